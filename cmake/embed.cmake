@@ -1,0 +1,15 @@
+# Writes the files under ROOT into OUTPUT as string literals, for codegen/library.hpp.
+file(GLOB_RECURSE paths RELATIVE ${ROOT} ${ROOT}/*.h)
+list(SORT paths)
+set(rows "")
+foreach(path IN LISTS paths)
+  file(READ ${ROOT}/${path} text)
+  string(APPEND rows "{\"${path}\"sv, R\"ik_file(${text})ik_file\"sv},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"codegen/library.hpp\"
+using namespace std::string_view_literals;
+namespace isokern::codegen {
+static constexpr DeviceFile files[] = {\n${rows}};
+std::span<const DeviceFile> device_files() { return files; }
+}
+")

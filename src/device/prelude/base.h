@@ -1,0 +1,51 @@
+// What every kernel starts with: one spelling for what C++, CUDA C++ and OpenCL C each spell their own way.
+#pragma once
+
+#if IK_OPENCL
+#if !IK_NATIVE_MATH
+#pragma OPENCL FP_CONTRACT OFF
+#endif
+#if IK_HAS_DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+#define IK_FN static inline __attribute__((always_inline))
+#define IK_CALLED static __attribute__((noinline))
+#define IK_TABLE __constant
+#define IK_GLOBAL __global
+#define IK_LOCAL __local
+#define IK_SHARED __local
+#define IK_KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
+#define IK_THREAD ((uint)get_local_id(0))
+#define IK_GROUP ((uint)get_group_id(0))
+#define IK_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#else
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+#define IK_GLOBAL
+#define IK_LOCAL
+#endif
+
+#if IK_CUDA
+#define IK_FN static __device__ __forceinline__
+#define IK_CALLED static __device__ __noinline__
+#define IK_TABLE static __device__ const
+#define IK_SHARED __shared__
+#define IK_KERNEL(threads) extern "C" __global__ __launch_bounds__(threads) void
+#define IK_THREAD threadIdx.x
+#define IK_GROUP blockIdx.x
+#define IK_BARRIER() __syncthreads()
+#endif
+
+#if IK_CPU
+#define IK_FN static inline __attribute__((always_inline))
+#define IK_CALLED static __attribute__((noinline))
+#define IK_TABLE static const
+// An entry point runs the groups [begin, end) of a launch. `ik_arg[k]` points at its k-th argument.
+#define IK_ENTRY(name) \
+  extern "C" __attribute__((visibility("default"))) void name(void* const* ik_arg, long begin, long end)
+#define IK_UNROLL _Pragma("GCC unroll 64")
+#else
+#define IK_UNROLL _Pragma("unroll")
+#endif

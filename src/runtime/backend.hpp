@@ -1,0 +1,126 @@
+// What a back end does for one device. It moves bytes and runs finished text; it knows no algorithms.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "isokern/device.hpp"
+
+namespace isokern::runtime {
+
+/// A device address on the CPU and CUDA, a `cl_mem` on OpenCL.
+using Memory = void*;
+
+struct Limits {
+  int compute_units = 1;
+  std::size_t group_threads = 1024;
+  std::size_t local_bytes = 0;
+  std::size_t argument_bytes = 1024;
+  std::size_t allocation_bytes = 0;
+  bool nvidia = false;
+};
+
+struct Source {
+  std::string text;
+  Math math = Math::same_bits;
+};
+
+struct LaunchArgument {
+  enum class Kind : std::uint8_t { memory, value, local };
+  Kind kind;
+  const void* data;  ///< Points at the Memory or at the value; null for `local`.
+  std::size_t size;  ///< Bytes of the value or of the local memory.
+};
+
+struct LaunchShape {
+  std::array<std::size_t, 3> groups = {1, 1, 1};
+  std::array<std::size_t, 3> threads = {1, 1, 1};  ///< In each group. The CPU ignores it.
+  int dimensions = 1;
+  std::size_t shared_bytes = 0;  ///< CUDA's dynamic shared memory.
+  /// About how many simple operations the whole launch takes. The CPU runs small ones on the caller's thread.
+  std::size_t cost = SIZE_MAX;
+};
+
+class Function {
+ public:
+  virtual ~Function() = default;
+  /// Queues the kernel. On the CPU it runs IK_ENTRY over the product of `groups`, and has ended on return.
+  /// `local` arguments exist on OpenCL alone.
+  virtual void launch(const LaunchShape& shape, std::span<const LaunchArgument> arguments) = 0;
+};
+
+class Module {
+ public:
+  virtual ~Module() = default;
+  /// Valid while the module lives.
+  virtual std::unique_ptr<Function> function(const std::string& name) = 0;
+};
+
+/// A point in the device's queue.
+class Marker {
+ public:
+  virtual ~Marker() = default;
+  virtual void wait() = 0;
+  virtual bool done() = 0;
+  /// Waits for both.
+  virtual double seconds_since(Marker& earlier) = 0;
+};
+
+/// Page-locked host memory that a kernel can write.
+struct HostMemory {
+  void* host = nullptr;
+  Memory device = nullptr;  ///< Null where kernels cannot reach it.
+};
+
+/// All operations go through one in-order queue, and may be called from any thread.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Null when the device is out of memory.
+  virtual Memory allocate(std::size_t bytes) = 0;
+  virtual void release(Memory memory, std::size_t bytes) = 0;
+  /// Page-locked memory that lives as long as the process.
+  virtual HostMemory allocate_host(std::size_t bytes) = 0;
+
+  /// Queued: the host memory must stay as it is until the queue has passed this point.
+  virtual void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) = 0;
+  virtual void download(void* to, Memory from, std::size_t offset, std::size_t bytes) = 0;
+  virtual void copy(Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
+                    std::size_t bytes) = 0;
+
+  /// Everything but the source that decides what `compile` returns.
+  virtual std::string compiler_identity() = 0;
+  /// Throws CompileError with the compiler's log.
+  virtual std::string compile(const Source& source) = 0;
+  virtual std::unique_ptr<Module> load(const std::string& binary, const Source& source) = 0;
+
+  virtual std::unique_ptr<Marker> mark() = 0;
+  virtual void synchronize() = 0;
+
+  /// The driver's own objects, for libraries that work on our memory.
+  virtual NativeHandles native() = 0;
+  /// Orders our queue and another library's CUDA stream, one after the other's work so far.
+  virtual void order_with_stream(std::uintptr_t /*stream*/, bool /*ours_first*/) { synchronize(); }
+
+  DeviceInfo info;
+  Limits limits;
+};
+
+/// The devices of one kind, or why there are none.
+struct Discovery {
+  std::vector<std::unique_ptr<Backend>> devices;
+  std::string absence;
+};
+
+/// Defined by the back ends.
+Discovery discover_cpu();
+Discovery discover_opencl();
+Discovery discover_cuda();
+
+}  // namespace isokern::runtime

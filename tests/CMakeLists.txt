@@ -1,0 +1,26 @@
+find_package(GTest REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(test_support PUBLIC ISOKERN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(test_support PUBLIC -O0)
+target_link_libraries(test_support PUBLIC isokern GTest::gtest ${CMAKE_DL_LIBS})
+
+# Each folder with *_test.cpp files is one program, test_<folder>. Its extra.cmake, if any, adds
+# what the folder needs to ${target}, or sets `launcher` to register the tests itself.
+file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(folder IN LISTS folders)
+  file(GLOB tests CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  if(NOT tests)
+    continue()
+  endif()
+  set(target test_${folder})
+  set(launcher "")
+  add_executable(${target} ${tests})
+  target_link_libraries(${target} PRIVATE test_support)
+  include(${folder}/extra.cmake OPTIONAL)
+  if(NOT launcher)
+    add_test(NAME ${folder} COMMAND ${target} --gtest_brief=1 --gtest_filter=-*Huge*)
+  endif()
+endforeach()
