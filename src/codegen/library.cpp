@@ -1,6 +1,7 @@
 #include "codegen/library.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <unordered_map>
 #include <vector>
@@ -33,13 +34,30 @@ std::string resolve(std::string_view from, std::string_view relative) {
   return cat(folder, relative);
 }
 
+constexpr std::string_view generic_suffix = "_fN";
+
+std::string instantiate(std::string_view text, std::string_view suffix) {
+  std::string out;
+  for (std::size_t at = 0; (at = text.find(generic_suffix)) != std::string_view::npos;) {
+    out.append(text.substr(0, at)).append(suffix);
+    text.remove_prefix(at + generic_suffix.size());
+  }
+  return out += text;
+}
+
 class Library {
  public:
   Library() {
     for (const DeviceFile& file : device_files()) {
-      Entry& entry = entries_[file.path];
-      for (std::string_view rest = file.text; !rest.empty();)
-        read_line(file.path, take_until(rest, '\n'), entry);
+      if (file.text.find(generic_suffix) == std::string_view::npos) {
+        read(file.path, file.text, entries_[file.path]);
+        continue;
+      }
+      Instance& single = instances_.emplace_back(Instance{instantiate(file.text, "_f32"), {}});
+      read(file.path, single.text, single.entry);
+      Instance& wide = instances_.emplace_back(
+          Instance{cat("#if IK_HAS_DOUBLE\n", instantiate(file.text, "_f64"), "#endif\n"), {}});
+      read(file.path, wide.text, wide.entry);
     }
   }
 
@@ -79,6 +97,15 @@ class Library {
   }
 
  private:
+  struct Instance {
+    std::string text;
+    Entry entry;
+  };
+
+  void read(std::string_view path, std::string_view text, Entry& entry) {
+    while (!text.empty()) read_line(path, take_until(text, '\n'), entry);
+  }
+
   void read_line(std::string_view path, std::string_view line, Entry& entry) {
     constexpr std::string_view provides = "// provides:", include = "#include \"";
     if (line.starts_with(provides)) {
@@ -99,6 +126,7 @@ class Library {
   }
 
   std::map<std::string_view, Entry> entries_;
+  std::deque<Instance> instances_;
   std::unordered_map<std::string_view, const Entry*> names_;
   std::vector<std::pair<std::string_view, const Entry*>> prefixes_;
 };

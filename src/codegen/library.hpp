@@ -2,6 +2,9 @@
 //
 // A file offers names with lines of the form `// provides: ik_one ik_family_*`. It states what it
 // needs with `#include "path/from/this/file.h"`, or by using a name that another file offers.
+//
+// A file with names that end in `_fN` is generic: it stands for two files, with `_f32` and `_f64` in
+// their place. It is reached by its names only, not by its path.
 #pragma once
 
 #include <span>

@@ -1,0 +1,38 @@
+// x^y as exp(y log x), with the logarithm and the product carried in pairs.
+// provides: ik_pow_fN ik_general_pow_fN ik_positive_pow_fN
+
+// a^(y + y_tail) for finite a > 0.
+IK_FN ik_real_fN ik_positive_pow_fN(ik_log_parts_fN a, ik_real_fN y, ik_real_fN y_tail) {
+  const ik_pair_fN product = ik_pair_mul_fN(ik_log_pair_fN(a), ik_make_pair_fN(y, y_tail));
+  const ik_exp_parts_fN parts = ik_exp_pair_fN(product.head, product.tail);
+  return ik_scale_fN(ik_exp_reduced_fN(parts.r), parts.shifted);
+}
+
+#if IK_MATH_LINKED
+IK_FN ik_real_fN ik_pow_fN(ik_real_fN x, ik_real_fN y) {
+  return __builtin_constant_p(y) && y == 2.0f ? x * x : ik_general_pow_fN(x, y);
+}
+#else
+// C's rules for x^y, given what ik_positive_pow made of |x|.
+IK_FN ik_real_fN ik_pow_special_fN(ik_real_fN x, ik_real_fN y, ik_real_fN magnitude) {
+  const ik_real_fN a = ik_fabs_fN(x), b = ik_fabs_fN(y), infinity = ik_infinity_fN();
+  const ik_real_fN shifted = b < ik_whole_fN ? b + ik_whole_fN : b;
+  const ik_mask_fN whole = (b >= ik_whole_fN) | (shifted - ik_whole_fN == b);
+  const ik_mask_fN odd = whole & (b < 2.0f * ik_whole_fN) & ((ik_to_bits_fN(shifted) & 1) != 0);
+  const ik_real_fN limit = (a > 1.0f) == (y > 0.0f) ? infinity : ik_splat_fN(0);
+  ik_real_fN r = ((a == 0.0f) | (a == infinity) | (b == infinity)) ? limit : magnitude;
+  r = a == 1.0f ? a : r;
+  r = odd ? ik_copysign_fN(r, x) : r;
+  r = (((x < 0.0f) & (a < infinity) & !whole) | (x != x) | (y != y)) ? ik_nan_fN() : r;
+  return ((x == 1.0f) | (y == 0.0f)) ? ik_splat_fN(1) : r;
+}
+
+IK_FN ik_real_fN ik_general_pow_fN(ik_real_fN x, ik_real_fN y) {
+  ik_real_fN r = ik_positive_pow_fN(ik_log_split_fN(ik_fabs_fN(x)), y, ik_splat_fN(0));
+  const ik_mask_fN rare = ik_is_abnormal_fN(x) | !(ik_fabs_fN(y) < ik_infinity_fN());
+  IK_RARELY(rare, r, ik_pow_special_fN(x, y, r));
+  return y == 2.0f ? x * x : r;
+}
+
+IK_FN ik_real_fN ik_pow_fN(ik_real_fN x, ik_real_fN y) { return y == 2.0f ? x * x : ik_general_pow_fN(x, y); }
+#endif
