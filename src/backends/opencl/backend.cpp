@@ -1,0 +1,300 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+#include <utility>
+
+#include "backends/opencl/driver.hpp"
+#include "core/shared_library.hpp"
+#include "runtime/backend.hpp"
+
+namespace isokern::opencl {
+namespace {
+
+using runtime::Memory;
+
+Driver api;
+pid_t owning_process = 0;
+
+// Destructors must leave the driver alone in a forked child.
+bool driver_usable() { return getpid() == owning_process; }
+
+void check(int status, const char* action) {
+  if (status == 0) [[likely]]
+    return;
+  if (status == allocation_failure || status == out_of_host_memory) {
+    throw MemoryError(cat("OpenCL ran out of memory as it tried to ", action));
+  }
+  throw DeviceError(cat("OpenCL failed to ", action, " (error ", status, ")"));
+}
+
+template <class Query, class... Subject>
+std::string text_of(Query query, Subject... subject) {
+  Size size = 0;
+  query(subject..., 0, nullptr, &size);
+  std::string text(size, '\0');
+  query(subject..., size, text.data(), nullptr);
+  text.resize(std::strlen(text.c_str()));
+  return text;
+}
+
+// Releases a driver object.
+struct Release {
+  int (*release)(Handle);
+  void operator()(Handle handle) const {
+    if (driver_usable()) release(handle);
+  }
+};
+using Owned = std::unique_ptr<void, Release>;
+
+class ClEvent final : public runtime::Marker {
+ public:
+  explicit ClEvent(Handle queue) {
+    check(api.clEnqueueMarkerWithWaitList(queue, 0, nullptr, &handle_), "record an event");
+    owner_ = Owned(handle_, {api.clReleaseEvent});
+    api.clFlush(queue);
+  }
+  void wait() override { check(api.clWaitForEvents(1, &handle_), "finish its work"); }
+  bool done() override {
+    int status = 0;
+    api.clGetEventInfo(handle_, event_status, sizeof status, &status, nullptr);
+    return status <= 0;
+  }
+  double seconds_since(Marker& earlier) override {
+    return 1e-9 * double(end() - static_cast<ClEvent&>(earlier).end());
+  }
+
+ private:
+  std::int64_t end() {
+    wait();
+    std::int64_t nanoseconds = 0;
+    check(api.clGetEventProfilingInfo(handle_, command_end, sizeof nanoseconds, &nanoseconds, nullptr),
+          "read a timer");
+    return nanoseconds;
+  }
+  Handle handle_ = nullptr;
+  Owned owner_;
+};
+
+class ClKernel final : public runtime::Function {
+ public:
+  ClKernel(Handle queue, Handle kernel) : queue_(queue), kernel_(kernel, {api.clReleaseKernel}) {}
+
+  void launch(const runtime::LaunchShape& shape,
+              std::span<const runtime::LaunchArgument> arguments) override {
+    Size global[3];
+    for (int d = 0; d < 3; ++d) global[d] = shape.groups[d] * shape.threads[d];
+    std::lock_guard lock(mutex_);  // Arguments are state of the kernel object.
+    unsigned index = 0;
+    for (const runtime::LaunchArgument& argument : arguments) {
+      const Size size =
+          argument.kind == runtime::LaunchArgument::Kind::memory ? sizeof(Memory) : argument.size;
+      check(api.clSetKernelArg(kernel_.get(), index++, size, argument.data), "set a kernel's argument");
+    }
+    check(api.clEnqueueNDRangeKernel(queue_, kernel_.get(), shape.dimensions, nullptr, global,
+                                     shape.threads.data(), 0, nullptr, nullptr),
+          "launch a kernel");
+  }
+
+ private:
+  Handle queue_;
+  Owned kernel_;
+  std::mutex mutex_;
+};
+
+class ClProgram final : public runtime::Module {
+ public:
+  ClProgram(Handle queue, Owned program) : queue_(queue), program_(std::move(program)) {}
+
+  std::unique_ptr<runtime::Function> function(const std::string& name) override {
+    int status = 0;
+    Handle kernel = api.clCreateKernel(program_.get(), name.c_str(), &status);
+    if (status == invalid_kernel_name) throw ValueError(cat("the program has no kernel named '", name, "'"));
+    check(status, "load a kernel");
+    return std::make_unique<ClKernel>(queue_, kernel);
+  }
+
+ private:
+  Handle queue_;
+  Owned program_;
+};
+
+// What `compile` built, for the `load` that follows it on the same thread.
+thread_local Owned just_built;
+
+class ClBackend final : public runtime::Backend {
+ public:
+  ClBackend(Handle platform, Handle device) : handles_{platform, device} {
+    info.model = text_of(api.clGetDeviceInfo, device, device_name);
+    info.vendor = text_of(api.clGetDeviceInfo, device, device_vendor);
+    info.driver = text_of(api.clGetDeviceInfo, device, driver_version);
+    info.platform = text_of(api.clGetPlatformInfo, platform, platform_name);
+    info.is_gpu = !(query<Bits>(device_type) & type_cpu);
+    info.has_double = query<Bits>(double_config) != 0;
+    info.memory_bytes = query<Bits>(global_memory);
+    is_pocl_ = info.platform == "Portable Computing Language";
+    if (is_pocl_) info.platform += " (PoCL)";
+    limits = {.compute_units = query<int>(compute_units),
+              .group_threads = query<Size>(max_group_size),
+              .local_bytes = query<Bits>(local_memory),
+              .argument_bytes = query<Size>(max_parameter_size),
+              .allocation_bytes = query<Bits>(max_allocation),
+              .nvidia = info.platform.starts_with("NVIDIA")};
+
+    const Bits config = query<Bits>(single_config);
+    // CL_FP_FMA tells only whether fma() is fast: the function is exact everywhere.
+    for (const auto& [bit, feature] :
+         {std::pair{fp_subnormals, "float32 subnormals"},
+          std::pair{fp_exact_divide_sqrt, "correctly rounded division and sqrt"}}) {
+      if (!(config & bit)) info.same_bits_gap += cat(info.same_bits_gap.empty() ? "" : " and ", feature);
+    }
+    info.same_bits = info.same_bits_gap.empty();
+    options_ = config & fp_exact_divide_sqrt ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+    identity_ = cat(info.platform, "\n", info.model, "\n", info.driver, "\n",
+                    text_of(api.clGetDeviceInfo, device, device_version), "\n", options_);
+  }
+
+  Memory allocate(std::size_t bytes) override {
+    int status = 0;
+    return api.clCreateBuffer(open().context, read_write, bytes, nullptr, &status);
+  }
+
+  void release(Memory memory, std::size_t) override { Release{api.clReleaseMemObject}(memory); }
+
+  runtime::HostMemory allocate_host(std::size_t bytes) override {
+    int status = 0;
+    Handle buffer = api.clCreateBuffer(open().context, read_write | host_allocated, bytes, nullptr, &status);
+    check(status, "allocate page-locked memory");
+    void* host = api.clEnqueueMapBuffer(open().queue, buffer, 1, map_read_write, 0, bytes, 0, nullptr,
+                                        nullptr, &status);
+    check(status, "map page-locked memory");
+    return {host, nullptr};
+  }
+
+  void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) override {
+    check(api.clEnqueueWriteBuffer(open().queue, to, 0, offset, bytes, from, 0, nullptr, nullptr), "upload");
+  }
+  void download(void* to, Memory from, std::size_t offset, std::size_t bytes) override {
+    check(api.clEnqueueReadBuffer(open().queue, from, 0, offset, bytes, to, 0, nullptr, nullptr), "download");
+  }
+  void copy(Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
+            std::size_t bytes) override {
+    check(api.clEnqueueCopyBuffer(open().queue, from, to, from_offset, to_offset, bytes, 0, nullptr, nullptr),
+          "copy");
+  }
+
+  std::string compiler_identity() override { return identity_; }
+
+  // Asked for a binary, PoCL generates all code a second time. Its own cache holds what it built.
+  std::string compile(const runtime::Source& source) override {
+    just_built = build_from_source(source);
+    Size size = 0;
+    if (!is_pocl_) api.clGetProgramInfo(just_built.get(), binary_sizes, sizeof size, &size, nullptr);
+    std::string binary(size, '\0');
+    char* data = binary.data();
+    if (size && api.clGetProgramInfo(just_built.get(), binaries, sizeof data, &data, nullptr) != 0)
+      binary.clear();
+    return binary;
+  }
+
+  std::unique_ptr<runtime::Module> load(const std::string& binary, const runtime::Source& source) override {
+    Owned program = std::move(just_built);
+    if (!program && binary.empty()) program = build_from_source(source);
+    if (!program) {
+      int status = 0;
+      const Size size = binary.size();
+      const char* data = binary.data();
+      Handle created =
+          api.clCreateProgramWithBinary(open().context, 1, &handles_.device, &size, &data, nullptr, &status);
+      check(status, "load a kernel");
+      program = build(created, source.math);
+    }
+    return std::make_unique<ClProgram>(open().queue, std::move(program));
+  }
+
+  std::unique_ptr<runtime::Marker> mark() override { return std::make_unique<ClEvent>(open().queue); }
+  void synchronize() override { check(api.clFinish(open().queue), "finish its work"); }
+  NativeHandles native() override { return open(); }
+
+ private:
+  template <class T>
+  T query(unsigned what) const {
+    T value{};
+    api.clGetDeviceInfo(handles_.device, what, sizeof value, &value, nullptr);
+    return value;
+  }
+
+  const NativeHandles& open() {
+    std::call_once(opened_, [&] {
+      int status = 0;
+      handles_.context = api.clCreateContext(nullptr, 1, &handles_.device, nullptr, nullptr, &status);
+      check(status, "open the device");
+      handles_.queue = api.clCreateCommandQueue(handles_.context, handles_.device, queue_profiling, &status);
+      check(status, "create a queue");
+    });
+    return handles_;
+  }
+
+  Owned build_from_source(const runtime::Source& source) {
+    int status = 0;
+    const char* text = source.text.c_str();
+    Handle created = api.clCreateProgramWithSource(open().context, 1, &text, nullptr, &status);
+    check(status, "create a program");
+    Owned program = build(created, source.math);
+    // PoCL generates code in its own threads at the first launch, and would crash if the process
+    // ended meanwhile. Handlers run last to first, so this one is added after its compiler's.
+    if (is_pocl_) std::call_once(exit_guarded_, [&] { on_exit(finish_at_exit, handles_.queue); });
+    return program;
+  }
+
+  static void finish_at_exit(int, void* queue) {
+    if (driver_usable()) api.clFinish(queue);
+  }
+
+  Owned build(Handle created, Math math) const {
+    Owned program(created, {api.clReleaseProgram});
+    const std::string options = math == Math::native ? "-w -cl-mad-enable" : options_;
+    const int status = api.clBuildProgram(created, 1, &handles_.device, options.c_str(), nullptr, nullptr);
+    if (status == 0) return program;
+    const std::string log = text_of(api.clGetProgramBuildInfo, created, handles_.device, build_log);
+    if (log.empty()) check(status, "build a kernel");
+    throw CompileError(log);
+  }
+
+  NativeHandles handles_;
+  std::once_flag opened_, exit_guarded_;
+  std::string options_, identity_;
+  bool is_pocl_ = false;
+};
+
+template <class Query, class... Subject>
+std::vector<Handle> list_of(Query query, Subject... subject) {
+  unsigned count = 0;
+  if (query(subject..., 0, nullptr, &count) != 0) return {};
+  std::vector<Handle> handles(count);
+  if (count) query(subject..., count, handles.data(), nullptr);
+  return handles;
+}
+
+}  // namespace
+}  // namespace isokern::opencl
+
+isokern::runtime::Discovery isokern::runtime::discover_opencl() {
+  using namespace opencl;
+  const char* advice = "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU";
+  const SharedLibrary library({"libOpenCL.so.1", "libOpenCL.so"}, advice);
+#define ISOKERN_BIND(name, result, parameters) library.bind(api.name, #name);
+  ISOKERN_OPENCL_FUNCTIONS(ISOKERN_BIND)
+  owning_process = getpid();
+  Discovery discovery{{}, cat("no OpenCL platform has a device: ", advice)};
+  for (Handle platform : list_of(api.clGetPlatformIDs)) {
+    for (Handle device : list_of(api.clGetDeviceIDs, platform, type_all)) {
+      discovery.devices.push_back(std::make_unique<ClBackend>(platform, device));
+    }
+  }
+  std::stable_partition(discovery.devices.begin(), discovery.devices.end(),
+                        [](auto& device) { return device->info.is_gpu; });
+  return discovery;
+}

@@ -1,0 +1,18 @@
+// Lets tests make the k-th allocation, compile or file write fail.
+#pragma once
+
+#include <atomic>
+
+namespace isokern {
+
+enum class Fault { allocation, compile, file_write };
+
+/// Set to k, the k-th attempt from now fails. Zero is off.
+inline std::atomic<long> fault_countdown[3];
+
+inline bool fault_due(Fault kind) {
+  std::atomic<long>& left = fault_countdown[int(kind)];
+  return left.load(std::memory_order_relaxed) > 0 && left.fetch_sub(1) == 1;
+}
+
+}  // namespace isokern

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/context.hpp"
+
+namespace isokern::runtime {
+
+/// Bytes on a device, from its pool or borrowed from another library.
+class Buffer {
+ public:
+  /// Throws MemoryError. The content is unspecified.
+  Buffer(Context& context, std::size_t bytes);
+  /// Memory that `owner` keeps alive.
+  Buffer(Context& context, Memory memory, std::size_t bytes, std::shared_ptr<void> owner);
+  ~Buffer();
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+
+  Context& context() const { return context_; }
+  const Memory& memory() const { return block_.memory; }
+  std::size_t bytes() const { return bytes_; }
+  /// For alignment: the address of the first byte, or 0 on OpenCL, which aligns every buffer.
+  std::uintptr_t address() const {
+    return context_.info().kind == DeviceKind::opencl ? 0 : reinterpret_cast<std::uintptr_t>(memory());
+  }
+
+  /// `from` may change once this returns.
+  void upload(std::size_t offset, const void* from, std::size_t bytes);
+  /// Waits for the queue.
+  void download(void* to, std::size_t offset, std::size_t bytes) const;
+  /// From any device. The two ranges must not overlap.
+  void copy_from(std::size_t offset, const Buffer& source, std::size_t source_offset, std::size_t bytes);
+
+  /// Host memory into which a kernel writes this small buffer's content too, which saves `download` a
+  /// transfer. Null where there is none. Whoever changes the buffer later calls `drop_mirror`.
+  const Memory* make_mirror();
+  void drop_mirror();
+
+ private:
+  Context& context_;
+  Pool::Block block_;
+  std::size_t bytes_;
+  std::shared_ptr<void> owner_;
+  HostMemory mirror_;
+};
+
+using BufferPtr = std::shared_ptr<Buffer>;
+
+}  // namespace isokern::runtime

@@ -1,0 +1,13 @@
+// Compiled kernels on disk. The cache only ever saves time: no failure here is an error.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace isokern::runtime::disk_cache {
+
+std::optional<std::string> find(std::string_view key);
+void store(std::string_view key, std::string_view binary);
+
+}  // namespace isokern::runtime::disk_cache

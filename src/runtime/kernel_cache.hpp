@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/context.hpp"
+
+namespace isokern::runtime {
+
+/// The compiled form of finished text: from memory, else from disk, else from the compiler. `name`
+/// labels the build in profiles. Throws CompileError with the compiler's own log.
+std::shared_ptr<Module> load_module(Context& context, const Source& source, const std::string& name);
+
+/// One entry point of a module, ready to launch.
+class Kernel {
+ public:
+  /// `name` is what profiles and faults call it.
+  Kernel(Context& context, std::shared_ptr<Module> module, const std::string& entry, const std::string& name);
+
+  /// Does nothing if there are no groups.
+  void launch(const LaunchShape& shape, std::span<const LaunchArgument> arguments) const;
+
+ private:
+  Context* context_;
+  std::shared_ptr<Module> module_;
+  std::unique_ptr<Function> function_;
+  const char* name_;
+};
+
+}  // namespace isokern::runtime

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "runtime/backend.hpp"
+
+namespace isokern::runtime {
+
+/// Keeps freed blocks for reuse. The queue is in order, so a block can be handed out again at once.
+class Pool {
+ public:
+  struct Block {
+    Memory memory = nullptr;
+    std::size_t bytes = 0;
+  };
+
+  explicit Pool(Backend& backend) : backend_(backend) { usage_.limit = backend.info.memory_bytes; }
+
+  /// Throws MemoryError, after giving back what is cached and trying again.
+  Block take(std::size_t bytes);
+  void give(Block block) noexcept;
+
+  MemoryUsage usage();
+  void set_limit(std::size_t bytes);
+  void release_cached();
+  void reset_peak();
+
+ private:
+  Block take_cached(std::size_t bytes);
+  void trim_to(std::size_t cached_bytes);
+
+  Backend& backend_;
+  std::mutex mutex_;
+  std::map<std::size_t, std::vector<Memory>> cached_;
+  MemoryUsage usage_;
+};
+
+}  // namespace isokern::runtime

@@ -1,0 +1,30 @@
+#include "support/devices.hpp"
+
+#include <sstream>
+
+#include "backends/cuda/nvrtc.hpp"
+#include "core/files.hpp"
+#include "isokern/error.hpp"
+
+namespace support {
+
+std::vector<ik::Device> test_devices() {
+  std::istringstream names(ik::setting("ISOKERN_TEST_DEVICES"));
+  std::vector<ik::Device> chosen;
+  for (std::string name; std::getline(names, name, ',');) chosen.emplace_back(name);
+  return chosen.empty() ? ik::devices() : chosen;
+}
+
+std::string label(const testing::TestParamInfo<ik::Device>& info) {
+  std::string name = info.param.name();
+  std::erase(name, ':');
+  return name;
+}
+
+bool has_nvrtc() try { return !ik::cuda::nvrtc_identity().empty(); } catch (const ik::DeviceError&) {
+  return false;
+}
+
+void compile_with_nvrtc(const std::string& source) { ik::cuda::nvrtc_compile({source}, 90); }
+
+}  // namespace support
