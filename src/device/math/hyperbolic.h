@@ -13,14 +13,14 @@ typedef struct {
 IK_FN ik_hyperbolic_parts_fN ik_hyperbolic_split_fN(ik_real_fN a) {
   const ik_exp_parts_fN parts = ik_exp_split_fN(a);
   const ik_real_fN z = parts.r * parts.r;
-  const ik_bits_fN half = ik_to_bits_fN(ik_splat_fN(0.5f)), k = ik_to_bits_fN(parts.shifted)
-                                                                << ik_fraction_bits_fN;
+  const ik_bits_fN one_half = ik_to_bits_fN(ik_splat_fN(0.5f)), k = ik_to_bits_fN(parts.shifted)
+                                                                    << ik_fraction_bits_fN;
   const ik_hyperbolic_parts_fN h = {parts.shifted,
                                     parts.r,
                                     z * ik_cosh_poly_fN(z),
                                     parts.r * z * ik_sinh_poly_fN(z),
-                                    ik_from_bits_fN(half + k),
-                                    ik_from_bits_fN(half - k),
+                                    ik_from_bits_fN(one_half + k),
+                                    ik_from_bits_fN(one_half - k),
                                     !(a < IK_PICK_fN(86.0f, 707.0))};
   return h;
 }
