@@ -5,6 +5,7 @@ using scalar::ik_word_fN;
 using ik_real_fN = IK_PICK_fN(Floats, Doubles);
 using ik_bits_fN = ik_word_fN __attribute__((vector_size(32)));
 using ik_mask_fN = decltype(ik_real_fN{} < ik_real_fN{});
+using ik_signed_fN = ik_mask_fN;
 
 IK_FN bool any_lane(ik_mask_fN mask) { return IK_PICK_fN(_mm256_movemask_ps, _mm256_movemask_pd)((ik_real_fN)mask); }
 IK_FN ik_real_fN ik_splat_fN(ik_real_fN x) { return x; }
@@ -16,6 +17,19 @@ IK_FN ik_real_fN ik_fabs_fN(ik_real_fN x) { return (ik_real_fN)((ik_bits_fN)x & 
 
 template <class A, class B, class C>
 IK_FN ik_real_fN ik_fma_fN(A a, B b, C c) {
+#ifndef __clang__
+  // Left to itself g++ spends an instruction on broadcasting each constant, which doubles the length of a
+  // polynomial. Given as integers, constants stay whole in memory, where the instruction can read them.
+  if constexpr (sizeof(A) == 32 && sizeof(C) != 32) {
+    asm("vfmadd213p" IK_PICK_fN("s", "d") " %2, %1, %0"
+        : "+x"(a) : "x"(ik_splat_fN(b)), "xm"(ik_to_bits_fN(ik_splat_fN(c))));
+    return a;
+  } else if constexpr (sizeof(B) != 32 && sizeof(C) == 32) {
+    asm("vfmadd231p" IK_PICK_fN("s", "d") " %2, %1, %0"
+        : "+x"(c) : "x"(ik_splat_fN(a)), "xm"(ik_to_bits_fN(ik_splat_fN(b))));
+    return c;
+  }
+#endif
   return IK_PICK_fN(_mm256_fmadd_ps, _mm256_fmadd_pd)(ik_splat_fN(a), ik_splat_fN(b), ik_splat_fN(c));
 }
 

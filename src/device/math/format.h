@@ -21,7 +21,7 @@ IK_FN ik_real_fN ik_infinity_fN(void) {
 IK_FN ik_real_fN ik_nan_fN(void) { return ik_from_bits_fN(~ik_to_bits_fN(ik_splat_fN(0)) >> 1); }
 
 IK_FN ik_bits_fN ik_sign_of_fN(ik_real_fN x) { return ik_to_bits_fN(x) & ik_sign_bit_fN; }
-IK_FN ik_mask_fN ik_is_negative_fN(ik_real_fN x) { return ik_sign_of_fN(x) != 0; }
+IK_FN ik_mask_fN ik_is_negative_fN(ik_real_fN x) { return (ik_signed_fN)ik_to_bits_fN(x) < 0; }
 IK_FN ik_real_fN ik_flip_fN(ik_real_fN x, ik_bits_fN sign) {
   return ik_from_bits_fN(ik_to_bits_fN(x) ^ sign);
 }
@@ -31,8 +31,8 @@ IK_FN ik_real_fN ik_copysign_fN(ik_real_fN x, ik_real_fN y) {
 
 // Anything but a positive, normal, finite number.
 IK_FN ik_mask_fN ik_is_abnormal_fN(ik_real_fN x) {
-  const ik_word_fN smallest = (ik_word_fN)1 << ik_fraction_bits_fN;
-  return ik_to_bits_fN(x) - smallest >= ik_infinity_bits_fN - smallest;
+  const ik_bits_fN smallest = ik_to_bits_fN(ik_splat_fN(ik_tiny_fN));
+  return (ik_signed_fN)(ik_to_bits_fN(x) + smallest) < (ik_signed_fN)(smallest + smallest);
 }
 
 // 2^k, given k + magic.

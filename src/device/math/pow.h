@@ -29,7 +29,7 @@ IK_FN ik_real_fN ik_pow_special_fN(ik_real_fN x, ik_real_fN y, ik_real_fN magnit
 
 IK_FN ik_real_fN ik_general_pow_fN(ik_real_fN x, ik_real_fN y) {
   ik_real_fN r = ik_positive_pow_fN(ik_log_split_fN(ik_fabs_fN(x)), y, ik_splat_fN(0));
-  const ik_mask_fN rare = ik_is_abnormal_fN(x) | !(ik_fabs_fN(y) < ik_infinity_fN());
+  const ik_mask_fN finite = ik_fabs_fN(y) < ik_infinity_fN(), rare = ik_is_abnormal_fN(x) | !finite;
   IK_RARELY(rare, r, ik_pow_special_fN(x, y, r));
   return y == 2.0f ? x * x : r;
 }

@@ -1,12 +1,13 @@
 // One lane's types, and the IEEE operations that every back end rounds correctly.
 // provides: ik_scalar_fN ik_word_fN ik_real_fN ik_bits_fN ik_mask_fN ik_to_bits_fN ik_from_bits_fN
-// provides: ik_fma_fN ik_sqrt_fN ik_fabs_fN ik_splat_fN
+// provides: ik_fma_fN ik_sqrt_fN ik_fabs_fN ik_splat_fN ik_signed_fN
 #include "config.h"
 
 typedef IK_PICK_fN(float, double) ik_scalar_fN;
 typedef IK_PICK_fN(unsigned int, unsigned long) ik_word_fN;
 typedef ik_scalar_fN ik_real_fN;
 typedef ik_word_fN ik_bits_fN;
+typedef IK_PICK_fN(int, long) ik_signed_fN;
 typedef bool ik_mask_fN;
 
 IK_FN ik_real_fN ik_splat_fN(ik_scalar_fN x) { return x; }

@@ -26,7 +26,7 @@ IK_FN ik_real_fN ik_scaled_hypot_fN(ik_real_fN large, ik_real_fN small) {
   const ik_real_fN up = ik_splat_fN(IK_PICK_fN(0x1p90f, 0x1p600)), down = 1.0f / up;
   const ik_real_fN scale = large > 1.0f ? down : up, a = large * scale, b = small * scale;
   const ik_real_fN y = ik_sqrt_fN(ik_fma_fN(a, a, b * b)) * (large > 1.0f ? up : down);
-  return ((large == ik_infinity_fN()) | (small == ik_infinity_fN())) ? ik_infinity_fN() : y;
+  return large == ik_infinity_fN() ? large : small == ik_infinity_fN() ? small : y;
 }
 
 IK_FN ik_real_fN ik_hypot_fN(ik_real_fN x, ik_real_fN y) {

@@ -37,19 +37,21 @@ IK_FN ik_angle_fN ik_half_turns_angle_fN(ik_real_fN a) {
   return angle;
 }
 
+IK_FN ik_mask_fN ik_is_odd_fN(ik_bits_fN quadrant) { return (ik_signed_fN)(quadrant << (IK_fN - 1)) < 0; }
+
 // The sign bit, where bit 1 of `quadrant` is set.
 IK_FN ik_bits_fN ik_lower_half_fN(ik_bits_fN quadrant) { return (quadrant << (IK_fN - 2)) & ik_sign_bit_fN; }
 
 IK_FN ik_real_fN ik_angle_sin_fN(ik_real_fN r, ik_bits_fN quadrant) {
   const ik_real_fN z = r * r, sine = ik_fma_fN(r * z, ik_sin_poly_fN(z), r);
   const ik_real_fN cosine = ik_fma_fN(ik_fma_fN(ik_cos_poly_fN(z), z, -0.5f), z, 1.0f);
-  return ik_flip_fN((quadrant & 1) == 0 ? sine : cosine, ik_lower_half_fN(quadrant));
+  return ik_flip_fN(ik_is_odd_fN(quadrant) ? cosine : sine, ik_lower_half_fN(quadrant));
 }
 
 IK_FN ik_real_fN ik_angle_tan_fN(ik_angle_fN angle) {
   const ik_real_fN r = angle.head, z = r * r;
   const ik_real_fN t = r + ik_fma_fN(r * z, ik_tan_poly_fN(z), ik_fma_fN(angle.tail, z, angle.tail));
-  return (angle.quadrant & 1) == 0 ? t : -(1.0f / t);
+  return ik_is_odd_fN(angle.quadrant) ? -(1.0f / t) : t;
 }
 
 IK_FN ik_real_fN ik_sin_fN(ik_real_fN x) {
