@@ -15,7 +15,7 @@ IK_FN ik_real_fN ik_erf_fN(ik_real_fN x) {
 IK_FN ik_real_fN ik_erfc_fN(ik_real_fN x) {
   const ik_scalar_fN c = IK_PICK_fN(2.0f, 3.0), limit = IK_PICK_fN(10.5f, 28.0);
   const ik_real_fN a = ik_fabs_fN(x) > limit ? ik_splat_fN(limit) : ik_fabs_fN(x);
-  const ik_real_fN sum = a + c, line = ik_fma_fN(a, 2.0f, 1.0f), both = 1.0f / (sum * line);
+  const ik_real_fN sum = a + c, line = ik_fma_fN(a, 2.0f, 1.0f), both = ik_moderate_inverse_fN(sum * line);
   const ik_real_fN over_sum = both * line, over_line = both * sum;
   ik_real_fN q = (a - c) * over_sum;
   q = ik_fma_fN(ik_fma_fN(-q, a, ik_fma_fN(q + 1.0f, -c, a)), over_sum, q);

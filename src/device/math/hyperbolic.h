@@ -48,6 +48,7 @@ IK_FN ik_real_fN ik_tanh_fN(ik_real_fN x) {
   const ik_real_fN a = ik_fabs_fN(x), z = a * a, inner = ik_fma_fN(a * z, ik_tanh_poly_fN(z), a);
   const ik_exp_parts_fN parts = ik_exp_split_fN(2.0f * (a < 20.0f ? a : ik_splat_fN(20)));
   const ik_real_fN sum = ik_fma_fN(ik_exp_reduced_fN(parts.r), ik_power_of_two_fN(parts.shifted), 1.0f);
-  return ik_flip_fN(a >= 0.625f ? ik_fma_fN(1.0f / sum, -2.0f, 1.0f) : inner, ik_sign_of_fN(x));
+  return ik_flip_fN(a >= 0.625f ? ik_fma_fN(ik_moderate_inverse_fN(sum), -2.0f, 1.0f) : inner,
+                    ik_sign_of_fN(x));
 }
 #endif

@@ -3,7 +3,7 @@
 
 #if !IK_MATH_LINKED
 IK_FN ik_real_fN ik_asinh_fN(ik_real_fN x) {
-  const ik_real_fN a = ik_fabs_fN(x), root = ik_sqrt_fN(ik_fma_fN(a, a, 1.0f));
+  const ik_real_fN a = ik_fabs_fN(x), root = ik_moderate_sqrt_fN(ik_fma_fN(a, a, 1.0f));
   // What the root lacks is residual / (2 root). Negating the exponent is division enough for so small a
   // term, and is exact at 1, where the term matters most.
   const ik_real_fN residual = ik_fma_fN(a, a, ik_fma_fN(-root, root, 1.0f));
@@ -17,7 +17,7 @@ IK_FN ik_real_fN ik_asinh_fN(ik_real_fN x) {
 }
 
 IK_FN ik_real_fN ik_acosh_fN(ik_real_fN x) {
-  const ik_pair_fN sum = ik_ordered_sum_fN(x, ik_sqrt_fN(ik_fma_fN(x, x, -1.0f)));
+  const ik_pair_fN sum = ik_ordered_sum_fN(x, ik_moderate_sqrt_fN(ik_fma_fN(x, x, -1.0f)));
   ik_real_fN y = ik_log_sum_fN(sum.head, sum.tail);
   // Below 1 the root is NaN, and so is the result, until x reaches -1.
   const ik_mask_fN rare = !((x > 0.0f) & (x < IK_PICK_fN(0x1p60f, 0x1p500)));
@@ -27,7 +27,7 @@ IK_FN ik_real_fN ik_acosh_fN(ik_real_fN x) {
 
 IK_FN ik_real_fN ik_atanh_fN(ik_real_fN x) {
   const ik_real_fN a = ik_fabs_fN(x), twice = a + a;
-  ik_real_fN y = 0.5f * ik_log1p_normal_fN(ik_fma_fN(twice, a / (1.0f - a), twice));
+  ik_real_fN y = 0.5f * ik_log1p_normal_fN(ik_fma_fN(twice * a, ik_moderate_inverse_fN(1.0f - a), twice));
   const ik_mask_fN rare = !(a < 1.0f);
   IK_RARELY(rare, y, a == 1.0f ? ik_infinity_fN() : ik_nan_fN());
   return ik_flip_fN(y, ik_sign_of_fN(x));

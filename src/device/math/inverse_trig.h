@@ -10,7 +10,7 @@ IK_FN ik_real_fN ik_right_angles_plus_fN(ik_real_fN n, ik_real_fN w, ik_real_fN 
 
 // Above 1/2, asin a = pi/2 - 2 asin sqrt((1 - a) / 2).
 IK_FN ik_real_fN ik_asin_fN(ik_real_fN x) {
-  const ik_real_fN a = ik_fabs_fN(x), root = ik_sqrt_fN(ik_fma_fN(a, -2.0f, 2.0f));
+  const ik_real_fN a = ik_fabs_fN(x), root = ik_moderate_sqrt_fN(ik_fma_fN(a, -2.0f, 2.0f));
   const ik_mask_fN outer = a > 0.5f;
   const ik_real_fN z = outer ? ik_fma_fN(a, -0.5f, 0.5f) : a * a, n = outer ? ik_splat_fN(1) : ik_splat_fN(0);
   // Splitting pi/2 at 1.5 keeps the first sum below the result, so that it is exact wherever that is below 1.
@@ -19,7 +19,7 @@ IK_FN ik_real_fN ik_asin_fN(ik_real_fN x) {
 }
 
 IK_FN ik_real_fN ik_acos_fN(ik_real_fN x) {
-  const ik_real_fN a = ik_fabs_fN(x), root = ik_sqrt_fN(ik_fma_fN(a, -2.0f, 2.0f));
+  const ik_real_fN a = ik_fabs_fN(x), root = ik_moderate_sqrt_fN(ik_fma_fN(a, -2.0f, 2.0f));
   const ik_mask_fN outer = a > 0.5f;
   const ik_real_fN z = outer ? ik_fma_fN(a, -0.5f, 0.5f) : a * a, one = ik_splat_fN(1);
   const ik_real_fN n = outer ? one - ik_flip_fN(one, ik_sign_of_fN(x)) : one;
@@ -29,7 +29,8 @@ IK_FN ik_real_fN ik_acos_fN(ik_real_fN x) {
 IK_FN ik_real_fN ik_atan_fN(ik_real_fN x) {
   const ik_real_fN a = ik_fabs_fN(x);
   const ik_mask_fN outer = a > 1.0f;
-  const ik_real_fN w = outer ? -(1.0f / a) : a, z = w * w, n = outer ? ik_splat_fN(1) : ik_splat_fN(0);
+  const ik_real_fN inverse = ik_moderate_inverse_fN(a < 0x1p70f ? a : ik_splat_fN(0x1p70f));
+  const ik_real_fN w = outer ? -inverse : a, z = w * w, n = outer ? ik_splat_fN(1) : ik_splat_fN(0);
   return ik_flip_fN(ik_right_angles_plus_fN(n, w, z, ik_atan_poly_fN(z)), ik_sign_of_fN(x));
 }
 

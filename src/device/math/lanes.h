@@ -9,6 +9,7 @@
 #include "coefficients/hyperbolic.h"
 #include "coefficients/roots.h"
 #include "coefficients/erf.h"
+#include "moderate.h"
 #include "exp.h"
 #include "log.h"
 #include "pow.h"

@@ -50,7 +50,7 @@ IK_FN ik_real_fN ik_log1p_normal_fN(ik_real_fN x) {
 
 // The logarithm with some nine more bits: s + s^3/12 + ... in s = 2f / (2 + f).
 IK_FN ik_pair_fN ik_log_pair_fN(ik_log_parts_fN p) {
-  const ik_real_fN inverse = 1.0f / ik_fma_fN(p.f, 0.5f, 1.0f), s = p.f * inverse;
+  const ik_real_fN inverse = ik_moderate_inverse_fN(ik_fma_fN(p.f, 0.5f, 1.0f)), s = p.f * inverse;
   const ik_real_fN s_tail = ik_fma_fN(s * -0.5f, p.f, p.f - s) * inverse;
   const ik_pair_fN square = ik_exact_product_fN(s, s);
   const ik_real_fN z = square.head, q = ik_log_pair_poly_fN(z), twelfth = ik_splat_fN(ik_third_fN * 0.25f);

@@ -51,7 +51,7 @@ IK_FN ik_real_fN ik_angle_sin_fN(ik_real_fN r, ik_bits_fN quadrant) {
 IK_FN ik_real_fN ik_angle_tan_fN(ik_angle_fN angle) {
   const ik_real_fN r = angle.head, z = r * r;
   const ik_real_fN t = r + ik_fma_fN(r * z, ik_tan_poly_fN(z), ik_fma_fN(angle.tail, z, angle.tail));
-  return ik_is_odd_fN(angle.quadrant) ? -(1.0f / t) : t;
+  return ik_is_odd_fN(angle.quadrant) ? -ik_moderate_inverse_fN(t) : t;
 }
 
 IK_FN ik_real_fN ik_sin_fN(ik_real_fN x) {
@@ -88,7 +88,8 @@ IK_FN ik_real_fN ik_cospi_fN(ik_real_fN x) {
 IK_FN ik_real_fN ik_tanpi_fN(ik_real_fN x) {
   const ik_angle_fN angle = ik_half_turns_angle_fN(ik_fabs_fN(x));
   const ik_real_fN t = ik_angle_tan_fN(angle);
-  const ik_real_fN zero_or_pole = ik_flip_fN(ik_fabs_fN(t), ik_lower_half_fN(angle.quadrant));
+  const ik_real_fN zero_or_pole = ik_flip_fN(ik_is_odd_fN(angle.quadrant) ? ik_infinity_fN() : ik_splat_fN(0),
+                                             ik_lower_half_fN(angle.quadrant));
   return ik_flip_fN(angle.head == 0.0f ? zero_or_pole : t, ik_sign_of_fN(x));
 }
 #endif
