@@ -58,9 +58,12 @@ struct Translation {
 /// Throws CompileError at the user's line for what the tokenizer and the preprocessor can see.
 Translation translate(const KernelText& text, const Target& target);
 
-/// How translated text spells a dtype, and a field of a struct.
+/// How translated text spells a dtype, and a field of a struct. `bool` is one byte everywhere, but an
+/// OpenCL kernel cannot take one by value: pass a `uchar`.
 std::string code_name(DType dtype);
 std::string code_name(const Field& field);
+/// What follows a vector to name one of its lanes: ".s3" or ".v[3]".
+std::string lane_suffix(DType vector, int lane, const Target& target);
 
 /// A compiler's log as errors at the user's own lines and columns, each shown with its line.
 std::string explain_errors(std::string_view log, const SourceMap& map);

@@ -1,0 +1,235 @@
+#include "codegen/language/rewrite.hpp"
+#include "codegen/language/words.hpp"
+#include "core/text.hpp"
+
+namespace isokern::codegen {
+namespace {
+
+class WordRewriter {
+ public:
+  WordRewriter(Draft& draft, Unit& unit, const CallGraph& graph, bool whole_kernels)
+      : draft_(draft), t_(draft.t), unit_(unit), graph_(graph), whole_kernels_(whole_kernels) {}
+
+  void run() {
+    for (std::size_t k = 0; k < t_.size(); ++k) {
+      const Token& token = t_[k];
+      if (token == "__attribute__" && t_[k + 3] == "reqd_work_group_size") {
+        draft_.drop({k, t_.after(k + 1)});
+        k = t_.after(k + 1) - 1;
+      } else if (token == "__attribute__") {
+        k += 3;
+      } else if (token.is_word()) {
+        word(k);
+      } else if (token == "(" && t_[token.partner + 1] == "{") {
+        compound_literal(k);
+      } else if (token == "::" && !(unit_.is_cuda_text() && !unit_.to_opencl())) {
+        refuse_cpp(token);
+      }
+    }
+  }
+
+ private:
+  [[noreturn]] void refuse_cpp(const Token& token) const {
+    unit_.fail(token, unit_.is_cuda_text()
+                          ? cat("'", token.text, "' is C++, which OpenCL devices lack: use C, or the CPU or a CUDA device")
+                          : cat("OpenCL C has no '", token.text, "'"));
+  }
+
+  void word(std::size_t k) {
+    const Token& token = t_[k];
+    if (t_[k - 1].in(". ->")) return draft_.set(k, user_name(token.text));
+    if (is_keyword(token.text)) return keyword(k);
+    if (unit_.is_cuda_text() && is_cpp_keyword(token.text)) {
+      if (token == "static_assert" && unit_.to_opencl()) return draft_.set(k, "_Static_assert");
+      if (unit_.to_opencl()) refuse_cpp(token);
+      return;
+    }
+    if (const std::optional<Type> type = unit_.outline.find_type(token)) {
+      const bool is_own = !token.builtin && unit_.outline.typedefs.contains(token.text);
+      const std::optional<DType> builtin = is_own ? std::nullopt : builtin_type(token.text);
+      if (builtin && (builtin->element() == float64)) require_double(token);
+      draft_.set(k, builtin ? code_name(*builtin) : user_name(token.text));
+      if (type->dtype && type->dtype->is_number()) functional_cast(k);
+      return;
+    }
+    if (t_[k + 1] == "(" && !unit_.outline.defines(token) && call_builtin(k)) return;
+    if (t_[k + 1].is_word() && token.in("half half2 half3 half4 half8 half16 __half")) unit_.fail(token, unsupported("__half"));
+    if (token.in("image1d_t image2d_t image3d_t sampler_t cudaTextureObject_t")) unit_.fail(token, unsupported("tex2D"));
+    if (token.in("asm __asm __asm__") && t_[k + 1] == "volatile") unit_.fail(token, unsupported("asm"));
+    draft_.set(k, user_name(token.text));
+    const CallGraph::Function* function = graph_.find(token);
+    if (function && function->needs_item) pass_item(k);
+  }
+
+  void require_double(const Token& token) const {
+    if (!unit_.target.has_double) unit_.fail(token, "this device has no double: use float, or another device");
+  }
+
+  // CUDA's `float(x)`.
+  void functional_cast(std::size_t k) {
+    if (!unit_.is_cuda_text() || !unit_.to_opencl() || t_[k + 1] != "(" || t_[k + 2] == "*") return;
+    if (t_[k - 1].is_word() && t_[k - 1] != "return") return;
+    draft_.prepend(k, "((");
+    draft_.append(k, ")");
+    draft_.append(t_[k + 1].partner, ")");
+  }
+
+  // `(T){...}` is C, and only an extension in C++.
+  void compound_literal(std::size_t k) {
+    const std::size_t close = t_[k].partner, name = close - 1;
+    if (unit_.to_opencl() || !t_[name].is_word() || is_keyword(t_[name].text) || !unit_.outline.cast_at(t_, k)) return;
+    if (name != k + 1) return;
+    draft_.set(k, "");
+    draft_.set(close, "");
+  }
+
+  bool is_beside_const(std::size_t k) const {
+    for (const std::size_t step : {std::size_t(1), none}) {
+      for (std::size_t at = k + step, count = 0; t_[at].is_word() && count < 8; at += step, ++count) {
+        if (t_[at] == "const") return true;
+      }
+    }
+    return false;
+  }
+
+  void keyword(std::size_t k) {
+    const Token& token = t_[k];
+    const DeviceKind kind = unit_.target.kind;
+    if (token == "double") require_double(token);
+    if (token.unroll != 0 && token.in("for while do") && kind != DeviceKind::cpu) {
+      draft_.prepend(k, token.unroll < 0 ? "_Pragma(\"unroll\") " : cat("_Pragma(\"unroll ", token.unroll, "\") "));
+    }
+    if (token == "__kernel" && !whole_kernels_) unit_.fail(token, "a whole kernel needs a Program");
+    if (token == "__local" && !whole_kernels_) unit_.fail(token, "only a Program's kernels have local memory");
+    if (token == "auto" && !unit_.is_cuda_text()) return draft_.set(k, "");
+    if (is_type_keyword(token.text)) functional_cast(k);
+    if (unit_.to_opencl()) {
+      if (token == "__restrict__") draft_.set(k, "restrict");
+      if (token == "auto") draft_.set(k, "__auto_type");
+      if (token == "static" && unit_.is_cuda_text() && t_[k + 1].in("const __local")) draft_.set(k, "");
+    } else if (token == "__constant") {
+      draft_.set(k, is_beside_const(k) ? "" : "const");
+    } else if (token == "__local") {
+      draft_.set(k, !declares_local_memory(k) ? "" : kind == DeviceKind::cuda ? "__shared__" : "thread_local");
+    } else if (token == "__global") {
+      draft_.set(k, "");
+    } else if (token == "__typeof__" && kind == DeviceKind::cuda) {
+      draft_.set(k, "IK_TYPEOF");
+    }
+  }
+
+  // `__local float tile[8];`, but not a pointer to it, a cast or a parameter.
+  bool declares_local_memory(std::size_t k) const {
+    std::size_t begin = k;
+    while (t_[begin - 1].is_word() && k - begin < 8) --begin;
+    if (t_[begin - 1].in("( ,") || t_[begin] == "typedef") return false;
+    const Declaration variable = unit_.outline.read_declaration(t_, begin);
+    return variable.name != none && variable.type.pointers == 0;
+  }
+
+  void pass_item(std::size_t k) {
+    std::size_t open = k + 1;
+    if (t_[open] == "<") {
+      while (open < t_.size() && open < k + 64 && t_[open] != "(") ++open;
+    }
+    if (t_[open] == "(") draft_.set(open, t_[open + 1] == ")" ? "(ik_item_state" : "(ik_item_state, ");
+  }
+
+  bool call_builtin(std::size_t k) {
+    const Token& token = t_[k];
+    if (is_work_item_function(token)) {
+      if (!whole_kernels_) unit_.fail(token, "only a Program's kernels have work items: the index here is i");
+      draft_.set(k, "ikf_" + token.text);
+      pass_item(k);
+      return true;
+    }
+    if (token == "vec_step") {
+      draft_.set(k, unit_.to_opencl() ? "vec_step" : "IK_VEC_STEP");
+      return true;
+    }
+    const std::size_t close = t_[k + 1].partner;
+    const bool squares = token == "pow" && t_[close - 2] == "," && t_[close - 1].in("2 2.f 2.0f 2. 2.0");
+    std::string code = unit_.builtins.use(squares && !unit_.uses_complex ? "pow_2" : token.text);
+    if (code.empty()) {
+      if (const std::string_view advice = unsupported(token.text); !advice.empty()) unit_.fail(token, advice);
+      return false;
+    }
+    draft_.set(k, std::move(code));
+    return true;
+  }
+
+  Draft& draft_;
+  const Tokens& t_;
+  Unit& unit_;
+  const CallGraph& graph_;
+  bool whole_kernels_;
+};
+
+void rewrite_function(Draft& draft, const Unit& unit, const FunctionOutline& outline, const CallGraph::Function& function) {
+  const Tokens& t = draft.t;
+  for (std::size_t k = outline.specifiers; k < outline.name_at; k = t.after(k)) {
+    if (t[k].in("static extern __kernel")) draft.set(k, "");
+  }
+  if (function.definitions == 0 && function.call_sites > 0) {
+    unit.fail(t[outline.name_at], "this function is called but never defined");
+  }
+  if (function.is_recursive && (unit.to_opencl() || !unit.is_cuda_text())) {
+    unit.fail(t[outline.name_at], "this function leads to recursion, which OpenCL does not allow");
+  }
+  const std::size_t open = outline.parameters;
+  const bool takes_void = t[open + 1] == "void" && t[open + 2] == ")", takes_nothing = takes_void || t[open + 1] == ")";
+  if (takes_void) draft.set(open + 1, "");
+  draft.set(open, function.needs_item ? cat("(const ik_work_item ik_item_state", takes_nothing ? "" : ", ")
+                                      : cat("(", takes_nothing ? "void" : ""));
+  if (unit.to_opencl() && unit.is_cuda_text()) {
+    for (std::size_t k = open + 1; k < t[open].partner; k = t.after(k)) {
+      if (t[k].in("& =")) unit.fail(t[k], "OpenCL devices have no references or default arguments");
+    }
+  }
+  const bool overloaded = function.definitions > 1 && unit.to_opencl();
+  const bool is_specialization = t[outline.begin] == "template" && t[outline.begin + 2] == ">";
+  if (is_specialization) return;
+  draft.prepend(outline.specifiers, cat(function.is_inlined && !function.is_recursive ? "IK_FN " : "IK_CALLED ",
+                                        overloaded ? "__attribute__((overloadable)) " : ""));
+}
+
+void rewrite_variable(Draft& draft, const Unit& unit, Range range) {
+  const Tokens& t = draft.t;
+  const Declaration variable = unit.outline.read_declaration(t, range.begin);
+  if (!variable.type.is_const || t[variable.end] != "=" || variable.type.pointers > 0) {
+    unit.fail(t[variable.name], "a variable at file scope must be a constant with a value: pass an array instead");
+  }
+  for (std::size_t k = range.begin; k < variable.name; k = t.after(k)) {
+    if (t[k].in("static extern const __constant")) draft.set(k, "");
+  }
+  draft.prepend(range.begin, "IK_TABLE ");
+}
+
+// In CUDA C a struct's tag is a type's name.
+void name_tags(Draft& draft, const Unit& unit) {
+  const Tokens& t = draft.t;
+  for (std::size_t k = 0; k < t.size(); k = t.after(k)) {
+    if (!t[k].in("struct union enum") || (k > 0 && !t[k - 1].in("; }"))) continue;
+    std::size_t tag = k + 1;
+    while (t[tag] == "__attribute__") tag = t.after(tag + 1);
+    if (!t[tag].is_word() || t[tag + 1] != "{" || unit.outline.typedefs.contains(t[tag].text)) continue;
+    const std::string name = user_name(t[tag].text);
+    draft.prepend(k, cat("typedef ", t[k].text, " ", name, " ", name, "; "));
+  }
+}
+
+}  // namespace
+
+void rewrite_words(Draft& draft, Unit& unit, const CallGraph& graph, bool whole_kernels) {
+  WordRewriter(draft, unit, graph, whole_kernels).run();
+}
+
+void rewrite_file_scope(Draft& draft, const Unit& unit, const CallGraph& graph) {
+  for (const FunctionOutline& function : unit.outline.functions) {
+    rewrite_function(draft, unit, function, graph.at(function.name));
+  }
+  for (const Range range : unit.outline.variables) rewrite_variable(draft, unit, range);
+  if (unit.is_cuda_text() && unit.to_opencl()) name_tags(draft, unit);
+}
+
+}  // namespace isokern::codegen

@@ -1,0 +1,11 @@
+// INFINITY and NAN, as expressions that can initialize a constant.
+// provides: ik_infinity ik_not_a_number
+#pragma once
+
+#if IK_OPENCL
+#define ik_infinity INFINITY
+#define ik_not_a_number NAN
+#else
+#define ik_infinity __builtin_huge_valf()
+#define ik_not_a_number __builtin_nanf("0")
+#endif
