@@ -3,6 +3,7 @@
 #include "codegen/language/normalize.hpp"
 #include "codegen/language/words.hpp"
 #include "codegen/library.hpp"
+#include "codegen/translate.hpp"
 #include "core/text.hpp"
 
 namespace isokern::codegen {
