@@ -28,8 +28,9 @@ void split_words(std::string_view text, std::vector<std::string>& words) {
 
 // These allow a compiler to do something, or choose what isokern chooses for itself.
 bool changes_nothing(std::string_view option) {
-  for (const char* prefix : {"-cl-", "-O", "-W", "-arch", "--gpu-architecture", "-std", "--std", "-fmad", "--fmad",
-                             "-ftz", "--ftz", "-prec-", "--prec-", "-maxrregcount", "--maxrregcount", "--ptxas-"}) {
+  for (const char* prefix :
+       {"-cl-", "-O", "-W", "-arch", "--gpu-architecture", "-std", "--std", "-fmad", "--fmad", "-ftz",
+        "--ftz", "-prec-", "--prec-", "-maxrregcount", "--maxrregcount", "--ptxas-"}) {
     if (option.starts_with(prefix)) return true;
   }
   return is_listed(option, "-w -g -G -lineinfo");
@@ -42,7 +43,8 @@ BuildOptions parse_options(const std::vector<std::string>& options) {
   for (std::size_t k = 0; k < options.size(); ++k) {
     // A folder given as an item of its own may have spaces in its name.
     const std::string& item = options[k];
-    const bool is_folder = (k > 0 && options[k - 1] == "-I") || (item.starts_with("-I") && item.size() > 2 && item[2] != ' ');
+    const bool is_folder =
+        (k > 0 && options[k - 1] == "-I") || (item.starts_with("-I") && item.size() > 2 && item[2] != ' ');
     if (is_folder && item.find(" -") == none && item.find('"') == none) {
       words.push_back(item);
     } else {
@@ -62,8 +64,8 @@ BuildOptions parse_options(const std::vector<std::string>& options) {
       } else if (flag == "-U") {
         result.definitions += cat("#undef ", value, "\n");
       } else {
-        result.definitions +=
-            cat("#define ", value.substr(0, equals), " ", equals == none ? "1" : value.substr(equals + 1), "\n");
+        result.definitions += cat("#define ", value.substr(0, equals), " ",
+                                  equals == none ? "1" : value.substr(equals + 1), "\n");
       }
     } else if (is_listed(word, "-cl-fast-relaxed-math --use_fast_math -use_fast_math")) {
       result.native_math = true;
@@ -71,7 +73,8 @@ BuildOptions parse_options(const std::vector<std::string>& options) {
     } else if (word == "-cl-single-precision-constant") {
       result.float_literals = true;
     } else if (!changes_nothing(word)) {
-      throw CompileError(cat("unknown kernel option '", word, "': use -D, -U, -I or one of OpenCL's -cl- options"));
+      throw CompileError(
+          cat("unknown kernel option '", word, "': use -D, -U, -I or one of OpenCL's -cl- options"));
     }
   }
   return result;

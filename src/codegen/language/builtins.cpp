@@ -23,7 +23,8 @@ constexpr std::string_view float_first = "((float)(x), y)", three = "(x, y, z)";
 
 constexpr Family families[] = {
     {"1", "ik_", 30,
-     "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh cospi erf erfc exp exp2 exp10 expm1 "
+     "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh cospi erf erfc exp exp2 exp10 "
+     "expm1 "
      "lgamma log log2 log10 log1p sin sinh sinpi tan tanh tanpi tgamma",
      one, one_float},
     {"1", "ik_", 4, "ceil fabs floor logb rint round rsqrt sqrt trunc", one, one_float},
@@ -46,11 +47,13 @@ constexpr Family families[] = {
 // Exact in every OpenCL driver, so there the driver's own are used.
 constexpr std::string_view exact_names =
     "abs_diff add_sat sub_sat hadd rhadd clz popcount mad_hi mul_hi mad_sat rotate upsample mul24 mad24 "
-    "isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isfinite isinf isnan isnormal "
+    "isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isfinite isinf isnan "
+    "isnormal "
     "isordered isunordered signbit any all bitselect select shuffle shuffle2 printf";
 
 constexpr std::string_view geometric_names = "dot cross length distance normalize";
-constexpr std::string_view fast_names = "cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan";
+constexpr std::string_view fast_names =
+    "cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan";
 constexpr std::string_view absent_in_cuda =
     "acospi asinpi atanpi atan2pi tanpi powr maxmag minmag pown rootn fract sincos lgamma_r approx_exp "
     "approx_log fast_sin fast_cos approx_atan2";
@@ -85,20 +88,24 @@ MacroTable make_cuda_functions(Language language) {
       text += cat("#define ", name, "f", family.parameters, " ", name, family.as_floats, "\n");
     });
   }
-  for_each_word("char uchar short ushort int uint long ulong longlong ulonglong float double", [&](const std::string& name) {
-    const std::string element = name.ends_with("longlong") ? name.substr(0, name.size() - 4) : name;
-    std::string parameters, values;
-    for (int lanes = 1; lanes <= 4; ++lanes) {
-      parameters += cat(lanes > 1 ? ", " : "", "xyzw"[lanes - 1]);
-      values += cat(lanes > 1 ? ", (" : "(", element, ")(", "xyzw"[lanes - 1], ")");
-      const bool is_struct = lanes % 2 == 1 && language == Language::cuda;
-      if (lanes == 1 && !is_struct) continue;
-      text += cat("#define make_", name, lanes, "(", parameters, ") ((", is_struct ? "packed_" : "", element, lanes,
-                  is_struct ? "){" : ")(", values, is_struct ? "})\n" : "))\n");
-    }
-  });
+  for_each_word(
+      "char uchar short ushort int uint long ulong longlong ulonglong float double",
+      [&](const std::string& name) {
+        const std::string element = name.ends_with("longlong") ? name.substr(0, name.size() - 4) : name;
+        std::string parameters, values;
+        for (int lanes = 1; lanes <= 4; ++lanes) {
+          parameters += cat(lanes > 1 ? ", " : "", "xyzw"[lanes - 1]);
+          values += cat(lanes > 1 ? ", (" : "(", element, ")(", "xyzw"[lanes - 1], ")");
+          const bool is_struct = lanes % 2 == 1 && language == Language::cuda;
+          if (lanes == 1 && !is_struct) continue;
+          text += cat("#define make_", name, lanes, "(", parameters, ") ((", is_struct ? "packed_" : "",
+                      element, lanes, is_struct ? "){" : ")(", values, is_struct ? "})\n" : "))\n");
+        }
+      });
   if (language == Language::cuda) {
-    text += "#define sincos(x, s, c) ((void)(*(s) = sincos_returning_sine(x, c)))\n#define nan(tag) ((double)ik_not_a_number)\n";
+    text +=
+        "#define sincos(x, s, c) ((void)(*(s) = sincos_returning_sine(x, c)))\n#define nan(tag) "
+        "((double)ik_not_a_number)\n";
   }
   return read_macros(text);
 }
@@ -113,11 +120,13 @@ std::string Builtins::use_math(const std::string& name) {
   if (!family || (!is_fast && is_listed(name, "recip divide"))) return "";
   std::string for_float = cat(family->prefix, base, "_f32"), for_double = cat(family->prefix, base, "_f64");
   const bool native = (is_fast || math_ == Math::native) && family->prefix == "ik_";
-  if (native && target_.kind == DeviceKind::opencl && !is_listed(base, "approx_exp approx_log fast_sin fast_cos approx_atan2")) {
+  if (native && target_.kind == DeviceKind::opencl &&
+      !is_listed(base, "approx_exp approx_log fast_sin fast_cos approx_atan2")) {
     for_float = cat(is_fast ? "native_" : "", base);
     for_double = base;
   } else if (native && target_.kind == DeviceKind::cuda && !is_listed(base, absent_in_cuda)) {
-    for_float = cat(is_fast && is_listed(base, "cos exp exp10 log log2 log10 sin tan") ? "__" : "", base, "f");
+    for_float =
+        cat(is_fast && is_listed(base, "cos exp exp10 log log2 log10 sin tan") ? "__" : "", base, "f");
     for_double = base;
   }
   std::string code = "ikf_" + name;
@@ -125,7 +134,8 @@ std::string Builtins::use_math(const std::string& name) {
   overloads.scalar = cat("IK_REAL_", family->shape, "(", code, ", ", for_float, ", ", for_double, ")\n");
   overloads.vector = cat("IK_LIFT_REAL(IK_LIFT_", family->shape, ", ", code, ")\n");
   if (family->shape.size() == 1 && library_provides(cat("ik_c", base, "_f32")) && !find_family("c" + base)) {
-    overloads.complex = cat("IK_COMPLEX_", family->shape, "(", code, ", ik_c", base, "_f32, ik_c", base, "_f64)\n");
+    overloads.complex =
+        cat("IK_COMPLEX_", family->shape, "(", code, ", ik_c", base, "_f32, ik_c", base, "_f64)\n");
   }
   return code;
 }
@@ -151,8 +161,9 @@ std::string Builtins::use_exact(const std::string& name) const {
   }
   if (own) return name;
   const std::string element = code_name(type->element());
-  return converts ? cat("ikf_convert<", element, ", ", type->lanes(), ", ", int(saturates), ", '", rounding, "'>")
-                  : cat("ikf_as<", element, ", ", type->lanes(), ">");
+  return converts
+             ? cat("ikf_convert<", element, ", ", type->lanes(), ", ", int(saturates), ", '", rounding, "'>")
+             : cat("ikf_as<", element, ", ", type->lanes(), ">");
 }
 
 std::string Builtins::use(const std::string& name) {
@@ -174,8 +185,10 @@ std::string Builtins::use(const std::string& name) {
   const std::string_view geometric = name.starts_with("fast_") ? without("fast_", name) : name;
   if (is_listed(geometric, geometric_names)) return cat("ikf_", geometric);
   if (name.starts_with("atom")) {
-    const std::string_view operation = name.starts_with("atom_") ? without("atom_", name) : without("atomic_", name);
-    if (is_listed(operation, "add sub xchg inc dec cmpxchg min max and or xor")) return cat("ikf_atomic_", operation);
+    const std::string_view operation =
+        name.starts_with("atom_") ? without("atom_", name) : without("atomic_", name);
+    if (is_listed(operation, "add sub xchg inc dec cmpxchg min max and or xor"))
+      return cat("ikf_atomic_", operation);
     if (is_listed(name, "atomic_wrapping_inc atomic_wrapping_dec")) return code;
   }
   if (is_listed(name, "nan ctz bit_reverse mem_fence read_mem_fence write_mem_fence")) return code;
@@ -194,8 +207,9 @@ std::string Builtins::definitions(bool for_vectors, bool for_complex) const {
 
 std::size_t builtin_cost(std::string_view name) {
   if (const Family* family = find_family(name)) return family->cost;
-  const bool is_heavy = name.starts_with("cfloat_") || name.starts_with("cdouble_") || name.starts_with("atom") ||
-                        name.starts_with("native_") || library_provides(cat("ik_builtin_", name));
+  const bool is_heavy = name.starts_with("cfloat_") || name.starts_with("cdouble_") ||
+                        name.starts_with("atom") || name.starts_with("native_") ||
+                        library_provides(cat("ik_builtin_", name));
   if (name.starts_with("ik_") && name.size() > 7) {  // Generated text calls ik_exp_f32 by that name.
     const Family* family = find_family(name.substr(3, name.size() - 7));
     return family ? family->cost : 10;
@@ -229,7 +243,8 @@ std::string_view unsupported(std::string_view name) {
   if (starts("read_image write_image get_image_ tex1D tex2D tex3D surf1D surf2D surf3D")) {
     return "images and textures are not supported: use arrays";
   }
-  if (starts("sub_group_ get_sub_group_ work_group_ __shfl __ballot __all_sync __any_sync __syncwarp __activemask")) {
+  if (starts("sub_group_ get_sub_group_ work_group_ __shfl __ballot __all_sync __any_sync __syncwarp "
+             "__activemask")) {
     return "warp and sub-group functions are not supported: use local memory and a barrier";
   }
   return is_listed(name, "asm __asm __asm__") ? "inline assembly is not supported" : "";

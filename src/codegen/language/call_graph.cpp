@@ -12,7 +12,8 @@ constexpr std::size_t assumed_trips = 16;
 
 std::size_t statement_end(const Tokens& t, std::size_t k, std::size_t end) {
   // Bounded, since a run of loop heads without bodies would make this quadratic.
-  for (std::size_t steps = 0; k < end && steps < 256 && !t[k].in("; {") && !t[k].closes(); ++steps) k = t.after(k);
+  for (std::size_t steps = 0; k < end && steps < 256 && !t[k].in("; {") && !t[k].closes(); ++steps)
+    k = t.after(k);
   return t.after(k);
 }
 
@@ -125,7 +126,8 @@ CallGraph::Function CallGraph::measure(const Tokens& t, Range range) const {
       total.has_barrier |= token.in("barrier work_group_barrier wait_group_events");
     }
     total.needs_item |= token == "ik_item_state";
-    for (std::size_t depth = 0; depth < std::min<std::size_t>(loop_ends.size(), 3); ++depth) cost *= assumed_trips;
+    for (std::size_t depth = 0; depth < std::min<std::size_t>(loop_ends.size(), 3); ++depth)
+      cost *= assumed_trips;
     total.cost = std::min(most, total.cost + cost);
     total.size = std::min(most, total.size + size);
   }

@@ -9,11 +9,11 @@ class CallGraph {
  public:
   struct Function {
     std::size_t definitions = 0, call_sites = 0;
-    std::size_t cost = 0;       ///< Operations that one call runs.
-    std::size_t size = 0;       ///< Operations in its code, with what is inlined into it.
-    bool is_recursive = true;   ///< Or calls one that is.
+    std::size_t cost = 0;      ///< Operations that one call runs.
+    std::size_t size = 0;      ///< Operations in its code, with what is inlined into it.
+    bool is_recursive = true;  ///< Or calls one that is.
     bool is_inlined = true;
-    bool needs_item = false;    ///< It asks which work item it is.
+    bool needs_item = false;  ///< It asks which work item it is.
     bool has_barrier = false;
   };
 

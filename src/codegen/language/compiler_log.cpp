@@ -77,7 +77,7 @@ std::string in_user_words(std::string_view message) {
   erase_between(text, " [-", "]");
   erase_between(text, "; did you mean", "?");
   replace_all(text, "unsigned ", "unsigned\1");
-  constexpr std::string_view vector = "ik_vector<";
+  constexpr std::string_view vector = "ik_vec<";
   for (std::size_t at = text.find(vector); at != none; at = text.find(vector, at + 1)) {
     const std::size_t comma = text.find(", ", at), close = text.find('>', at);
     if (comma == none || close == none || close < comma) continue;
@@ -128,7 +128,8 @@ std::string explain_errors(std::string_view log, const SourceMap& map) {
     }
   }
   std::string out;
-  for (const std::string& error : placed.empty() ? unplaced : placed) out += cat(out.empty() ? "" : "\n", error);
+  for (const std::string& error : placed.empty() ? unplaced : placed)
+    out += cat(out.empty() ? "" : "\n", error);
   return out.empty() ? std::string(log) : out;
 }
 

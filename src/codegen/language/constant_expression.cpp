@@ -105,7 +105,8 @@ class Evaluator {
     if (token.kind == Token::Kind::character) return character(token.text);
     char* end = nullptr;
     const bool is_binary = token.text.starts_with("0b");
-    const std::uint64_t bits = std::strtoull(token.text.c_str() + (is_binary ? 2 : 0), &end, is_binary ? 2 : 0);
+    const std::uint64_t bits =
+        std::strtoull(token.text.c_str() + (is_binary ? 2 : 0), &end, is_binary ? 2 : 0);
     const std::string_view suffix = end;
     failed_ |= token.kind != Token::Kind::number || suffix.find_first_not_of("uUlL") != none;
     return {bits, suffix.find_first_of("uU") != none || bits >> 63 != 0};

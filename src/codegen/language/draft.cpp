@@ -11,7 +11,8 @@ bool may_touch(char left, char right) {
   constexpr std::string_view apart = "()[]{},;";
   if (apart.find(left) != none || apart.find(right) != none) return true;
   const bool is_digit = (left >= '0' && left <= '9') || (right >= '0' && right <= '9');
-  return is_word(left) != is_word(right) && !is_digit && right != '"' && right != '\'' && right != '+' && right != '-';
+  return is_word(left) != is_word(right) && !is_digit && right != '"' && right != '\'' && right != '+' &&
+         right != '-';
 }
 
 }  // namespace

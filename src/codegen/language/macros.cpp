@@ -92,7 +92,8 @@ bool Expander::pop(std::vector<Token>& stack, Token& token) {
   return true;
 }
 
-Expander::Arguments Expander::read_arguments(std::vector<Token>& stack, const Token& name, const Macro& macro) {
+Expander::Arguments Expander::read_arguments(std::vector<Token>& stack, const Token& name,
+                                             const Macro& macro) {
   Arguments arguments(1);
   for (std::size_t depth = 0;;) {
     Token token;

@@ -22,7 +22,8 @@ constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
     {"", "__device__ __host__ __forceinline__ __noinline__ __inline__ __inline inline register __private"}};
 
 constexpr std::pair<std::string_view, std::string_view> cuda_synonyms[] = {
-    {"const", "constexpr"}, {"0", "nullptr"}, {"&&", "and"}, {"||", "or"}, {"!", "not"}, {"__alignof__", "alignof"}};
+    {"const", "constexpr"}, {"0", "nullptr"}, {"&&", "and"},
+    {"||", "or"},           {"!", "not"},     {"__alignof__", "alignof"}};
 
 class Normalizer {
  public:
@@ -96,7 +97,8 @@ class Normalizer {
   bool is_bare_qualifier(std::size_t k) const {
     if (!t_[k].in("global local constant private kernel")) return false;
     const std::string& before = t_[k - 1].text;
-    return t_[k + 1].is_word() || (t_[k + 1] == "*" && (is_type_keyword(before) || is_qualifier(before) || builtin_type(before)));
+    return t_[k + 1].is_word() ||
+           (t_[k + 1] == "*" && (is_type_keyword(before) || is_qualifier(before) || builtin_type(before)));
   }
 
   // Only attributes that change a layout or a launch stay.
@@ -150,8 +152,10 @@ class Normalizer {
       put(t_[k], cat("((uint)get_global_id(", d, "))"));
       return k + 10;
     }
-    for (const auto& [name, function] : {std::pair{"threadIdx", "get_local_id"}, {"blockIdx", "get_group_id"},
-                                         {"blockDim", "get_local_size"}, {"gridDim", "get_num_groups"}}) {
+    for (const auto& [name, function] : {std::pair{"threadIdx", "get_local_id"},
+                                         {"blockIdx", "get_group_id"},
+                                         {"blockDim", "get_local_size"},
+                                         {"gridDim", "get_num_groups"}}) {
       if (axis(k, name) < 0) continue;
       put(t_[k], cat("((uint)", function, "(", d, "))"));
       return k + 2;

@@ -40,8 +40,8 @@ std::optional<Type> Outline::find_type(const Token& word) const {
 }
 
 bool Outline::starts_type(const Token& word) const {
-  return word.is_word() &&
-         (is_qualifier(word.text) || is_type_keyword(word.text) || word.in("struct union enum") || find_type(word));
+  return word.is_word() && (is_qualifier(word.text) || is_type_keyword(word.text) ||
+                            word.in("struct union enum") || find_type(word));
 }
 
 Type Outline::read_specifiers(const Tokens& t, std::size_t& k) const {
@@ -53,7 +53,10 @@ Type Outline::read_specifiers(const Tokens& t, std::size_t& k) const {
     const Token& word = t[k];
     if (is_qualifier(word.text)) {
       is_const |= word.in("const __constant");
-      space = word == "__global" ? Space::global : word == "__local" ? Space::local : word == "__constant" ? Space::constant : space;
+      space = word == "__global"     ? Space::global
+              : word == "__local"    ? Space::local
+              : word == "__constant" ? Space::constant
+                                     : space;
     } else if (is_type_keyword(word.text)) {
       keywords += word.text + ' ';
     } else if (named || !keywords.empty()) {
@@ -100,7 +103,8 @@ Declaration Outline::read_declarator(const Tokens& t, std::size_t k, Type base) 
     for (k = t.after(k); t[k] == "[";) k = t.after(k);
   }
   for (; t[k] == "["; k = t.after(k)) {
-    const std::int64_t length = evaluate(std::span(t.list()).subspan(k + 1, t[k].partner - k - 1)).value_or(0);
+    const std::int64_t length =
+        evaluate(std::span(t.list()).subspan(k + 1, t[k].partner - k - 1)).value_or(0);
     const bool fits = length > 0 && length < 1 << 30 && type.count < 1 << 30;
     type.count = fits ? std::max<std::size_t>(type.count, 1) * length : none;
   }
@@ -122,7 +126,8 @@ std::optional<Type> Outline::cast_at(const Tokens& t, std::size_t k) const {
 
 bool Outline::ends_operand(const Tokens& t, std::size_t k) const {
   const Token& token = t[k];
-  if (token == ")") return !cast_at(t, token.partner) && !t[std::size_t(token.partner) - 1].in("if while for switch");
+  if (token == ")")
+    return !cast_at(t, token.partner) && !t[std::size_t(token.partner) - 1].in("if while for switch");
   if (token.is_word()) return token.in("true false") || (!is_keyword(token.text) && !find_type(token));
   return token.in("] ++ --") || (token.kind != Token::Kind::symbol && token.kind != Token::Kind::end);
 }
@@ -146,7 +151,8 @@ void Outline::read_struct(const Tokens& t, std::size_t k, bool in_typedef) {
       }
       if (t[at] != ",") break;
     }
-    for (std::size_t word = first; word < at; word = t.after(word)) is_plain &= !t[word].in("__attribute__ static");
+    for (std::size_t word = first; word < at; word = t.after(word))
+      is_plain &= !t[word].in("__attribute__ static");
     while (at < close && !t[at].in("; {")) at = t.after(at);
     at = t.after(at) - 1;
   }
@@ -165,7 +171,8 @@ void Outline::read_struct(const Tokens& t, std::size_t k, bool in_typedef) {
   bodies_[&t[open]] = type;
   if (open == tag) return;
   tags[t[tag].text] = type;
-  for (const std::string& waiting : std::exchange(forward_[t[tag].text], {})) typedefs[waiting].dtype = type.dtype;
+  for (const std::string& waiting : std::exchange(forward_[t[tag].text], {}))
+    typedefs[waiting].dtype = type.dtype;
 }
 
 // Inner declarations end first, so each is read at its end, when all that it uses is known.
@@ -194,7 +201,8 @@ void Outline::read_types(const Tokens& t) {
     for (const Range part : t.split({at, k})) {
       Declaration alias = read_declarator(t, part.begin, base);
       if (alias.name == none) continue;
-      if (!base.is_known && t[begin + 1] == "struct") forward_[t[begin + 2].text].push_back(t[alias.name].text);
+      if (!base.is_known && t[begin + 1] == "struct")
+        forward_[t[begin + 2].text].push_back(t[alias.name].text);
       alias.type.is_known = true;
       typedefs[t[alias.name].text] = alias.type;
     }

@@ -71,7 +71,7 @@ class Outline {
   std::size_t read_item(const Tokens& t, std::size_t begin);
 
   bool cuda_;
-  std::map<const Token*, Type> bodies_;  ///< Structs, by their opening brace.
+  std::map<const Token*, Type> bodies_;                      ///< Structs, by their opening brace.
   std::map<std::string, std::vector<std::string>> forward_;  ///< Typedefs of a struct that comes later.
 };
 

@@ -14,8 +14,10 @@ namespace {
 
 // What these declare is built in.
 constexpr std::string_view builtin_headers =
-    "pyopencl-complex.h cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h device_functions.h "
-    "vector_types.h vector_functions.h math_constants.h math.h cmath stdio.h cstdio stdlib.h cstdlib stdint.h "
+    "pyopencl-complex.h cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h "
+    "device_functions.h "
+    "vector_types.h vector_functions.h math_constants.h math.h cmath stdio.h cstdio stdlib.h cstdlib "
+    "stdint.h "
     "cstdint stddef.h cstddef stdbool.h float.h cfloat limits.h climits";
 
 const MacroTable& constants() {
@@ -42,11 +44,13 @@ std::string file_identity(const std::string& path) {
 
 }  // namespace
 
-Preprocessor::Preprocessor(SourceMap& map, const BuildOptions& options, const Target& target, Language language)
+Preprocessor::Preprocessor(SourceMap& map, const BuildOptions& options, const Target& target,
+                           Language language)
     : map_(map), folders_(options.folders), expander_(constants(), map) {
-  expander_.macros = read_macros(language == Language::cuda
-                                     ? "#define __CUDACC__ 1\n#define __CUDA_ARCH__ 700\n#define __cplusplus 201703L"
-                                     : "#define __OPENCL_VERSION__ 120\n#define __OPENCL_C_VERSION__ 120");
+  expander_.macros =
+      read_macros(language == Language::cuda
+                      ? "#define __CUDACC__ 1\n#define __CUDA_ARCH__ 700\n#define __cplusplus 201703L"
+                      : "#define __OPENCL_VERSION__ 120\n#define __OPENCL_C_VERSION__ 120");
   if (!target.has_double) expander_.hide("cl_khr_fp64");
   folders_.emplace_back(".");
   run("options", options.definitions);
@@ -77,7 +81,8 @@ void Preprocessor::read_file(std::uint32_t file, std::size_t depth) {
 bool Preprocessor::conditional(Line line, std::vector<Branch>& branches) {
   const Token& name = line[0];
   if (name.in("if ifdef ifndef")) {
-    if (branches.size() == limit::nesting) map_.fail(name.at, cat("#if nests more than ", limit::nesting, " deep"));
+    if (branches.size() == limit::nesting)
+      map_.fail(name.at, cat("#if nests more than ", limit::nesting, " deep"));
     const bool outer = branches.empty() || branches.back().active, active = outer && holds(line);
     branches.push_back({name.at, active, active || !outer});
     return true;
@@ -102,7 +107,9 @@ bool Preprocessor::holds(Line line) {
     return expander_.find(line[k].text) != nullptr;
   };
   if (line[0].in("ifdef ifndef")) return is_defined(1) == (line[0] == "ifdef");
-  const auto number = [](bool value, Location at) { return Token{value ? "1" : "0", at, 0, 0, Token::Kind::number}; };
+  const auto number = [](bool value, Location at) {
+    return Token{value ? "1" : "0", at, 0, 0, Token::Kind::number};
+  };
   std::vector<Token> tokens;
   for (std::size_t k = 1; k < line.size(); ++k) {
     if (line[k] != "defined") {
@@ -154,7 +161,8 @@ void Preprocessor::include(Line line, std::size_t depth) {
   const Location at = line[1].at;
   if (name == "pyopencl-complex.h" || (!quoted && is_listed(name, builtin_headers))) return;
   if (depth == limit::include_depth) {
-    map_.fail(at, cat("#include nests more than ", limit::include_depth, " deep: does the file include itself?"));
+    map_.fail(at,
+              cat("#include nests more than ", limit::include_depth, " deep: does the file include itself?"));
   }
   std::vector<std::string> paths;
   const std::string& from = map_.file_name(at.file);
@@ -193,7 +201,8 @@ void Preprocessor::flush() {
       k += 3;
       continue;
     }
-    if (out_.size() == limit::tokens) map_.fail(tokens[k].at, cat("the text has more than ", limit::tokens, " tokens"));
+    if (out_.size() == limit::tokens)
+      map_.fail(tokens[k].at, cat("the text has more than ", limit::tokens, " tokens"));
     out_.push_back(std::move(tokens[k]));
     out_.back().unroll = std::exchange(unroll_, 0);
   }

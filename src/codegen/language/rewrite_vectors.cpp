@@ -12,14 +12,16 @@ std::string selector(std::string_view name) {
   const bool numbered = name[0] == 's' || name[0] == 'S';
   std::string text = "ik_lanes<";
   for (const char c : lowered(name.substr(numbered))) {
-    text += cat(text.back() == '<' ? "" : ", ", std::string_view(numbered ? "0123456789abcdef" : "xyzw").find(c));
+    text +=
+        cat(text.back() == '<' ? "" : ", ", std::string_view(numbered ? "0123456789abcdef" : "xyzw").find(c));
   }
   return text + ">";
 }
 
 class VectorRewriter {
  public:
-  VectorRewriter(Draft& draft, Unit& unit) : draft_(draft), t_(draft.t), unit_(unit), outline_(unit.outline) {}
+  VectorRewriter(Draft& draft, Unit& unit)
+      : draft_(draft), t_(draft.t), unit_(unit), outline_(unit.outline) {}
 
   void run() {
     for (std::size_t k = 0; k < t_.size(); ++k) {
@@ -64,7 +66,8 @@ class VectorRewriter {
 
   bool is_written(std::size_t name) const {
     std::size_t end = name + 1;
-    for (int steps = 0; steps < 32 && (t_[end] == ")" || (t_[end] == "." && is_swizzle(t_[end + 1].text))); ++steps) {
+    for (int steps = 0; steps < 32 && (t_[end] == ")" || (t_[end] == "." && is_swizzle(t_[end + 1].text)));
+         ++steps) {
       if (t_[end] == ")" && t_[std::size_t(t_[end].partner) - 1].is_word()) return false;
       end += t_[end] == ")" ? 1 : 2;
     }
@@ -75,14 +78,15 @@ class VectorRewriter {
     const std::string& name = t_[dot + 1].text;
     const bool follows_lanes = dot == last_written_ + 1;
     // x, y, z and w are members, as they are in many of the user's structs.
-    if ((name.size() == 1 && !follows_lanes) || !(outline_.ends_operand(t_, dot - 1) || t_[dot - 1] == "}")) return;
+    if ((name.size() == 1 && !follows_lanes) || !(outline_.ends_operand(t_, dot - 1) || t_[dot - 1] == "}"))
+      return;
     chain_ = dot == last_name_ + 1 ? chain_ + 1 : 0;
     last_name_ = dot + 1;
     if (chain_ > 16) unit_.fail(t_[dot], "more than 16 swizzles follow each other");
     const std::size_t start = operand_start(dot - 1);
     const bool written = is_written(dot + 1) || t_[start - 1].in("++ --");
     if (written) last_written_ = dot + 1;
-    const std::string tag = cat(written ? "ik_write<" : "ik_read<", selector(name), ">()");
+    const std::string tag = cat(written ? "ik_lanes_write<" : "ik_lanes_read<", selector(name), ">()");
     draft_.set(dot, t_[dot] == "->" ? "[0]" : "");
     if (outline_.fields.contains(name)) {
       unit_.shared_names.insert(name);
@@ -112,18 +116,22 @@ class VectorRewriter {
           continue;
         }
         const bool is_long = format[end - 1] == 'l' && format[end - 2] != 'h';
-        const std::string size = is_long ? "l" : format[end - 1] != 'h' ? "" : format[end - 2] == 'h' ? "hh" : "h";
-        const std::string one = cat(format.substr(at, v - at), size, format[end]), value = draft_.text(argument);
+        const std::string size = is_long                  ? "l"
+                                 : format[end - 1] != 'h' ? ""
+                                 : format[end - 2] == 'h' ? "hh"
+                                                          : "h";
+        const std::string one = cat(format.substr(at, v - at), size, format[end]),
+                          value = draft_.text(argument);
         std::string conversions = one, values;
-        for (long lane = 1; lane < lanes; ++lane) {
-          conversions += "," + one;
+        for (int lane = 1; lane < lanes; ++lane) {
+          conversions += cat(",", one);
           values += cat(", (", value, ").v[", lane, "]");
         }
         grow(values.size(), t_[k]);
         format.replace(at, end + 1 - at, conversions);
         at += conversions.size() - 1;
         draft_.prepend(argument.begin, "(");
-        draft_.append(argument.end - 1, ").v[0]" + values);
+        draft_.append(argument.end - 1, cat(").v[0]", values));
       }
       draft_.set(k, format);
     }
@@ -138,7 +146,9 @@ class VectorRewriter {
           const Declaration variable = outline_.read_declarator(t, at, *type);
           if (variable.name == none || outline_.starts_type(t[variable.name])) break;
           vector_names_.insert(t[variable.name].text);
-          for (at = variable.end; at < t.size() && !t[at].in(", ; {") && !t[at].closes() && !outline_.starts_type(t[at]);) at = t.after(at);
+          for (at = variable.end;
+               at < t.size() && !t[at].in(", ; {") && !t[at].closes() && !outline_.starts_type(t[at]);)
+            at = t.after(at);
           if (t[at++] != ",") break;
         }
       }
@@ -155,7 +165,9 @@ class VectorRewriter {
       if (t_[k].in("any all dot length distance") && t_[k + 1] == "(") k = t_[k + 1].partner;
       if (!t_[k].is_word()) continue;
       const std::optional<Type> type = outline_.find_type(t_[k]);
-      if (!vector_names_.contains(t_[k].text) && !implies_vectors(t_[k].text) && !(type && type->is_vector()) && !t_[k].in("a b item prev_item")) continue;
+      if (!vector_names_.contains(t_[k].text) && !implies_vectors(t_[k].text) &&
+          !(type && type->is_vector()) && !t_[k].in("a b item prev_item"))
+        continue;
       std::size_t end = k + 1;
       while (t_[end].in("[ (")) end = t_.after(end);
       const std::string& lane = t_[end + 1].text;
@@ -164,25 +176,29 @@ class VectorRewriter {
     return false;
   }
 
-  // C++ cannot overload ?:, so where the condition may be a vector both readings are given and its type decides.
+  // C++ cannot overload ?:, so where the condition may be a vector both readings are given and its type
+  // decides.
   void conditional(std::size_t question) {
     const auto stops = [&](std::size_t k) { return k >= t_.size() || t_[k].in(", ;") || t_[k].assigns(); };
     std::size_t begin = question;
-    for (std::size_t k = question - 1; !stops(k) && !t_[k].opens() && !t_[k].in("? : } return else do case"); --k) {
+    for (std::size_t k = question - 1; !stops(k) && !t_[k].opens() && !t_[k].in("? : } return else do case");
+         --k) {
       if (t_[k] == ")" && t_[std::size_t(t_[k].partner) - 1].in("if while for")) break;
       begin = k = t_[k].closes() ? t_[k].partner : k;
     }
     if (begin == question || !may_be_vector({begin, question})) return;
     std::size_t colon = none, end = question + 1;
-    for (int open = 1; !t_[end].closes() && (colon == none ? end < t_.size() : !stops(end)); end = t_.after(end)) {
+    for (int open = 1; !t_[end].closes() && (colon == none ? end < t_.size() : !stops(end));
+         end = t_.after(end)) {
       open += t_[end] == "?" ? 1 : t_[end] == ":" ? -1 : 0;
       if (open < 0) break;
       if (open == 0 && colon == none) colon = end;
     }
     if (colon == none || colon + 1 == end) return;
     const std::string test = draft_.text({begin, question});
-    const std::string lanewise = cat("(ik_is_vector<decltype((", test, "))> ? ik_choose(", test, ", (",
-                                     draft_.text({question + 1, colon}), "), ", draft_.text({colon + 1, end}), ") : ik_truth(");
+    const std::string lanewise =
+        cat("(ik_is_vector<decltype((", test, "))> ? ik_choose(", test, ", (",
+            draft_.text({question + 1, colon}), "), ", draft_.text({colon + 1, end}), ") : ik_truth(");
     grow(lanewise.size(), t_[question]);
     draft_.prepend(begin, lanewise);
     draft_.prepend(question, ")");
@@ -190,7 +206,8 @@ class VectorRewriter {
   }
 
   void grow(std::size_t bytes, const Token& token) {
-    if ((copied_ += bytes) > limit::text_bytes) unit_.fail(token, "too many choices by vectors are nested here: use select");
+    if ((copied_ += bytes) > limit::text_bytes)
+      unit_.fail(token, "too many choices by vectors are nested here: use select");
   }
 
   Draft& draft_;

@@ -31,7 +31,8 @@ class WordRewriter {
  private:
   [[noreturn]] void refuse_cpp(const Token& token) const {
     unit_.fail(token, unit_.is_cuda_text()
-                          ? cat("'", token.text, "' is C++, which OpenCL devices lack: use C, or the CPU or a CUDA device")
+                          ? cat("'", token.text,
+                                "' is C++, which OpenCL devices lack: use C, or the CPU or a CUDA device")
                           : cat("OpenCL C has no '", token.text, "'"));
   }
 
@@ -53,8 +54,10 @@ class WordRewriter {
       return;
     }
     if (t_[k + 1] == "(" && !unit_.outline.defines(token) && call_builtin(k)) return;
-    if (t_[k + 1].is_word() && token.in("half half2 half3 half4 half8 half16 __half")) unit_.fail(token, unsupported("__half"));
-    if (token.in("image1d_t image2d_t image3d_t sampler_t cudaTextureObject_t")) unit_.fail(token, unsupported("tex2D"));
+    if (t_[k + 1].is_word() && token.in("half half2 half3 half4 half8 half16 __half"))
+      unit_.fail(token, unsupported("__half"));
+    if (token.in("image1d_t image2d_t image3d_t sampler_t cudaTextureObject_t"))
+      unit_.fail(token, unsupported("tex2D"));
     if (token.in("asm __asm __asm__") && t_[k + 1] == "volatile") unit_.fail(token, unsupported("asm"));
     draft_.set(k, user_name(token.text));
     const CallGraph::Function* function = graph_.find(token);
@@ -62,7 +65,8 @@ class WordRewriter {
   }
 
   void require_double(const Token& token) const {
-    if (!unit_.target.has_double) unit_.fail(token, "this device has no double: use float, or another device");
+    if (!unit_.target.has_double)
+      unit_.fail(token, "this device has no double: use float, or another device");
   }
 
   // CUDA's `float(x)`.
@@ -77,7 +81,9 @@ class WordRewriter {
   // `(T){...}` is C, and only an extension in C++.
   void compound_literal(std::size_t k) {
     const std::size_t close = t_[k].partner, name = close - 1;
-    if (unit_.to_opencl() || !t_[name].is_word() || is_keyword(t_[name].text) || !unit_.outline.cast_at(t_, k)) return;
+    if (unit_.to_opencl() || !t_[name].is_word() || is_keyword(t_[name].text) ||
+        !unit_.outline.cast_at(t_, k))
+      return;
     if (name != k + 1) return;
     draft_.set(k, "");
     draft_.set(close, "");
@@ -97,10 +103,12 @@ class WordRewriter {
     const DeviceKind kind = unit_.target.kind;
     if (token == "double") require_double(token);
     if (token.unroll != 0 && token.in("for while do") && kind != DeviceKind::cpu) {
-      draft_.prepend(k, token.unroll < 0 ? "_Pragma(\"unroll\") " : cat("_Pragma(\"unroll ", token.unroll, "\") "));
+      draft_.prepend(
+          k, token.unroll < 0 ? "_Pragma(\"unroll\") " : cat("_Pragma(\"unroll ", token.unroll, "\") "));
     }
     if (token == "__kernel" && !whole_kernels_) unit_.fail(token, "a whole kernel needs a Program");
-    if (token == "__local" && !whole_kernels_) unit_.fail(token, "only a Program's kernels have local memory");
+    if (token == "__local" && !whole_kernels_)
+      unit_.fail(token, "only a Program's kernels have local memory");
     if (token == "auto" && !unit_.is_cuda_text()) return draft_.set(k, "");
     if (is_type_keyword(token.text)) functional_cast(k);
     if (unit_.to_opencl()) {
@@ -110,7 +118,9 @@ class WordRewriter {
     } else if (token == "__constant") {
       draft_.set(k, is_beside_const(k) ? "" : "const");
     } else if (token == "__local") {
-      draft_.set(k, !declares_local_memory(k) ? "" : kind == DeviceKind::cuda ? "__shared__" : "thread_local");
+      draft_.set(k, !declares_local_memory(k)  ? ""
+                    : kind == DeviceKind::cuda ? "__shared__"
+                                               : "thread_local");
     } else if (token == "__global") {
       draft_.set(k, "");
     } else if (token == "__typeof__" && kind == DeviceKind::cuda) {
@@ -145,6 +155,7 @@ class WordRewriter {
     }
     if (token == "vec_step") {
       draft_.set(k, unit_.to_opencl() ? "vec_step" : "IK_VEC_STEP");
+      if (!unit_.to_opencl() && unit_.outline.starts_type(t_[k + 2])) draft_.set(t_[k + 1].partner, "())");
       return true;
     }
     const std::size_t close = t_[k + 1].partner;
@@ -165,7 +176,8 @@ class WordRewriter {
   bool whole_kernels_;
 };
 
-void rewrite_function(Draft& draft, const Unit& unit, const FunctionOutline& outline, const CallGraph::Function& function) {
+void rewrite_function(Draft& draft, const Unit& unit, const FunctionOutline& outline,
+                      const CallGraph::Function& function) {
   const Tokens& t = draft.t;
   for (std::size_t k = outline.specifiers; k < outline.name_at; k = t.after(k)) {
     if (t[k].in("static extern __kernel")) draft.set(k, "");
@@ -177,7 +189,8 @@ void rewrite_function(Draft& draft, const Unit& unit, const FunctionOutline& out
     unit.fail(t[outline.name_at], "this function leads to recursion, which OpenCL does not allow");
   }
   const std::size_t open = outline.parameters;
-  const bool takes_void = t[open + 1] == "void" && t[open + 2] == ")", takes_nothing = takes_void || t[open + 1] == ")";
+  const bool takes_void = t[open + 1] == "void" && t[open + 2] == ")",
+             takes_nothing = takes_void || t[open + 1] == ")";
   if (takes_void) draft.set(open + 1, "");
   draft.set(open, function.needs_item ? cat("(const ik_work_item ik_item_state", takes_nothing ? "" : ", ")
                                       : cat("(", takes_nothing ? "void" : ""));
@@ -189,15 +202,17 @@ void rewrite_function(Draft& draft, const Unit& unit, const FunctionOutline& out
   const bool overloaded = function.definitions > 1 && unit.to_opencl();
   const bool is_specialization = t[outline.begin] == "template" && t[outline.begin + 2] == ">";
   if (is_specialization) return;
-  draft.prepend(outline.specifiers, cat(function.is_inlined && !function.is_recursive ? "IK_FN " : "IK_CALLED ",
-                                        overloaded ? "__attribute__((overloadable)) " : ""));
+  draft.prepend(outline.specifiers,
+                cat(function.is_inlined && !function.is_recursive ? "IK_FN " : "IK_CALLED ",
+                    overloaded ? "__attribute__((overloadable)) " : ""));
 }
 
 void rewrite_variable(Draft& draft, const Unit& unit, Range range) {
   const Tokens& t = draft.t;
   const Declaration variable = unit.outline.read_declaration(t, range.begin);
   if (!variable.type.is_const || t[variable.end] != "=" || variable.type.pointers > 0) {
-    unit.fail(t[variable.name], "a variable at file scope must be a constant with a value: pass an array instead");
+    unit.fail(t[variable.name],
+              "a variable at file scope must be a constant with a value: pass an array instead");
   }
   for (std::size_t k = range.begin; k < variable.name; k = t.after(k)) {
     if (t[k].in("static extern const __constant")) draft.set(k, "");

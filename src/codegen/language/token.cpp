@@ -68,7 +68,8 @@ class Tokenizer {
   char at(std::size_t k) const { return k < text_.size() ? text_[k] : '\0'; }
 
   Location locate(std::size_t k) {
-    for (; passed_ < joints_.size() && joints_[passed_].first <= k; ++passed_) shift_ += joints_[passed_].second;
+    for (; passed_ < joints_.size() && joints_[passed_].first <= k; ++passed_)
+      shift_ += joints_[passed_].second;
     return {file_, std::uint32_t(k + shift_)};
   }
 
@@ -145,14 +146,16 @@ Tokens::Tokens(std::vector<Token> list, const SourceMap& map) : list_(std::move(
       if (open.empty()) map.fail(token.at, cat("this '", token.text, "' closes nothing"));
       Token& first = list_[open.back()];
       if (token != (first == "(" ? ")" : first == "[" ? "]" : "}")) {
-        map.fail(token.at, cat("this '", token.text, "' meets the open '", first.text, "' at ", map.name(first.at)));
+        map.fail(token.at,
+                 cat("this '", token.text, "' meets the open '", first.text, "' at ", map.name(first.at)));
       }
       first.partner = k;
       token.partner = open.back();
       open.pop_back();
     }
   }
-  if (!open.empty()) map.fail(list_[open.back()].at, cat("this '", list_[open.back()].text, "' is never closed"));
+  if (!open.empty())
+    map.fail(list_[open.back()].at, cat("this '", list_[open.back()].text, "' is never closed"));
   if (!list_.empty()) end_.at = list_.back().at;
 }
 

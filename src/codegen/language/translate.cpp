@@ -19,9 +19,11 @@ Parameter read_parameter(const Unit& unit, const Tokens& t, Range range, bool& i
     unit.fail(first, "an argument is a type and a name, such as 'const float *x' or 'int k'");
   }
   const Token& name = t[declared.name];
-  if (!type.is_known) unit.fail(first, cat("the type of '", name.text, "' is unknown: define it in the preamble"));
+  if (!type.is_known)
+    unit.fail(first, cat("the type of '", name.text, "' is unknown: define it in the preamble"));
   if (!type.dtype) {
-    unit.fail(first, cat("'", name.text, "' has no dtype: use a number, a vector or a plain struct of those"));
+    unit.fail(first,
+              cat("'", name.text, "' has no dtype: use a number, a vector or a plain struct of those"));
   }
   const int depth = type.pointers + (type.count > 0);
   if (depth > 1) unit.fail(name, cat("'", name.text, "' must be a value or a pointer to values"));
@@ -55,14 +57,16 @@ Use find_use(const Unit& unit, const Tokens& t, std::size_t name, DType dtype, b
     } else if (t[end].in(". ->")) {
       decays = has_array_field(dtype, t[end + 1].text);
       end += 2;
-    } else if (t[begin - 1] == "(" && t[end] == ")" && (!t[begin - 2].is_word() || t[begin - 2].in("else do return"))) {
+    } else if (t[begin - 1] == "(" && t[end] == ")" &&
+               (!t[begin - 2].is_word() || t[begin - 2].in("else do return"))) {
       --begin;
       ++end;
     } else {
       break;
     }
   }
-  const bool may_bind = has_references && (t[begin - 1].in("( , = ? :") || t[end] == "(") && t[end].in(") , ; : (");
+  const bool may_bind =
+      has_references && (t[begin - 1].in("( , = ? :") || t[end] == "(") && t[end].in(") , ; : (");
   return {t[end].assigns() || t[end].in("++ --") || t[begin - 1].in("++ --") || may_bind,
           decays || (t[begin - 1] == "&" && !unit.outline.ends_operand(t, begin - 2))};
 }
@@ -135,10 +139,13 @@ Translation translate(const KernelText& text, const Target& target) {
   for (const Range range : arguments.split({0, arguments.size()})) {
     if (range.begin == arguments.size()) break;  // After a last comma.
     const Token& first = arguments[range.begin];
-    if (names.size() == limit::arguments) unit.fail(first, cat("a kernel has at most ", limit::arguments, " arguments"));
+    if (names.size() == limit::arguments)
+      unit.fail(first, cat("a kernel has at most ", limit::arguments, " arguments"));
     bool is_const = false;
-    const Parameter& parameter = result.parameters.emplace_back(read_parameter(unit, arguments, range, is_const));
-    if (!names.insert(parameter.name).second) unit.fail(first, cat("two arguments are named '", parameter.name, "'"));
+    const Parameter& parameter =
+        result.parameters.emplace_back(read_parameter(unit, arguments, range, is_const));
+    if (!names.insert(parameter.name).second)
+      unit.fail(first, cat("two arguments are named '", parameter.name, "'"));
     if (is_const) constants.insert(parameter.name);
     unit.need(parameter.dtype);
   }

@@ -15,7 +15,8 @@ bool is_struct(DType dtype) { return dtype.kind() == DType::Kind::structure; }
 std::string definition(DType dtype) {
   std::string text = cat("typedef struct ", code_name(dtype), " {");
   for (const Field& field : dtype.fields()) {
-    text += cat(" ", code_name(field.dtype), " ", code_name(field), field.count ? cat("[", field.count, "];") : ";");
+    text += cat(" ", code_name(field.dtype), " ", code_name(field),
+                field.count ? cat("[", field.count, "];") : ";");
   }
   return cat(text, " } ", code_name(dtype), ";\n");
 }
@@ -68,7 +69,8 @@ void Unit::preprocess(const std::vector<Snippet>& texts, const std::vector<std::
     if (is_cuda_text()) run(language);
   }
   for (std::vector<Token>& list : lists) {
-    pieces.push_back(normalize(Tokens(std::move(list), *map), language, parsed.float_literals || !target.has_double, *map));
+    pieces.push_back(normalize(Tokens(std::move(list), *map), language,
+                               parsed.float_literals || !target.has_double, *map));
   }
 }
 
@@ -89,7 +91,8 @@ void Unit::find_given_structs() {
   for (const Tokens& t : pieces) {
     for (std::size_t k = 0; k < t.size(); ++k) {
       if (!t[k].is_word() || t[k - 1].in(". ->")) continue;
-      const bool is_variable = t[k + 1].in("= [ .") || is_type_keyword(t[k - 1].text) || outline.defines(t[k]);
+      const bool is_variable =
+          t[k + 1].in("= [ .") || is_type_keyword(t[k - 1].text) || outline.defines(t[k]);
       may_be_type.emplace(t[k].text, true).first->second &= !is_variable;
     }
   }
@@ -141,9 +144,11 @@ std::string Unit::epilogue() const {
       if (holds_defined(dtype)) text += definition(dtype);
       continue;
     }
-    if (!is_cuda_text() && !outline.typedefs.contains(dtype.name())) text += cat("typedef struct ", name, " ", name, ";\n");
-    text += cat(to_opencl() ? "_Static_assert" : "static_assert", "(sizeof(", name, ") == ", dtype.size(),
-                ", \"the text's ", dtype.name(), " must take ", dtype.size(), " bytes, as that dtype does\");\n");
+    if (!is_cuda_text() && !outline.typedefs.contains(dtype.name()))
+      text += cat("typedef struct ", name, " ", name, ";\n");
+    text +=
+        cat(to_opencl() ? "_Static_assert" : "static_assert", "(sizeof(", name, ") == ", dtype.size(),
+            ", \"the text's ", dtype.name(), " must take ", dtype.size(), " bytes, as that dtype does\");\n");
   }
   return text;
 }

@@ -11,8 +11,8 @@ namespace isokern::codegen {
 
 struct Unit {
   /// The first text is at file scope; the others see its macros and types.
-  Unit(const std::vector<Snippet>& texts, const std::vector<std::string>& options, const std::vector<DType>& dtypes,
-       Math math, Language language, const Target& target);
+  Unit(const std::vector<Snippet>& texts, const std::vector<std::string>& options,
+       const std::vector<DType>& dtypes, Math math, Language language, const Target& target);
 
   const Tokens& file() const { return pieces[0]; }
   bool is_cuda_text() const { return language == Language::cuda; }

@@ -31,16 +31,26 @@ bool is_cpp_keyword(std::string_view word) {
 
 std::optional<DType> builtin_type(std::string_view word) {
   static const auto* const types = [] {
-    auto* table = new std::unordered_map<std::string_view, DType>{
-        {"size_t", uint64},   {"ptrdiff_t", int64}, {"intptr_t", int64},  {"uintptr_t", uint64},
-        {"int8_t", int8},     {"int16_t", int16},   {"int32_t", int32},   {"int64_t", int64},
-        {"uint8_t", uint8},   {"uint16_t", uint16}, {"uint32_t", uint32}, {"uint64_t", uint64},
-        {"cl_mem_fence_flags", uint32}, {"event_t", int32}};
+    auto* table = new std::unordered_map<std::string_view, DType>{{"size_t", uint64},
+                                                                  {"ptrdiff_t", int64},
+                                                                  {"intptr_t", int64},
+                                                                  {"uintptr_t", uint64},
+                                                                  {"int8_t", int8},
+                                                                  {"int16_t", int16},
+                                                                  {"int32_t", int32},
+                                                                  {"int64_t", int64},
+                                                                  {"uint8_t", uint8},
+                                                                  {"uint16_t", uint16},
+                                                                  {"uint32_t", uint32},
+                                                                  {"uint64_t", uint64},
+                                                                  {"cl_mem_fence_flags", uint32},
+                                                                  {"event_t", int32}};
     for (std::uint32_t id = 0; id <= complex128.id(); ++id) {
       const DType type = DType::from_id(id);
       table->emplace(type.c_name(), type);
       if (!type.is_integer() && !type.is_real()) continue;
-      for (int lanes : {2, 3, 4, 8, 16}) table->emplace(DType::vector(type, lanes).c_name(), DType::vector(type, lanes));
+      for (int lanes : {2, 3, 4, 8, 16})
+        table->emplace(DType::vector(type, lanes).c_name(), DType::vector(type, lanes));
     }
     return table;
   }();

@@ -4,7 +4,7 @@
 
 #include "vector_type.h"
 
-template <class T, int N> struct ik_with_lanes { typedef ik_vector<T, N> type; };
+template <class T, int N> struct ik_with_lanes { typedef ik_vec<T, N> type; };
 template <class T> struct ik_with_lanes<T, 1> { typedef T type; };
 
 template <class T, int N, class From, class To = typename ik_with_lanes<T, N>::type>
@@ -51,5 +51,5 @@ template <class To, int N, bool saturates, char rounding, class From>
 IK_FN ik_if_t<N == 1 && sizeof(ik_scalar<From>) != 0, To> ikf_convert(From x) {
   return ik_convert_lane<To, saturates, rounding>(x);
 }
-template <class To, int N, bool saturates, char rounding, class From, class V = ik_vector<To, N>>
-IK_FN V ikf_convert(ik_vector<From, N> x) IK_LANEWISE(V, N, (ik_convert_lane<To, saturates, rounding>(x.v[k])))
+template <class To, int N, bool saturates, char rounding, class From, class V = ik_vec<To, N>>
+IK_FN V ikf_convert(ik_vec<From, N> x) IK_LANEWISE(V, N, (ik_convert_lane<To, saturates, rounding>(x.v[k])))

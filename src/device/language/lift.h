@@ -40,7 +40,7 @@
 #else
 template <class... A> struct ik_first_vector {};
 template <class A, class... More> struct ik_first_vector<A, More...> : ik_first_vector<More...> {};
-template <class T, int N, class... More> struct ik_first_vector<ik_vector<T, N>, More...> { typedef ik_vector<T, N> type; };
+template <class T, int N, class... More> struct ik_first_vector<ik_vec<T, N>, More...> { typedef ik_vec<T, N> type; };
 
 #define IK_LIFT_1(f, kind) \
   template <class... A, class V = typename ik_first_vector<A...>::type, class = kind<ik_element<V>>, \
@@ -48,18 +48,18 @@ template <class T, int N, class... More> struct ik_first_vector<ik_vector<T, N>,
   IK_FN V f(A... a) IK_LANEWISE(V, ik_width<V>, f(V(a).v[k]...))
 #define IK_LIFT_2 IK_LIFT_1
 #define IK_LIFT_3 IK_LIFT_1
-#define IK_OF_VECTOR(kind) template <class T, int N, class V = ik_vector<kind<T>, N>, class I = ik_vector<int, N>>
+#define IK_OF_VECTOR(kind) template <class T, int N, class V = ik_vec<kind<T>, N>, class I = ik_vec<int, N>>
 #define IK_LIFT_1_INT(f, kind) \
-  IK_OF_VECTOR(kind) IK_FN V f(ik_vector<T, N> a, ik_plain_t<I> b) IK_LANEWISE(V, N, f(a.v[k], b.v[k]))
+  IK_OF_VECTOR(kind) IK_FN V f(ik_vec<T, N> a, ik_plain_t<I> b) IK_LANEWISE(V, N, f(a.v[k], b.v[k]))
 #define IK_LIFT_2_INT(f, kind) \
-  IK_OF_VECTOR(kind) IK_FN V f(ik_vector<T, N> a, ik_plain_t<V> b, int c) IK_LANEWISE(V, N, f(a.v[k], b.v[k], c))
-#define IK_LIFT_TO_INT(f, kind) IK_OF_VECTOR(kind) IK_FN I f(ik_vector<T, N> a) IK_LANEWISE(I, N, f(a.v[k]))
+  IK_OF_VECTOR(kind) IK_FN V f(ik_vec<T, N> a, ik_plain_t<V> b, int c) IK_LANEWISE(V, N, f(a.v[k], b.v[k], c))
+#define IK_LIFT_TO_INT(f, kind) IK_OF_VECTOR(kind) IK_FN I f(ik_vec<T, N> a) IK_LANEWISE(I, N, f(a.v[k]))
 #define IK_LIFT_1_OUT(f, kind) \
-  IK_OF_VECTOR(kind) IK_FN V f(ik_vector<T, N> a, ik_plain_t<V>* out) IK_LANEWISE(V, N, f(a.v[k], &out->v[k]))
+  IK_OF_VECTOR(kind) IK_FN V f(ik_vec<T, N> a, ik_plain_t<V>* out) IK_LANEWISE(V, N, f(a.v[k], &out->v[k]))
 #define IK_LIFT_1_OUT_INT(f, kind) \
-  IK_OF_VECTOR(kind) IK_FN V f(ik_vector<T, N> a, ik_plain_t<I>* out) IK_LANEWISE(V, N, f(a.v[k], &out->v[k]))
+  IK_OF_VECTOR(kind) IK_FN V f(ik_vec<T, N> a, ik_plain_t<I>* out) IK_LANEWISE(V, N, f(a.v[k], &out->v[k]))
 #define IK_LIFT_2_OUT_INT(f, kind) \
-  IK_OF_VECTOR(kind) IK_FN V f(ik_vector<T, N> a, ik_plain_t<V> b, ik_plain_t<I>* out) \
+  IK_OF_VECTOR(kind) IK_FN V f(ik_vec<T, N> a, ik_plain_t<V> b, ik_plain_t<I>* out) \
       IK_LANEWISE(V, N, f(a.v[k], b.v[k], &out->v[k]))
 
 #define IK_LIFT_REAL(X, f) X(f, ik_real)
@@ -68,7 +68,7 @@ template <class T, int N, class... More> struct ik_first_vector<ik_vector<T, N>,
 #define IK_LIFT_TYPED(f) \
   template <class... A, class V = typename ik_first_vector<A...>::type, \
             class = ik_if_t<((ik_width<A> == 1 || ik_width<A> == ik_width<V>) && ...), int>, \
-            class R = ik_vector<decltype(f(ik_lane(A(), 0)...)), ik_width<V>>> \
+            class R = ik_vec<decltype(f(ik_lane(A(), 0)...)), ik_width<V>>> \
   IK_FN R f(A... a) IK_LANEWISE(R, ik_width<V>, f(ik_lane(a, k)...))
 #define IK_LIFT_ABS IK_LIFT_TYPED
 #endif

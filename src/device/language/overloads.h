@@ -92,7 +92,7 @@ IK_OVERLOAD ik_widest_real ik_as_real(ulong x) { return x; }
 #define IK_COMPLEX_BOTH(X, name, f32, f64) X(name, f32, cfloat##_t) IK_IF_DOUBLE(X(name, f64, cdouble##_t))
 #define IK_COMPLEX_1(name, f32, f64) IK_COMPLEX_BOTH(IK_CALL_1, name, f32, f64)
 #define IK_COMPLEX_2(name, f32, f64) IK_COMPLEX_BOTH(IK_CALL_2, name, f32, f64)
-#define IK_CALL_TO_REAL(name, f, T) IK_OVERLOAD IK_TYPEOF(((T*)0)->real) name(T a) { return f(a); }
+#define IK_CALL_TO_REAL(name, f, T) IK_OVERLOAD IK_TYPEOF(f(*(T*)0)) name(T a) { return f(a); }
 #define IK_COMPLEX_TO_REAL(name, f32, f64) IK_COMPLEX_BOTH(IK_CALL_TO_REAL, name, f32, f64)
 
 // OpenCL's abs gives an unsigned integer, CUDA's a signed one.

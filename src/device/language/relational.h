@@ -5,16 +5,16 @@
 
 #include "base.h"
 
-template <class T, int N> struct ik_vector;
+template <class T, int N> struct ik_vec;
 
 #define IK_TEST_LANES(lane) \
-  { ik_vector<ik_signed<T>, N> r = 0; IK_UNROLL for (int k = 0; k < N; ++k) r.v[k] = -lane; return r; }
+  { ik_vec<ik_signed<T>, N> r = 0; IK_UNROLL for (int k = 0; k < N; ++k) r.v[k] = -lane; return r; }
 #define IK_TEST_1(name, holds) \
   template <class T, class = ik_real<T>> IK_FN int name(T a) { return holds; } \
-  template <class T, int N> IK_FN ik_vector<ik_signed<T>, N> name(ik_vector<T, N> a) IK_TEST_LANES(name(a.v[k]))
+  template <class T, int N> IK_FN ik_vec<ik_signed<T>, N> name(ik_vec<T, N> a) IK_TEST_LANES(name(a.v[k]))
 #define IK_TEST_2(name, holds) \
   template <class A, class B, class = ik_real<decltype(A() + B())>> IK_FN int name(A a, B b) { return holds; } \
-  template <class T, int N> IK_FN ik_vector<ik_signed<T>, N> name(ik_vector<T, N> a, ik_plain_t<ik_vector<T, N>> b) \
+  template <class T, int N> IK_FN ik_vec<ik_signed<T>, N> name(ik_vec<T, N> a, ik_plain_t<ik_vec<T, N>> b) \
       IK_TEST_LANES(name(a.v[k], b.v[k]))
 
 template <class T> IK_FN ik_unsigned<T> ik_exponent_field(T a) {
@@ -23,7 +23,7 @@ template <class T> IK_FN ik_unsigned<T> ik_exponent_field(T a) {
 template <class T> constexpr uint ik_top_exponent = sizeof(T) == 4 ? 255 : 2047;
 
 IK_TEST_1(ikf_isnan, a != a)
-IK_TEST_1(ikf_isinf, (a == __builtin_huge_valf()) | (a == -__builtin_huge_valf()))
+IK_TEST_1(ikf_isinf, (a == ik_infinity) | (a == -ik_infinity))
 IK_TEST_1(ikf_isfinite, ik_exponent_field(a) != ik_top_exponent<T>)
 IK_TEST_1(ikf_isnormal, ik_exponent_field(a) - 1 < ik_top_exponent<T> - 1)
 IK_TEST_1(ikf_signbit, ik_same_bits<ik_signed<T>>(a) < 0)

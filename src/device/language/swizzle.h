@@ -1,5 +1,5 @@
-// What `.xy`, `.lo` and a vector's `?:` become in C++: `v.xy` is `v[ik_read<ik_lanes<0, 1>>()]`.
-// provides: ik_read ik_write ik_choose IK_FIELD_OR_LANES
+// What `.xy`, `.lo` and a vector's `?:` become in C++: `v.xy` is `v[ik_lanes_read<ik_lanes<0, 1>>()]`.
+// provides: ik_lanes_read ik_lanes_write ik_choose IK_FIELD_OR_LANES
 #pragma once
 
 #include "vector_type.h"
@@ -19,21 +19,21 @@ template <int which, int step> struct ik_half {
   static IK_METHOD constexpr int at(int N, int k) { return step == 1 ? which * ((N + 1) / 2) + k : 2 * k + which; }
 };
 
-template <class Lanes> struct ik_read {
+template <class Lanes> struct ik_lanes_read {
   template <class T, int N, int M = Lanes::template count<N>>
-  static IK_METHOD ik_if_t<M == 1, T> of(const ik_vector<T, N>& a) { return a.v[Lanes::at(N, 0)]; }
-  template <class T, int N, int M = Lanes::template count<N>, class V = ik_vector<T, M>>
-  static IK_METHOD ik_if_t<(M > 1), V> of(const ik_vector<T, N>& a) IK_LANEWISE(V, M, a.v[Lanes::at(N, k)])
+  static IK_METHOD ik_if_t<M == 1, T> of(const ik_vec<T, N>& a) { return a.v[Lanes::at(N, 0)]; }
+  template <class T, int N, int M = Lanes::template count<N>, class V = ik_vec<T, M>>
+  static IK_METHOD ik_if_t<(M > 1), V> of(const ik_vec<T, N>& a) IK_LANEWISE(V, M, a.v[Lanes::at(N, k)])
 };
 
 // Some lanes of a vector, on the left of an assignment.
 template <class T, int N> struct ik_places {
-  typedef ik_vector<T, N> V;
+  typedef ik_vec<T, N> V;
   T* place[N == 3 ? 4 : N];
 
   IK_METHOD V get() const IK_LANEWISE(V, N, *place[k])
   IK_METHOD V operator=(V value) const {
-    IK_LANES(k, N) *place[k] = value.v[k];
+    IK_EACH_LANE(k, N) *place[k] = value.v[k];
     return value;
   }
 #define IK_UPDATE(op) \
@@ -47,18 +47,18 @@ template <class T, int N> struct ik_places {
   template <class Selector> IK_METHOD auto operator[](Selector) const -> decltype(Selector::of(*this)) { return Selector::of(*this); }
 };
 
-template <class Lanes> struct ik_write {
+template <class Lanes> struct ik_lanes_write {
   template <class T, int N, int M = Lanes::template count<N>>
   static IK_METHOD ik_if_t<M == 1, T&> of(const ik_places<T, N>& all) { return *all.place[Lanes::at(N, 0)]; }
   template <class T, int N, int M = Lanes::template count<N>>
   static IK_METHOD ik_if_t<(M > 1), ik_places<T, M>> of(const ik_places<T, N>& all) {
     ik_places<T, M> some = {};
-    IK_LANES(k, M) some.place[k] = all.place[Lanes::at(N, k)];
+    IK_EACH_LANE(k, M) some.place[k] = all.place[Lanes::at(N, k)];
     return some;
   }
-  template <class T, int N> static IK_METHOD auto of(ik_vector<T, N>& a) -> decltype(of(ik_places<T, N>())) {
+  template <class T, int N> static IK_METHOD auto of(ik_vec<T, N>& a) -> decltype(of(ik_places<T, N>())) {
     ik_places<T, N> all;
-    IK_LANES(k, (N == 3 ? 4 : N)) all.place[k] = &a.v[k];
+    IK_EACH_LANE(k, (N == 3 ? 4 : N)) all.place[k] = &a.v[k];
     return of(all);
   }
 };
@@ -73,16 +73,16 @@ template <class S> constexpr bool ik_has_lanes = ik_is_vector<S>;
 
 // Of these two readings of `c ? a : b`, only the one that fits c's type runs.
 template <class C> IK_FN bool ik_truth(C c) { return c ? true : false; }
-template <class T, int N> IK_FN bool ik_truth(ik_vector<T, N>) { return false; }
+template <class T, int N> IK_FN bool ik_truth(ik_vec<T, N>) { return false; }
 template <class C, class A, class B, class = ik_if_t<!ik_is_vector<C>, int>>
 IK_FN auto ik_choose(C c, A a, B b) -> ik_plain_t<decltype(c ? a : b)> { return c ? a : b; }
 template <class C, int N, class A, class B, class T = decltype(true ? ik_lane(A(), 0) : ik_lane(B(), 0)),
           class V = ik_plain_t<decltype(true ? A() : B())>>
-IK_FN auto ik_choose(ik_vector<C, N> c, A a, B b) {
+IK_FN auto ik_choose(ik_vec<C, N> c, A a, B b) {
   if constexpr (ik_is_vector<V>) {
     IK_LANEWISE(V, N, ik_signed<C>(c.v[k]) < 0 ? ik_lane(a, k) : ik_lane(b, k))
   } else {
-    typedef ik_vector<V, N> R;
+    typedef ik_vec<V, N> R;
     IK_LANEWISE(R, N, ik_signed<C>(c.v[k]) < 0 ? a : b)
   }
 }

@@ -8,26 +8,26 @@
 #define IK_VECTOR_NAME(T, N) typedef T##N ikv_##T##N;
 #else
 #define IK_METHOD inline __attribute__((always_inline))
-#define IK_LANES(k, N) IK_UNROLL for (int k = 0; k < N; ++k)
+#define IK_EACH_LANE(k, N) IK_UNROLL for (int k = 0; k < N; ++k)
 
-template <class T, int N> struct ik_vector;
+template <class T, int N> struct ik_vec;
 template <class V> constexpr int ik_width = 1;
-template <class T, int N> constexpr int ik_width<ik_vector<T, N>> = N;
+template <class T, int N> constexpr int ik_width<ik_vec<T, N>> = N;
 template <class V> constexpr bool ik_is_vector = ik_width<ik_plain_t<V>> > 1;
-#define IK_VEC_STEP(x) (ik_width<ik_plain_t<__typeof__(x)>> == 3 ? 4 : ik_width<ik_plain_t<__typeof__(x)>>)
+#define IK_VEC_STEP(x) (ik_width<ik_plain_t<decltype(x)>> == 3 ? 4 : ik_width<ik_plain_t<decltype(x)>>)
 
 template <class T, int N> struct ik_storage { union { T v[N]; struct { T x, y, z, w; }; }; };
 template <class T> struct ik_storage<T, 2> { union { T v[2]; struct { T x, y; }; }; };
 template <class T> struct ik_storage<T, 3> { union { T v[4]; struct { T x, y, z; }; }; };
 
 template <class T, int N>
-struct alignas(sizeof(T) * (N == 3 ? 4 : N)) ik_vector : ik_storage<T, N> {
-  ik_vector() = default;
-  template <class S, class = ik_scalar<S>> IK_METHOD constexpr ik_vector(S all) : ik_storage<T, N>{} {
-    IK_LANES(k, N) this->v[k] = T(all);
+struct alignas(sizeof(T) * (N == 3 ? 4 : N)) ik_vec : ik_storage<T, N> {
+  ik_vec() = default;
+  template <class S, class = ik_scalar<S>> IK_METHOD constexpr ik_vec(S all) : ik_storage<T, N>{} {
+    IK_EACH_LANE(k, N) this->v[k] = T(all);
   }
   template <class A, class B, class... More, class = ik_if_t<(ik_width<A> + ik_width<B> + (0 + ... + ik_width<More>)) == N, int>>
-  IK_METHOD constexpr ik_vector(A a, B b, More... more) : ik_storage<T, N>{} {
+  IK_METHOD constexpr ik_vec(A a, B b, More... more) : ik_storage<T, N>{} {
     int next = put(put(0, a), b);
     ((next = put(next, more)), ...);
     (void)next;
@@ -41,13 +41,13 @@ struct alignas(sizeof(T) * (N == 3 ? 4 : N)) ik_vector : ik_storage<T, N> {
     this->v[at] = T(lane);
     return at + 1;
   }
-  template <int M> IK_METHOD constexpr int put(int at, ik_vector<T, M> lanes) {
-    IK_LANES(k, M) this->v[at + k] = lanes.v[k];
+  template <int M> IK_METHOD constexpr int put(int at, ik_vec<T, M> lanes) {
+    IK_EACH_LANE(k, M) this->v[at + k] = lanes.v[k];
     return at + M;
   }
 };
 
-#define IK_VECTOR_NAME(T, N) typedef ik_vector<T, N> ikv_##T##N;
+#define IK_VECTOR_NAME(T, N) typedef ik_vec<T, N> ikv_##T##N;
 #endif
 
 #define IK_VECTOR_NAMES(T) \
@@ -67,35 +67,35 @@ IK_IF_DOUBLE(IK_VECTOR_NAMES(double))
 // The vector type among some operands. A scalar beside it is widened, unless that would cut a real short.
 template <class T, class S> constexpr bool ik_widens = !ik_is_real<S> || (ik_is_real<T> && sizeof(S) <= sizeof(T));
 template <class A, class B> struct ik_operands {};
-template <class T, int N> struct ik_operands<ik_vector<T, N>, ik_vector<T, N>> { typedef ik_vector<T, N> type; };
-template <class T, int N, class U, int M> struct ik_operands<ik_vector<T, N>, ik_vector<U, M>> {};
-template <class T, int N, class S> struct ik_operands<ik_vector<T, N>, S> : ik_if<ik_widens<T, S> && !__is_class(S), ik_vector<T, N>> {};
-template <class S, class T, int N> struct ik_operands<S, ik_vector<T, N>> : ik_if<ik_widens<T, S> && !__is_class(S), ik_vector<T, N>> {};
+template <class T, int N> struct ik_operands<ik_vec<T, N>, ik_vec<T, N>> { typedef ik_vec<T, N> type; };
+template <class T, int N, class U, int M> struct ik_operands<ik_vec<T, N>, ik_vec<U, M>> {};
+template <class T, int N, class S> struct ik_operands<ik_vec<T, N>, S> : ik_if<ik_widens<T, S> && !__is_class(S), ik_vec<T, N>> {};
+template <class S, class T, int N> struct ik_operands<S, ik_vec<T, N>> : ik_if<ik_widens<T, S> && !__is_class(S), ik_vec<T, N>> {};
 template <class A, class B> using ik_operands_t = typename ik_operands<A, B>::type;
 template <class V> using ik_element = decltype(V::x);
-template <class V> using ik_mask = ik_vector<ik_signed<ik_element<V>>, ik_width<V>>;
+template <class V> using ik_mask = ik_vec<ik_signed<ik_element<V>>, ik_width<V>>;
 
-#define IK_LANEWISE(R, N, lane) { R r = R(); IK_LANES(k, N) r.v[k] = lane; return r; }
+#define IK_LANEWISE(R, N, lane) { R r = R(); IK_EACH_LANE(k, N) r.v[k] = lane; return r; }
 #define IK_OPERATOR(op, kind, right) \
   template <class A, class B, class V = ik_operands_t<A, B>, class = kind<ik_element<V>>> \
   IK_FN V operator op(A a, B b) { const V x = a, y = b; IK_LANEWISE(V, ik_width<V>, x.v[k] op right) } \
   template <class T, int N, class B> \
-  IK_FN auto operator op##=(ik_vector<T, N>& a, B b) -> decltype(a = a op b) { return a = a op b; }
+  IK_FN auto operator op##=(ik_vec<T, N>& a, B b) -> decltype(a = a op b) { return a = a op b; }
 #define IK_COMPARISON(op) \
   template <class A, class B, class V = ik_operands_t<A, B>> IK_FN ik_mask<V> operator op(A a, B b) { \
     const V x = a, y = b; \
     IK_LANEWISE(ik_mask<V>, ik_width<V>, -int(x.v[k] op y.v[k])) \
   }
 #define IK_STEP(op, by) \
-  template <class T, int N> IK_FN ik_vector<T, N>& operator op(ik_vector<T, N>& a) { return a += by; } \
-  template <class T, int N> IK_FN ik_vector<T, N> operator op(ik_vector<T, N>& a, int) { \
-    const ik_vector<T, N> before = a; \
+  template <class T, int N> IK_FN ik_vec<T, N>& operator op(ik_vec<T, N>& a) { return a += by; } \
+  template <class T, int N> IK_FN ik_vec<T, N> operator op(ik_vec<T, N>& a, int) { \
+    const ik_vec<T, N> before = a; \
     a += by; \
     return before; \
   }
-#define IK_UNARY(op, kind) \
-  template <class T, int N, class = kind<T>, class V = ik_vector<T, N>> \
-  IK_FN V operator op(ik_vector<T, N> a) IK_LANEWISE(V, N, op a.v[k])
+#define IK_PREFIX_OPERATOR(op, kind) \
+  template <class T, int N, class = kind<T>, class V = ik_vec<T, N>> \
+  IK_FN V operator op(ik_vec<T, N> a) IK_LANEWISE(V, N, op a.v[k])
 
 IK_OPERATOR(+, ik_scalar, y.v[k])
 IK_OPERATOR(-, ik_scalar, y.v[k])
@@ -115,20 +115,20 @@ IK_COMPARISON(&&)
 IK_COMPARISON(||)
 IK_STEP(++, 1)
 IK_STEP(--, -1)
-IK_UNARY(+, ik_scalar)
-IK_UNARY(-, ik_scalar)
-IK_UNARY(~, ik_integer)
-template <class T, int N> IK_FN ik_vector<ik_signed<T>, N> operator!(ik_vector<T, N> a) { return a == 0; }
+IK_PREFIX_OPERATOR(+, ik_scalar)
+IK_PREFIX_OPERATOR(-, ik_scalar)
+IK_PREFIX_OPERATOR(~, ik_integer)
+template <class T, int N> IK_FN ik_vec<ik_signed<T>, N> operator!(ik_vec<T, N> a) { return a == 0; }
 
 // A count may be of any integer type, and only its low bits matter.
 template <class S> IK_FN ik_scalar<S> ik_lane(S all, int) { return all; }
-template <class T, int N> IK_FN T ik_lane(ik_vector<T, N> a, int k) { return a.v[k]; }
+template <class T, int N> IK_FN T ik_lane(ik_vec<T, N> a, int k) { return a.v[k]; }
 #define IK_SHIFT(op) \
-  template <class T, int N, class B, class V = ik_vector<ik_integer<T>, N>> \
-  IK_FN ik_if_t<ik_width<B> == 1 || ik_width<B> == N, V> operator op(ik_vector<T, N> a, B b) \
+  template <class T, int N, class B, class V = ik_vec<ik_integer<T>, N>> \
+  IK_FN ik_if_t<ik_width<B> == 1 || ik_width<B> == N, V> operator op(ik_vec<T, N> a, B b) \
       IK_LANEWISE(V, N, a.v[k] op(ik_lane(b, k) & (8 * sizeof(T) - 1))) \
   template <class T, int N, class B> \
-  IK_FN auto operator op##=(ik_vector<T, N>& a, B b) -> decltype(a = a op b) { return a = a op b; }
+  IK_FN auto operator op##=(ik_vec<T, N>& a, B b) -> decltype(a = a op b) { return a = a op b; }
 IK_SHIFT(<<)
 IK_SHIFT(>>)
 #endif
