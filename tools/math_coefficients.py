@@ -123,7 +123,7 @@ POLYNOMIALS = {
     ],
     "inverse_trig": [
         odd("asin", "asin", "0.5", (5, 12)),
-        odd("atan", "atan", "1", (8, 20)),
+        odd("atan", "atan", "1", (8, 21)),
     ],
     "hyperbolic": [
         odd("sinh", "sinh", "0.34662", (3, 5)),
@@ -153,7 +153,7 @@ POLYNOMIALS = {
             f"interpolant((1 + 2 * {ERFC_A}) * exp({ERFC_A}^2) * erfc({ERFC_A}) - 1, I)",
             "1",
             "[-1; BY(0.68, 0.81)]",
-            (10, 23),
+            (11, 24),
         ),
     ],
     "gamma": [Fit("lgamma", "lgamma_series()", "1", "[-0.5; 0.5]", (9, 18))],

@@ -80,7 +80,7 @@ IK_CALLED ik_complex_fN ik_catanh_fN(ik_complex_fN z) {
   if (ik_cis_large_fN(z)) {
     const ik_real_fN radius = ik_hypot_fN(0.5f * a, 0.5f * b);
     re = radius == ik_infinity_fN() ? 0.0f : 0.25f * a / radius / radius;
-    im = b != b || (a != a && b < ik_infinity_fN()) ? ik_nan_fN() : ik_half_pi_fN;
+    im = ik_half_pi_fN - (radius == ik_infinity_fN() && b == b ? 0.0f : 0.25f * b / radius / radius);
   } else {
     re = gap == 0.0f && b < 0x1p-30f ? 0.5f * (ik_ln2_fN - ik_log_fN(b))
                                      : 0.25f * ik_log1p_fN(4.0f * a / ik_fma_fN(gap, gap, b * b));

@@ -50,8 +50,14 @@ IK_FN ik_real_fN ik_angle_sin_fN(ik_real_fN r, ik_bits_fN quadrant) {
 
 IK_FN ik_real_fN ik_angle_tan_fN(ik_angle_fN angle) {
   const ik_real_fN r = angle.head, z = r * r;
-  const ik_real_fN t = r + ik_fma_fN(r * z, ik_tan_poly_fN(z), ik_fma_fN(angle.tail, z, angle.tail));
-  return ik_is_odd_fN(angle.quadrant) ? -ik_moderate_inverse_fN(t) : t;
+  const ik_real_fN rest = ik_fma_fN(r * z, ik_tan_poly_fN(z), ik_fma_fN(angle.tail, z, angle.tail));
+  const ik_pair_fN t = ik_ordered_sum_fN(r, rest);
+  ik_real_fN cotangent = ik_moderate_inverse_fN(t.head);
+#if IK_fN == 64
+  // Without this the error can just pass 2 ULP where t is just above 1. No float does so badly.
+  cotangent = ik_fma_fN(cotangent * cotangent, -t.tail, cotangent);
+#endif
+  return ik_is_odd_fN(angle.quadrant) ? -cotangent : t.head;
 }
 
 IK_FN ik_real_fN ik_sin_fN(ik_real_fN x) {

@@ -66,42 +66,44 @@ IK_FN ik_real_fN ik_log_erfc_poly_fN(ik_real_fN x) {
 
 IK_FN ik_real_fN ik_erfc_poly_fN(ik_real_fN x) {
 #if IK_fN == 32
-  // Weighted error 2^-25.2.
+  // Weighted error 2^-25.4.
   const ik_real_fN xx = x * x;
-  ik_real_fN p = ik_fma_fN(xx, -0x1.9bc28cp-12f, 0x1.57241ap-10f);
-  ik_real_fN q = ik_fma_fN(xx, -0x1.3f6e04p-10f, 0x1.1a7f92p-7f);
-  p = ik_fma_fN(p, xx, -0x1.0818ap-7f);
-  q = ik_fma_fN(q, xx, -0x1.bc03eep-5f);
-  p = ik_fma_fN(p, xx, 0x1.4ffc5p-3f);
-  p = ik_fma_fN(q, x, p);
-  p = ik_fma_fN(p, x, -0x1.540878p-3f);
-  p = ik_fma_fN(p, x, -0x1.7bf618p-4f);
+  ik_real_fN p = ik_fma_fN(xx, 0x1.296864p-15f, -0x1.485efcp-10f);
+  ik_real_fN q = ik_fma_fN(xx, -0x1.6b9428p-12f, 0x1.49680cp-10f);
+  p = ik_fma_fN(p, xx, 0x1.1adccap-7f);
+  q = ik_fma_fN(q, xx, -0x1.076f1ep-7f);
+  p = ik_fma_fN(p, xx, -0x1.bc072ap-5f);
+  q = ik_fma_fN(q, xx, 0x1.4ffacap-3f);
+  p = ik_fma_fN(p, x, q);
+  p = ik_fma_fN(p, x, -0x1.54086cp-3f);
+  p = ik_fma_fN(p, x, -0x1.7bf5fap-4f);
   p = ik_fma_fN(p, x, 0x1.1ba03ap-2f);
   return p;
 #else
-  // Weighted error 2^-54.7.
+  // Weighted error 2^-56.1.
   const ik_real_fN xx = x * x;
-  ik_real_fN p = ik_fma_fN(xx, -0x1.12b1642c8165fp-28, 0x1.170b80ca72d9fp-25);
-  ik_real_fN q = ik_fma_fN(xx, -0x1.134fd13d67838p-27, 0x1.837671253ccc1p-24);
-  p = ik_fma_fN(p, xx, -0x1.196fc37e927cdp-23);
-  q = ik_fma_fN(q, xx, -0x1.43871b21eca9fp-21);
-  p = ik_fma_fN(p, xx, 0x1.775813c52a6f1p-22);
-  q = ik_fma_fN(q, xx, 0x1.d0abad31c1019p-19);
-  p = ik_fma_fN(p, xx, -0x1.87022058038a6p-21);
-  q = ik_fma_fN(q, xx, -0x1.51264298424a2p-16);
-  p = ik_fma_fN(p, xx, 0x1.4c17d9651fcc6p-18);
-  q = ik_fma_fN(q, xx, 0x1.065965defb149p-13);
-  p = ik_fma_fN(p, xx, -0x1.b9124c0c7636bp-14);
-  q = ik_fma_fN(q, xx, -0x1.98db46c5c0bddp-11);
-  p = ik_fma_fN(p, xx, 0x1.ef1bdcfabf35bp-10);
-  q = ik_fma_fN(q, xx, 0x1.4b884df5777dfp-9);
-  p = ik_fma_fN(p, xx, -0x1.8574c40b7e6c5p-6);
-  q = ik_fma_fN(q, xx, 0x1.17ca28781a7eep-4);
-  p = ik_fma_fN(p, xx, -0x1.e88b803a49b7dp-4);
-  q = ik_fma_fN(q, xx, 0x1.098366a5b3cb7p-3);
-  p = ik_fma_fN(p, x, q);
-  p = ik_fma_fN(p, x, -0x1.85a15c58aa5ecp-5);
-  p = ik_fma_fN(p, x, -0x1.15c084bb9e8dcp-3);
+  ik_real_fN p = ik_fma_fN(xx, -0x1.f9af3e90d8b13p-31, -0x1.a1035b1f02fa9p-28);
+  ik_real_fN q = ik_fma_fN(xx, -0x1.a5379c121bc18p-28, 0x1.57426d2d2ba29p-25);
+  p = ik_fma_fN(p, xx, 0x1.81e335b816e91p-24);
+  q = ik_fma_fN(q, xx, -0x1.31b011ded8fc2p-23);
+  p = ik_fma_fN(p, xx, -0x1.44f3b23cba7f2p-21);
+  q = ik_fma_fN(q, xx, 0x1.81ac64fdb0b3bp-22);
+  p = ik_fma_fN(p, xx, 0x1.d1263cb66db0bp-19);
+  q = ik_fma_fN(q, xx, -0x1.89bc28b610528p-21);
+  p = ik_fma_fN(p, xx, -0x1.512fec652274p-16);
+  q = ik_fma_fN(q, xx, 0x1.4c35652cc25e8p-18);
+  p = ik_fma_fN(p, xx, 0x1.0659d6bd7a481p-13);
+  q = ik_fma_fN(q, xx, -0x1.b912b2ba1b3efp-14);
+  p = ik_fma_fN(p, xx, -0x1.98db4cf8a9269p-11);
+  q = ik_fma_fN(q, xx, 0x1.ef1bddd8ddc74p-10);
+  p = ik_fma_fN(p, xx, 0x1.4b884e28a9c5p-9);
+  q = ik_fma_fN(q, xx, -0x1.8574c40c9579cp-6);
+  p = ik_fma_fN(p, xx, 0x1.17ca2877fde44p-4);
+  q = ik_fma_fN(q, xx, -0x1.e88b803a46f5ep-4);
+  p = ik_fma_fN(p, xx, 0x1.098366a5b43f3p-3);
+  p = ik_fma_fN(q, x, p);
+  p = ik_fma_fN(p, x, -0x1.85a15c58aa729p-5);
+  p = ik_fma_fN(p, x, -0x1.15c084bb9e8edp-3);
   p = ik_fma_fN(p, x, 0x1.03148b5f9261dp-2);
   return p;
 #endif

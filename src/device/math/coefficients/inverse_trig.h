@@ -39,27 +39,28 @@ IK_FN ik_real_fN ik_atan_poly_fN(ik_real_fN x) {
   p = ik_fma_fN(p, x, -0x1.5554dcp-2f);
   return p;
 #else
-  // Weighted error 2^-57.6.
+  // Weighted error 2^-60.2.
   const ik_real_fN xx = x * x;
-  ik_real_fN p = ik_fma_fN(xx, 0x1.bb3a5d6b9581ep-17, 0x1.b385c8996c0c5p-11);
-  ik_real_fN q = ik_fma_fN(xx, -0x1.3ecb7f891ba4ap-13, -0x1.79eb870a44a2cp-9);
-  p = ik_fma_fN(p, xx, 0x1.d7724bd5c142dp-8);
-  q = ik_fma_fN(q, xx, -0x1.c76191cce4693p-7);
-  p = ik_fma_fN(p, xx, 0x1.682671f64b107p-6);
-  q = ik_fma_fN(q, xx, -0x1.e9e9d53265d3cp-6);
-  p = ik_fma_fN(p, xx, 0x1.2c29eeb8c8554p-5);
-  q = ik_fma_fN(q, xx, -0x1.59a232c6ccf28p-5);
-  p = ik_fma_fN(p, xx, 0x1.82da518287366p-5);
-  q = ik_fma_fN(q, xx, -0x1.ae5e594484d9fp-5);
-  p = ik_fma_fN(p, xx, 0x1.e1bba45c3daf2p-5);
-  q = ik_fma_fN(q, xx, -0x1.110e515825702p-4);
-  p = ik_fma_fN(p, xx, 0x1.3b1366ae1970bp-4);
-  q = ik_fma_fN(q, xx, -0x1.745d11b1a87dfp-4);
-  p = ik_fma_fN(p, xx, 0x1.c71c718019fdbp-4);
-  p = ik_fma_fN(q, x, p);
-  p = ik_fma_fN(p, x, -0x1.249249238145p-3);
-  p = ik_fma_fN(p, x, 0x1.9999999995683p-3);
-  p = ik_fma_fN(p, x, -0x1.5555555555527p-2);
+  ik_real_fN p = ik_fma_fN(xx, -0x1.215bd90fb1cdcp-17, -0x1.36145dba2541ap-11);
+  ik_real_fN q = ik_fma_fN(xx, 0x1.b25d54beb8c15p-14, 0x1.1975a14689882p-9);
+  p = ik_fma_fN(p, xx, -0x1.6f43e8e2fd9bfp-8);
+  q = ik_fma_fN(q, xx, 0x1.72763e17e4235p-7);
+  p = ik_fma_fN(p, xx, -0x1.30c2db5eedf67p-6);
+  q = ik_fma_fN(q, xx, 0x1.ac4a98e2b5b21p-6);
+  p = ik_fma_fN(p, xx, -0x1.0c857051b2a99p-5);
+  q = ik_fma_fN(q, xx, 0x1.38fd0cc34411bp-5);
+  p = ik_fma_fN(p, xx, -0x1.5f2157ed11941p-5);
+  q = ik_fma_fN(q, xx, 0x1.84b37f3ce2d59p-5);
+  p = ik_fma_fN(p, xx, -0x1.aeda24c9fc6a4p-5);
+  q = ik_fma_fN(q, xx, 0x1.e1d48033001aep-5);
+  p = ik_fma_fN(p, xx, -0x1.11103214b03dp-4);
+  q = ik_fma_fN(q, xx, 0x1.3b139bcbe2862p-4);
+  p = ik_fma_fN(p, xx, -0x1.745d15d09bc36p-4);
+  q = ik_fma_fN(q, xx, 0x1.c71c71b6391cdp-4);
+  p = ik_fma_fN(p, x, q);
+  p = ik_fma_fN(p, x, -0x1.249249245723dp-3);
+  p = ik_fma_fN(p, x, 0x1.9999999998c5bp-3);
+  p = ik_fma_fN(p, x, -0x1.555555555554dp-2);
   return p;
 #endif
 }
