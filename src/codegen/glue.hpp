@@ -1,0 +1,83 @@
+// The generated text between a skeleton and a kernel's own snippets. A skeleton sees:
+//
+//   IK_RANK, IK_FAST, IK_RUN         the dimensions; the one that Binding::step describes; items in a run
+//   IK_PARAMETERS, IK_BIND(a)        a GPU kernel's parameters; declares `a`, a `const ik_args*`, from them
+//   IK_EXTRA(type, k)                the skeleton's own k-th buffer, as a pointer to `type`
+//   a->v.extent[d], a->v.knob[k]     the extents, and the numbers that the host passes to the skeleton
+//   ik_origin(), ik_step(a, p, d, k) a place, which says where one item of each operand lies; moving it
+//   ik_load(a, p), ik_store(a, p, x) the `ik_items` at a place: private copies that snippets work on
+//   ik_load_run, ik_store_run        GPU: the same for IK_RUN places along the last dimension, wide if aligned
+//   ik_fill_stage, ik_load_staged    CPU: up to IK_STAGE places along IK_FAST, with random draws made in bulk
+//   ik_prefetch(a, p, count)         CPU
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "codegen/translate.hpp"
+
+namespace isokern::codegen {
+
+/// A device function `void name(const ulong* key, ulong block, T* out)` that yields `group` items.
+struct DrawFunction {
+  const char* name;
+  int group;
+};
+inline constexpr int draw_key_words = 4;
+inline constexpr int knob_count = 6;
+
+/// How one parameter reaches the kernel. Source text depends on this, never on values or extents.
+struct Binding {
+  enum class Source : std::uint8_t { unused, scalar, pointer, item, index, draw };
+  enum class Step : std::uint8_t { any, one, zero };
+  static constexpr std::uint16_t none = 0xffff;
+
+  const DrawFunction* draw = nullptr;
+  std::uint16_t buffer = 0, strides = 0;  ///< Operands with equal strides share one set.
+  std::uint16_t same_as = none;           ///< An earlier operand that names the very same items.
+  Source source = Source::unused;
+  Step step : 7 = Step::any;
+  bool aligned : 1 = false;  ///< Every run can be moved at once.
+
+  bool has_place() const { return source >= Source::item; }
+};
+
+struct Form {
+  std::span<const Binding> bindings;  ///< One for each parameter, then one for `i`.
+  int rank = 1, fast = 0, run = 1;
+  int buffers = 0, stride_sets = 0, extra_buffers = 0;
+  bool values_in_memory = false;  ///< They are too many to pass as an argument.
+};
+
+/// The alignment that a run of such items needs for the widest loads.
+inline std::size_t run_alignment(std::size_t item_bytes, int run) {
+  const std::size_t bytes = item_bytes * run;
+  return std::min<std::size_t>(16, bytes & -bytes);
+}
+
+/// The preamble, then everything listed above.
+std::string glue(const Translation& translation, const Form& form, const Target& target);
+
+/// Defines `result name(const ik_args*, ik_items*, extra...)`. `body` sees the parameters, `i` and `n`.
+struct Local {
+  std::string type, name;
+};
+std::string item_function(const Translation& translation, const Form& form, std::string_view result,
+                          std::string_view name, std::string_view body, std::span<const Local> extra = {});
+
+/// Defines `result name(const ik_args*, operands...)`. `body` sees the operands, `n` and the scalars.
+std::string value_function(const Translation& translation, std::string_view result, std::string_view name,
+                           std::string_view body, std::span<const Local> operands = {});
+
+/// Function bodies from a snippet.
+std::string statements(std::string_view snippet);
+std::string returning(std::string_view snippet);
+
+/// `#define IK_FIELDS(X) X(0, float, .v) ...`: the numbers inside a dtype, so that the CPU can keep one
+/// array for each.
+std::string field_list(DType dtype, const Target& target);
+
+std::string define(std::string_view name, std::int64_t value);
+
+}  // namespace isokern::codegen

@@ -1,0 +1,42 @@
+// A map on the CPU. A group is a tile of the last two dimensions, and each of its rows is a vector loop.
+
+#define IK_TILE_WIDTH a->v.knob[0]
+#define IK_TILE_HEIGHT a->v.knob[1]
+#define IK_TILES_X a->v.knob[2]
+#define IK_TILES_Y a->v.knob[3]
+#define IK_X (IK_RANK - 1)
+
+IK_FN void ik_map_item(const ik_args* a, ik_place row, const ik_stage* stage, long j) {
+  const ik_place p = ik_step(a, row, IK_X, j);
+  ik_items items = ik_load_staged(a, p, stage, j);
+  ik_body(a, &items);
+  ik_store(a, p, &items);
+}
+
+IK_FN void ik_map_row(const ik_args* a, ik_place row, long begin, long end) {
+  while (begin < end) {
+    const long count = IK_STAGED ? ik_fewer(IK_STAGE, end - begin) : end - begin;
+    const ik_place p = ik_step(a, row, IK_X, begin);
+    ik_stage stage;
+    ik_fill_stage(a, p, count, &stage);
+    IK_SIMD_LOOP for (long j = 0; j < count; ++j) ik_map_item(a, p, &stage, j);
+    begin += count;
+  }
+}
+
+IK_ENTRY(ik_map) {
+  IK_BIND(a);
+#if IK_RANK == 1
+  ik_map_row(a, ik_origin(), begin * IK_TILE_WIDTH, ik_fewer(end * IK_TILE_WIDTH, a->v.extent[0]));
+#else
+  for (long group = begin; group < end; ++group) {
+    const long above_x = group / IK_TILES_X, above_y = above_x / IK_TILES_Y;
+    const long x = (group - above_x * IK_TILES_X) * IK_TILE_WIDTH, top = (above_x - above_y * IK_TILES_Y) * IK_TILE_HEIGHT;
+    const ik_place plane = ik_locate(a, ik_origin(), 0, IK_X - 1, above_y);
+    const long bottom = ik_fewer(top + IK_TILE_HEIGHT, a->v.extent[IK_X - 1]);
+    for (long y = top; y < bottom; ++y) {
+      ik_map_row(a, ik_step(a, plane, IK_X - 1, y), x, ik_fewer(x + IK_TILE_WIDTH, a->v.extent[IK_X]));
+    }
+  }
+#endif
+}

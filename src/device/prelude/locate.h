@@ -1,0 +1,19 @@
+// Follows the glue in every skeleton's source.
+
+// Moves `p` to the item with C-order number `index` among the dimensions [first, last).
+IK_FN ik_place ik_locate(const ik_args* a, ik_place p, int first, int last, ulong index) {
+  IK_UNROLL for (int d = IK_RANK - 1; d >= 0; --d) {
+    if (d > first && d < last) {
+      const ulong outer = index / (ulong)a->v.extent[d];
+      p = ik_step(a, p, d, (long)(index - outer * a->v.extent[d]));
+      index = outer;
+    } else if (d == first && d < last) {
+      p = ik_step(a, p, d, (long)index);
+    }
+  }
+  return p;
+}
+
+IK_FN long ik_fewer(long a, long b) { return a < b ? a : b; }
+
+#define IK_NO_UNROLL _Pragma("unroll 1")

@@ -1,0 +1,126 @@
+// A reduction on a GPU, by the tree. A "row" is all the items of one result.
+//
+// A group has IK_SLOTS slots of shared memory, which cover an aligned power-of-two span of each of
+// several rows. Threads reduce runs of IK_RUN items in registers into the slots, then the slots eight at
+// a time. Rows longer than a span leave partial results, which further launches reduce in the same way.
+// Neighbouring threads take neighbouring runs of a row, or the same run of neighbouring rows, whichever
+// lie closer in memory.
+
+#define IK_ROWS a->v.knob[0]
+#define IK_LENGTH a->v.knob[1]                 // items, or partial results, in each row
+#define IK_SPAN_SHIFT ((uint)a->v.knob[2])     // a span has 2^this runs
+#define IK_SPANS ((uint)a->v.knob[3])          // in each row
+#define IK_FROM_PARTIALS a->v.knob[4]
+#define IK_MIRRORED a->v.knob[5]
+#define IK_SLOTS (IK_THREADS * IK_DEPTH)
+#define IK_ACROSS (IK_FAST < IK_KEPT)
+#define IK_PADDED(slot) ((slot) + (slot) / 32)  // spreads strided access over the banks
+
+// The tree over the first `count` of `size` values.
+#define IK_TREE(values, size, count) \
+  IK_UNROLL for (int level = 0; level < 5; ++level) { \
+    IK_UNROLL for (int k = 0; k < size; ++k) { \
+      const int right = k + (1 << level); \
+      if (k % (2 << level) == 0 && right < size && right < count) { \
+        values[k] = ik_combine(a, values[k], values[right < size ? right : 0]); \
+      } \
+    } \
+  }
+
+IK_FN ik_value ik_reduce_items(const ik_args* a, long row, long first) {
+  const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
+  ik_value values[IK_RUN];
+  const bool in_one_line = IK_RANK == IK_KEPT + 1 || a->v.extent[IK_RANK - 1] % IK_RUN == 0;
+  if (IK_RUN == 1 || (in_one_line && first + IK_RUN <= IK_LENGTH)) {
+    const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first);
+    ik_items items[IK_RUN];
+    ik_load_run(a, p, items);
+    IK_UNROLL for (int k = 0; k < IK_RUN; ++k) values[k] = ik_body(a, &items[k]);
+    ik_store_run(a, p, items);
+    IK_TREE(values, IK_RUN, IK_RUN)
+    return values[0];
+  }
+  const int count = (int)ik_fewer(IK_RUN, IK_LENGTH - first);
+  IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
+    if (k == 0 || k < count) {
+      const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first + k);
+      ik_items item = ik_load(a, p);
+      values[k] = ik_body(a, &item);
+      ik_store(a, p, &item);
+    }
+  }
+  IK_TREE(values, IK_RUN, count)
+  return values[0];
+}
+
+IK_FN long ik_partial_index(const ik_args* a, long row, long k, long length) {
+  return IK_ACROSS ? k * IK_ROWS + row : row * length + k;
+}
+
+IK_FN ik_value ik_reduce_partials(const ik_args* a, IK_GLOBAL const ik_value* partials, long row, long first) {
+  const int count = (int)ik_fewer(IK_RUN, IK_LENGTH - first);
+  ik_value values[IK_RUN];
+  IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
+    if (k == 0 || k < count) values[k] = partials[ik_partial_index(a, row, first + k, IK_LENGTH)];
+  }
+  IK_TREE(values, IK_RUN, count)
+  return values[0];
+}
+
+// Work item `t` of a level with 2^`node_shift` nodes in each of 2^`row_shift` rows.
+#define IK_ROW_OF(t, node_shift) (IK_ACROSS ? (t) & ((1u << row_shift) - 1) : (t) >> (node_shift))
+#define IK_NODE_OF(t, node_shift) (IK_ACROSS ? (t) >> row_shift : (t) & ((1u << (node_shift)) - 1))
+#define IK_SLOT(row, run) slots[IK_PADDED(IK_ACROSS ? ((run) << row_shift) + (row) : ((row) << IK_SPAN_SHIFT) + (run))]
+
+IK_KERNEL(IK_THREADS) ik_reduce(IK_PARAMETERS) {
+  IK_SHARED ik_value slots[IK_PADDED(IK_SLOTS)];
+  IK_BIND(a);
+  uint row_shift = 0;
+  IK_UNROLL for (uint bit = 1; bit < IK_SLOTS; bit *= 2) ++row_shift;
+  row_shift -= IK_SPAN_SHIFT;
+  const uint bands = (uint)((IK_ROWS - 1) >> row_shift) + 1;
+  const uint quotient = IK_GROUP / (IK_ACROSS ? bands : IK_SPANS), rest = IK_GROUP - quotient * (IK_ACROSS ? bands : IK_SPANS);
+  const uint span = IK_ACROSS ? quotient : rest;
+  const long first_row = (long)(IK_ACROSS ? rest : quotient) << row_shift, first = ((long)span << IK_SPAN_SHIFT) * IK_RUN;
+  const uint rows = (uint)ik_fewer(1L << row_shift, IK_ROWS - first_row);
+  const uint runs = (uint)ik_fewer(1L << IK_SPAN_SHIFT, (long)((ulong)(IK_LENGTH - first + IK_RUN - 1) / IK_RUN));
+
+  const uint used_slots = IK_ACROSS ? runs << row_shift : rows << IK_SPAN_SHIFT;
+  IK_NO_UNROLL for (uint t = IK_THREAD; t < used_slots; t += IK_THREADS) {
+    const uint row = IK_ROW_OF(t, IK_SPAN_SHIFT), run = IK_NODE_OF(t, IK_SPAN_SHIFT);
+    if (row >= rows || run >= runs) continue;
+    if (IK_FROM_PARTIALS) {
+      slots[IK_PADDED(t)] = ik_reduce_partials(a, IK_EXTRA(ik_value, 0), first_row + row, first + run * IK_RUN);
+    } else {
+      slots[IK_PADDED(t)] = ik_reduce_items(a, first_row + row, first + run * IK_RUN);
+    }
+  }
+  IK_BARRIER();
+
+  // A node stays in the slot of its first run.
+  for (uint shift = 0; shift < IK_SPAN_SHIFT; shift += 3) {
+    const uint node_shift = shift + 3 < IK_SPAN_SHIFT ? IK_SPAN_SHIFT - shift - 3 : 0;
+    for (uint t = IK_THREAD; t < (IK_ACROSS ? 1u << row_shift : rows) << node_shift; t += IK_THREADS) {
+      const uint row = IK_ROW_OF(t, node_shift), run = IK_NODE_OF(t, node_shift) << (shift + 3);
+      if (row >= rows || run >= runs) continue;
+      const int count = (int)((runs - run - 1) >> shift) + 1;
+      ik_value values[8];
+      IK_UNROLL for (int k = 0; k < 8; ++k) {
+        if (k == 0 || k < count) values[k] = IK_SLOT(row, run + (k << shift));
+      }
+      IK_TREE(values, 8, count)
+      IK_SLOT(row, run) = values[0];
+    }
+    IK_BARRIER();
+  }
+
+  for (uint row = IK_THREAD; row < rows; row += IK_THREADS) {
+    ik_value value = IK_SLOT(row, 0);
+    if (runs == 0) value = ik_neutral(a);
+    if (IK_SPANS > 1) {
+      IK_EXTRA(ik_value, 1)[ik_partial_index(a, first_row + row, span, IK_SPANS)] = value;
+    } else {
+      IK_WRITE_RESULTS(a, first_row + row, value, IK_MIRRORED)
+    }
+  }
+}

@@ -1,0 +1,237 @@
+#include "primitives/iteration.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+namespace isokern::primitives {
+namespace {
+
+using codegen::Binding;
+using Source = Binding::Source;
+
+bool has_place(const Operand& operand) { return operand.source >= Source::item; }
+
+std::int64_t stride_along(const Operand& operand, const Shape& shape, std::size_t axis) {
+  if (!has_place(operand)) return 0;
+  const Layout& layout = *operand.layout;
+  const std::size_t missing = shape.size() - layout.rank();
+  return axis < missing || layout.shape[axis - missing] == 1 ? 0 : layout.strides[axis - missing];
+}
+
+}  // namespace
+
+Iteration::Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands, const Shape& shape)
+    : context_(context), translation_(translation), operands_(operands) {
+  survey();
+  std::size_t leader = 0;
+  while (leader < operands.size() && !is_written(leader)) ++leader;
+  const auto weight = [&](std::size_t axis) {
+    return leader < operands.size() ? std::abs(stride_along(operands[leader], shape, axis)) : 0;
+  };
+  Shape order;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    std::size_t at = order.size();
+    while (at > 0 && weight(order[at - 1]) < weight(axis)) --at;
+    order.insert(at, std::int64_t(axis));
+  }
+  for (std::int64_t axis : order) add_axis(shape, axis, 0);
+  close_group(0, true);
+
+  // Tiles cover the last two dimensions, so a transposed operand's consecutive one belongs among them.
+  const int last = rank() - 1;
+  for (std::size_t k = 0; k < operands.size() && !transposes(); ++k) {
+    for (int d = 0; d < last - 1 && operands[k].source == Source::item && std::abs(stride(k, last)) > 1; ++d) {
+      if (stride(k, d) != 1) continue;
+      std::swap(extents_[d], extents_[last - 1]);
+      std::int64_t* row = &strides_[d * operands.size()];
+      std::swap_ranges(row, row + operands.size(), &strides_[(last - 1) * operands.size()]);
+      break;
+    }
+  }
+}
+
+Iteration::Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands, const Shape& shape,
+                     AxisMask along)
+    : context_(context), translation_(translation), operands_(operands) {
+  survey();
+  for (const bool second : {false, true}) {
+    kept_rank_ = int(extents_.size());
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      if (bool(along >> axis & 1) == second) add_axis(shape, axis, kept_rank_);
+    }
+    close_group(kept_rank_, second);
+  }
+}
+
+std::size_t Iteration::item_bytes(std::size_t operand) const { return translation_.parameters[operand].dtype.size(); }
+
+bool Iteration::is_written(std::size_t operand) const {
+  return operands_[operand].source == Source::item && translation_.parameters[operand].written;
+}
+
+void Iteration::survey() {
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    if (operands_[k].source == Source::item || operands_[k].draw) largest_item_ = std::max(largest_item_, item_bytes(k));
+    if (operands_[k].draw) largest_group_ = std::max(largest_group_, operands_[k].draw->group);
+  }
+}
+
+void Iteration::add_axis(const Shape& shape, std::size_t axis, std::size_t group_start) {
+  if (shape[axis] == 1) return;
+  const std::size_t count = operands_.size(), row = strides_.size();
+  strides_.resize(row + count);
+  bool continues = extents_.size() > group_start;
+  for (std::size_t k = 0; k < count; ++k) {
+    strides_[row + k] = stride_along(operands_[k], shape, axis);
+    continues = continues && strides_[row - count + k] == strides_[row + k] * shape[axis];
+  }
+  if (continues) {
+    std::copy_n(&strides_[row], count, &strides_[row - count]);
+    strides_.resize(row);
+    extents_.back() *= shape[axis];
+  } else {
+    extents_.push_back(shape[axis]);
+  }
+}
+
+// A single item takes the form of a contiguous array, so that it needs no kernel of its own.
+void Iteration::close_group(std::size_t group_start, bool innermost) {
+  if (extents_.size() == group_start) {
+    extents_.push_back(1);
+    for (const Operand& operand : operands_) strides_.push_back(innermost && has_place(operand));
+  }
+  form_.rank = int(extents_.size());
+}
+
+std::int64_t Iteration::items(int first, int last) const {
+  std::int64_t product = 1;
+  for (int d = first; d < last; ++d) product *= extents_[d];
+  return product;
+}
+
+std::int64_t Iteration::step_bytes(int d) const {
+  constexpr std::int64_t line = 64;
+  std::int64_t bytes = 0;
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    if (operands_[k].source != Source::item && !operands_[k].draw) continue;
+    bytes += std::min(line, std::abs(stride(k, d)) * std::int64_t(item_bytes(k)));
+  }
+  return bytes;
+}
+
+bool Iteration::transposes() const {
+  for (std::size_t k = 0; k < operands_.size() && rank() > 1; ++k) {
+    if (operands_[k].source == Source::item && std::abs(stride(k, rank() - 1)) > 1 && stride(k, rank() - 2) == 1) return true;
+  }
+  return false;
+}
+
+bool Iteration::is_aligned(std::size_t k, int run) const {
+  const Operand& operand = operands_[k];
+  if (stride(k, rank() - 1) != 1 || (operand.source != Source::item && !operand.draw)) return false;
+  if (operand.draw && run % operand.draw->group != 0) return false;
+  const std::size_t unit = operand.draw ? 1 : item_bytes(k);
+  std::size_t bits = operand.layout->offset * unit + (operand.buffer ? operand.buffer->address() : 0);
+  for (int d = 0; d < rank() - 1; ++d) bits |= stride(k, d) * unit;
+  return bits % (operand.draw ? operand.draw->group : codegen::run_alignment(unit, run)) == 0;
+}
+
+bool Iteration::runs_are_aligned(int run) const {
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    if (operands_[k].source == Source::item && stride(k, rank() - 1) == 1 && !is_aligned(k, run)) return false;
+  }
+  return true;
+}
+
+void Iteration::bind(std::size_t k, bool share_buffers) {
+  const Operand& operand = operands_[k];
+  Binding& binding = bindings_[k];
+  binding.source = operand.source;
+  binding.draw = operand.draw;
+  if (operand.buffer) {
+    binding.buffer = share_buffers ? std::find(buffers_.begin(), buffers_.end(), operand.buffer) - buffers_.begin() : buffers_.size();
+    if (binding.buffer == buffers_.size()) buffers_.push_back(operand.buffer);
+  }
+  if (!has_place(operand)) return;
+
+  const std::int64_t step = stride(k, form_.fast);
+  binding.step = step == 1 ? Binding::Step::one : step == 0 ? Binding::Step::zero : Binding::Step::any;
+  binding.aligned = !context_.is_cpu() && form_.run > 1 && is_aligned(k, form_.run);
+  binding.strides = form_.stride_sets;
+  for (std::size_t j = k; j-- > 0;) {
+    bool same_strides = has_place(operands_[j]);
+    for (int d = 0; same_strides && d < rank(); ++d) same_strides = stride(j, d) == stride(k, d);
+    if (!same_strides) continue;
+    binding.strides = bindings_[j].strides;
+    // Two names for one item share one private copy, so that a write through one shows through the other.
+    if (operand.source == Source::item && operands_[j].buffer == operand.buffer && operands_[j].layout->offset == operand.layout->offset &&
+        translation_.parameters[j].dtype == translation_.parameters[k].dtype) {
+      binding.same_as = j;
+    }
+  }
+  if (binding.strides != form_.stride_sets) return;
+  ++form_.stride_sets;
+  for (int d = 0; d < rank(); ++d) values_.push_back(stride(k, d));
+}
+
+void Iteration::pack_scalars() {
+  std::size_t end = values_.size() * sizeof(std::int64_t), alignment = sizeof(std::int64_t);
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    if (operands_[k].source != Source::scalar) continue;
+    const DType dtype = translation_.parameters[k].dtype;
+    const std::size_t at = (end + dtype.alignment() - 1) & -dtype.alignment();
+    alignment = std::max(alignment, dtype.alignment());
+    end = at + dtype.size();
+    values_.resize((end + 7) / 8);
+    std::memcpy(reinterpret_cast<char*>(values_.data()) + at, operands_[k].value, dtype.size());
+  }
+  value_bytes_ = (end + alignment - 1) & -alignment;
+  values_.resize(value_bytes_ / 8);
+}
+
+// `values_` is laid out as the `ik_values` of codegen/glue.cpp.
+void Iteration::settle(int fast, int run, int extra_buffers, std::uint32_t choices) {
+  form_.fast = fast;
+  form_.run = run;
+  form_.extra_buffers = extra_buffers;
+  values_.resize(codegen::knob_count + 1);
+  values_.append(extents_.data(), extents_.size());
+  bindings_.resize(operands_.size());
+  // Few operands never share a pointer, or one kernel would compile again for views of one array.
+  const bool share_buffers = operands_.size() > 12;
+  for (std::size_t k = 0; k < operands_.size(); ++k) bind(k, share_buffers);
+  for (const Operand& operand : operands_) {
+    if (operand.layout) values_.push_back(operand.layout->offset);
+    if (operand.source == Source::pointer) values_.push_back(operand.layout->size());
+    if (operand.draw) values_.append(static_cast<const std::int64_t*>(operand.value), codegen::draw_key_words);
+  }
+  pack_scalars();
+  form_.bindings = {bindings_.data(), bindings_.size()};
+  form_.buffers = int(buffers_.size());
+  form_.values_in_memory = value_bytes_ + 8 * (buffers_.size() + extra_buffers) > context_.limits().argument_bytes;
+
+  static_assert(std::has_unique_object_representations_v<Binding>);
+  const std::uint32_t head[] = {choices, std::uint32_t(run),
+                                std::uint32_t(rank() | kept_rank_ << 8 | fast << 16 | form_.values_in_memory << 24)};
+  key_.append(reinterpret_cast<const char*>(head), sizeof head);
+  key_.append(reinterpret_cast<const char*>(bindings_.data()), bindings_.size() * sizeof(Binding));
+}
+
+void Iteration::launch(const runtime::Kernel& kernel, const runtime::LaunchShape& shape, const Knobs& knobs,
+                       std::span<const runtime::Memory* const> extra_buffers) {
+  using Kind = runtime::LaunchArgument::Kind;
+  std::copy(knobs.begin(), knobs.end(), values_.begin());
+  detail::SmallVector<runtime::LaunchArgument, 16> arguments;
+  std::optional<runtime::Buffer> spilled;
+  if (form_.values_in_memory) {
+    spilled.emplace(context_, value_bytes_).upload(0, values_.data(), value_bytes_);
+    arguments.push_back({Kind::memory, &spilled->memory(), 0});
+  } else {
+    arguments.push_back({Kind::value, values_.data(), value_bytes_});
+  }
+  for (const runtime::Buffer* buffer : buffers_) arguments.push_back({Kind::memory, &buffer->memory(), 0});
+  for (const runtime::Memory* memory : extra_buffers) arguments.push_back({Kind::memory, memory, 0});
+  kernel.launch(shape, {arguments.data(), arguments.size()});
+}
+
+}  // namespace isokern::primitives

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "primitives/operand.hpp"
+#include "runtime/kernel_cache.hpp"
+
+namespace isokern::primitives {
+
+using Knobs = std::array<std::int64_t, codegen::knob_count>;
+/// Bit d stands for axis d.
+using AxisMask = std::uint64_t;
+
+/// How one launch walks its operands: the fewest dimensions that describe them all, the form of the
+/// kernel that suits them, and its arguments.
+class Iteration {
+ public:
+  /// For a map: the items in whatever order suits the first written operand.
+  Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands, const Shape& shape);
+  /// In two groups of at least one dimension, each in C order: the other axes, then those of `along`.
+  Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands, const Shape& shape,
+            AxisMask along);
+
+  int rank() const { return form_.rank; }
+  /// The dimensions in the first group.
+  int kept_rank() const { return kept_rank_; }
+  std::int64_t extent(int d) const { return extents_[d]; }
+  /// The product of the extents [first, last).
+  std::int64_t items(int first, int last) const;
+  /// The bytes of cache lines and sectors that one step along `d` costs, over all operands.
+  std::int64_t step_bytes(int d) const;
+  /// Whether some operand jumps along the last dimension but is consecutive along the one before.
+  bool transposes() const;
+  std::size_t largest_item_bytes() const { return largest_item_; }
+  int largest_draw_group() const { return largest_group_; }
+  /// Whether every operand that is consecutive along the last dimension can move `run` items at once.
+  bool runs_are_aligned(int run) const;
+
+  /// Fixes the form. `choices` stands for whatever else the caller's source text depends on.
+  void settle(int fast, int run, int extra_buffers, std::uint32_t choices);
+  const codegen::Form& form() const { return form_; }
+  /// Equal for two iterations of one kernel exactly when their source texts would be.
+  std::string_view key() const { return {key_.data(), key_.size()}; }
+
+  /// What kernel text sees as `n`.
+  void set_n(std::int64_t n) { values_[codegen::knob_count] = n; }
+  void launch(const runtime::Kernel& kernel, const runtime::LaunchShape& shape, const Knobs& knobs,
+              std::span<const runtime::Memory* const> extra_buffers = {});
+
+ private:
+  std::int64_t stride(std::size_t operand, int d) const { return strides_[d * operands_.size() + operand]; }
+  std::size_t item_bytes(std::size_t operand) const;
+  bool is_written(std::size_t operand) const;
+  bool is_aligned(std::size_t operand, int run) const;
+  void survey();
+  void add_axis(const Shape& shape, std::size_t axis, std::size_t group_start);
+  void close_group(std::size_t group_start, bool innermost);
+  void bind(std::size_t operand, bool share_buffers);
+  void pack_scalars();
+
+  runtime::Context& context_;
+  const codegen::Translation& translation_;
+  Operands operands_;
+  Shape extents_;
+  int kept_rank_ = 0, largest_group_ = 1;
+  std::size_t largest_item_ = 1, value_bytes_ = 0;
+  detail::SmallVector<std::int64_t, 48> strides_;
+  detail::SmallVector<codegen::Binding, 12> bindings_;
+  detail::SmallVector<const runtime::Buffer*, 12> buffers_;
+  detail::SmallVector<std::int64_t, 64> values_;
+  detail::SmallVector<char, 256> key_;
+  codegen::Form form_;
+};
+
+}  // namespace isokern::primitives
