@@ -1,0 +1,35 @@
+// Sharing an array's memory with other libraries.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "isokern/array.hpp"
+
+namespace isokern {
+
+/// Where an array's first item lies.
+struct Location {
+  void* memory = nullptr;  ///< A host pointer, a CUDA device pointer or a `cl_mem`.
+  std::size_t byte_offset = 0;
+};
+
+/// CUDA's legacy default stream.
+inline constexpr std::uintptr_t default_stream = 1;
+
+/// For work that is queued on the device's own queue (see `Device::native_handles`), or on the CPU is
+/// done, before the next isokern call. The array stays fusable.
+Location borrow(const Array& array, bool for_writing);
+
+/// Hands the memory out for good. Others may now change it at any time, so expressions that read it run at
+/// once instead of fusing. On CUDA, isokern's work on it is ordered with `stream`. Keep the array alive.
+Location export_memory(const Array& array, std::uintptr_t stream = default_stream);
+
+/// An array over another library's memory, which is then treated as exported. `strides` count items.
+/// isokern holds `owner` for as long as it needs the memory.
+Array import_memory(Location first_item, const Shape& shape, const Shape& strides, DType dtype, Device device,
+                    std::shared_ptr<void> owner, bool read_only = false, std::uintptr_t stream = default_stream);
+
+bool is_read_only(const Array& array);
+
+}  // namespace isokern

@@ -1,0 +1,13 @@
+// Everything in the core library.
+#pragma once
+
+#include "isokern/array.hpp"
+#include "isokern/cache.hpp"
+#include "isokern/creation.hpp"
+#include "isokern/device.hpp"
+#include "isokern/elementwise.hpp"
+#include "isokern/interop.hpp"
+#include "isokern/kernel.hpp"
+#include "isokern/profiler.hpp"
+#include "isokern/reductions.hpp"
+#include "isokern/views.hpp"

@@ -1,0 +1,187 @@
+// The table of elementwise operations, and their kernel text.
+#include "array/operations.hpp"
+
+#include "core/text.hpp"
+
+namespace isokern::detail {
+namespace {
+
+using enum Operation::Typing;
+
+// clang-format off
+#define REAL(name) {#name, inexact, "ik_" #name "_$F($0)"}
+#define REAL2(name) {#name, inexact, "ik_" #name "_$F($0, $1)"}
+#define ANALYTIC(name) {#name, inexact, "ik_" #name "_$F($0)", "ik_c" #name "_$F($0)"}
+#define ROUNDING(name) {#name, same, "ik_" #name "_$F($0)", nullptr, "$0", "$0", "$0"}
+#define BITWISE(name, symbol) {name, same, nullptr, nullptr, "$0 " symbol " $1", "$0 " symbol " $1", "$0 " symbol " $1"}
+#define LOGICAL(name, text) {name, logical, nullptr, nullptr, nullptr, nullptr, text}
+#define INTEGERS(text) text, text
+#define EXACT(text) text, text, text
+#define ORDERING(name, symbol, complex_text) {name, test, "$0 " symbol " $1", complex_text, EXACT("$0 " symbol " $1")}
+
+constexpr Operation table[] = {
+    {"add", same, "$0 + $1", "ik_cadd_$F($0, $1)", INTEGERS("($U)$0 + ($U)$1"), "$0 | $1"},
+    {"subtract", same, "$0 - $1", "ik_csub_$F($0, $1)", INTEGERS("($U)$0 - ($U)$1")},
+    {"multiply", same, "$0 * $1", "ik_cmul_$F($0, $1)", INTEGERS("($U)$0 * ($U)$1"), "$0 & $1"},
+    {"divide", ratio, "$0 / $1", "ik_cdiv_$F($0, $1)"},
+    {"floor_divide", counting, "ik_floor_divide_$F($0, $1)", nullptr,
+     "$1 == 0 ? 0 : $1 == -1 ? ($T)(0 - ($U)$0) : $0 / $1 - ($0 % $1 != 0 && ($0 < 0) != ($1 < 0))", "$1 == 0 ? 0 : $0 / $1"},
+    {"remainder", counting, "ik_floor_remainder_$F($0, $1)", nullptr,
+     "$1 == 0 || $1 == -1 ? 0 : $0 % $1 + ($0 % $1 != 0 && ($0 < 0) != ($1 < 0) ? $1 : 0)", "$1 == 0 ? 0 : $0 % $1"},
+    {"fmod", counting, "ik_fmod_$F($0, $1)", nullptr, "$1 == 0 || $1 == -1 ? 0 : $0 % $1", "$1 == 0 ? 0 : $0 % $1"},
+    {"pow", counting, "ik_pow_$F($0, $1)", "ik_cpow_$F($0, $1)",
+     "$1 < 0 && $0 != 1 && $0 != -1 ? 0 : ik_whole_power((ulong)$0, (ulong)$1)", "ik_whole_power($0, $1)"},
+    {"square", counting, "$0 * $0", "ik_cmul_$F($0, $0)", INTEGERS("($U)$0 * ($U)$0")},
+    {"reciprocal", counting, "1 / $0", "ik_cdiv_$F(ik_cnew_$F(1, 0), $0)", "$0 == 1 || $0 == -1 ? $0 : 0", "$0 == 1"},
+    {"negative", same, "-$0", "ik_cneg_$F($0)", INTEGERS("0 - ($U)$0")},
+    {"positive", same, "$0", "$0", INTEGERS("$0")},
+    {"conj", counting, "$0", "ik_cconj_$F($0)", INTEGERS("$0")},
+    {"abs", part, "ik_fabs_$F($0)", "ik_cabs_$F($0)", "$0 < 0 ? 0 - ($U)$0 : ($U)$0", "$0", "$0"},
+    {"angle", given, "ik_atan2_$F(0, $0)", "ik_carg_$F($0)"},
+    {"sign", same, "$0 > 0 ? 1 : $0 < 0 ? -1 : $0 == 0 ? 0 : $0",
+     "$0.real == 0 && $0.imag == 0 ? $0 : ik_cnew_$F($0.real / ik_cabs_$F($0), $0.imag / ik_cabs_$F($0))", "($0 > 0) - ($0 < 0)", "$0 > 0"},
+    {"minimum", same, "$1 < $0 || $1 != $1 ? $1 : $0", "ik_complex_before_$F($1, $0, 1) ? $1 : $0", EXACT("$1 < $0 ? $1 : $0")},
+    {"maximum", same, "$1 > $0 || $1 != $1 ? $1 : $0", "ik_complex_before_$F($1, $0, -1) ? $1 : $0", EXACT("$1 > $0 ? $1 : $0")},
+    {"fmin", same, "ik_fmin_$F($0, $1)", nullptr, EXACT("$1 < $0 ? $1 : $0")},
+    {"fmax", same, "ik_fmax_$F($0, $1)", nullptr, EXACT("$1 > $0 ? $1 : $0")},
+    {"fma", inexact, "ik_fma_$F($0, $1, $2)"},
+    {"logaddexp", inexact, "$0 == $1 ? $0 + ik_ln2_$F : ($0 > $1 ? $0 : $1) + ik_log1p_$F(ik_exp_$F(-ik_fabs_$F($0 - $1)))"},
+    {"degrees", inexact, "$0 * (90 / ik_half_pi_$F)"},
+    {"radians", inexact, "$0 * (ik_half_pi_$F / 90)"},
+
+    ANALYTIC(sqrt), ANALYTIC(exp), ANALYTIC(log), ANALYTIC(sin), ANALYTIC(cos), ANALYTIC(tan), ANALYTIC(sinh), ANALYTIC(cosh),
+    ANALYTIC(tanh), ANALYTIC(asin), ANALYTIC(acos), ANALYTIC(atan), ANALYTIC(asinh), ANALYTIC(acosh), ANALYTIC(atanh),
+    REAL(rsqrt), REAL(cbrt), REAL(exp10), REAL(sinpi), REAL(cospi), REAL(erf), REAL(erfc), REAL(tgamma), REAL(lgamma),
+    REAL2(atan2), REAL2(hypot), REAL2(copysign), REAL2(nextafter), ROUNDING(floor), ROUNDING(ceil), ROUNDING(trunc),
+    {"exp2", inexact, "ik_exp2_$F($0)", "ik_cexp_$F(ik_complex_scaled_$F($0, ik_ln2_$F))"},
+    {"log2", inexact, "ik_log2_$F($0)", "ik_complex_scaled_$F(ik_clog_$F($0), ik_log2e_$F)"},
+    {"log10", inexact, "ik_log10_$F($0)", "ik_complex_scaled_$F(ik_clog_$F($0), ik_log10e_$F)"},
+    {"log1p", inexact, "ik_log1p_$F($0)", "ik_clog_$F(ik_cnew_$F(1 + $0.real, $0.imag))"},
+    {"expm1", inexact, "ik_expm1_$F($0)",
+     "ik_cnew_$F(ik_expm1_$F($0.real) * ik_cos_$F($0.imag) - 2 * ik_sin_$F($0.imag / 2) * ik_sin_$F($0.imag / 2), "
+     "ik_exp_$F($0.real) * ik_sin_$F($0.imag))"},
+    {"rint", inexact, "ik_rint_$F($0)", "ik_cnew_$F(ik_rint_$F($0.real), ik_rint_$F($0.imag))"},
+    {"ldexp", given, "ik_ldexp_$F($0, $1)"},
+    {"frexp_fraction", inexact, "ik_frexp_fraction_$F($0)"},
+    {"frexp_exponent", given, "ik_frexp_exponent_$F($0)"},
+    {"modf_fraction", inexact, "ik_copysign_$F(ik_fabs_$F($0) == INFINITY ? 0 : $0 - ik_trunc_$F($0), $0)"},
+    {"modf_whole", inexact, "ik_trunc_$F($0)"},
+    {"real", part, "$0", "$0.real"},
+    {"imag", part, "0", "$0.imag"},
+    {"squared_abs", part, "$0 * $0", "$0.real * $0.real + $0.imag * $0.imag"},
+
+    {"isnan", test, "$0 != $0", "$0.real != $0.real || $0.imag != $0.imag", EXACT("0")},
+    {"isinf", test, "ik_fabs_$F($0) == INFINITY", "ik_fabs_$F($0.real) == INFINITY || ik_fabs_$F($0.imag) == INFINITY", EXACT("0")},
+    {"isfinite", test, "ik_fabs_$F($0) < INFINITY", "ik_fabs_$F($0.real) < INFINITY && ik_fabs_$F($0.imag) < INFINITY", EXACT("1")},
+    {"signbit", test, "ik_copysign_$F(1, $0) < 0", nullptr, "$0 < 0", "0", "0"},
+    ORDERING("equal", "==", "$0.real == $1.real && $0.imag == $1.imag"),
+    ORDERING("not_equal", "!=", "$0.real != $1.real || $0.imag != $1.imag"),
+    ORDERING("less", "<", "ik_complex_order_$F($0, $1) < 0"),
+    ORDERING("less_equal", "<=", "ik_complex_order_$F($0, $1) <= 0"),
+    ORDERING("greater", ">", "ik_complex_order_$F($0, $1) > 0"),
+    ORDERING("greater_equal", ">=", "ik_complex_order_$F($0, $1) >= 0"),
+    // -1, 0 or 1 as a long is below, at or above a ulong. No type holds both.
+    {"mixed_order", given, nullptr, nullptr, "$0 < 0 ? -1 : ((ulong)$0 > $1) - ((ulong)$0 < $1)"},
+
+    LOGICAL("logical_and", "$0 & $1"), LOGICAL("logical_or", "$0 | $1"), LOGICAL("logical_xor", "$0 ^ $1"), LOGICAL("logical_not", "$0 ^ 1"),
+    BITWISE("bitwise_and", "&"), BITWISE("bitwise_or", "|"), BITWISE("bitwise_xor", "^"),
+    {"bitwise_invert", same, nullptr, nullptr, INTEGERS("~$0"), "$0 ^ 1"},
+    {"bitwise_left_shift", counting, nullptr, nullptr, INTEGERS("($U)$1 < $B ? ($U)$0 << $1 : 0")},
+    {"bitwise_right_shift", counting, nullptr, nullptr, "$0 >> (($U)$1 < $B ? $1 : $B - 1)", "$1 < $B ? $0 >> $1 : 0"},
+    {"where", given, "$2 ? $0 : $1", "$2 ? $0 : $1", EXACT("$2 ? $0 : $1")},
+};
+// clang-format on
+
+bool is_vector(DType dtype) { return dtype.kind() == DType::Kind::vector; }
+
+std::string suffix(DType dtype) { return dtype.element().size() == 4 ? "f32" : "f64"; }
+
+std::string expand(std::string_view pattern, DType dtype, std::span<const std::string> operands) {
+  std::string out;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] != '$') {
+      out += pattern[at];
+      continue;
+    }
+    switch (const char code = pattern[++at]) {
+      case 'T': out += type_text(dtype); break;
+      case 'U': out += dtype.size() == 8 ? "ulong" : "uint"; break;
+      case 'B': out += cat(8 * dtype.size()); break;
+      case 'F': out += suffix(dtype); break;
+      default: out += operands[code - '0'];
+    }
+  }
+  return out;
+}
+
+std::string lane_of(const std::string& vector, int lane) { return cat(vector, ".s", "0123456789abcdef"[lane]); }
+
+template <class Lane>
+std::string vector_literal(DType dtype, const Lane& lane_text) {
+  std::string lanes;
+  for (int lane = 0; lane < dtype.lanes(); ++lane) lanes += cat(lane ? ", " : "", lane_text(lane));
+  return cat("(", type_text(dtype), ")(", lanes, ")");
+}
+
+}  // namespace
+
+const char* Operation::text_for(DType dtype) const {
+  switch (dtype.kind()) {
+    case DType::Kind::boolean: return for_bool;
+    case DType::Kind::signed_int: return for_signed;
+    case DType::Kind::unsigned_int: return for_unsigned;
+    case DType::Kind::real: return for_real;
+    case DType::Kind::complex: return for_complex;
+    case DType::Kind::vector: return typing == test ? nullptr : text_for(dtype.element());
+    default: return nullptr;
+  }
+}
+
+const Operation& operation(std::string_view name) {
+  for (const Operation& entry : table) {
+    if (entry.name == name) return entry;
+  }
+  throw Error(cat("no operation '", name, "'"));
+}
+
+std::string type_text(DType dtype) { return dtype == bool_ ? "uchar" : dtype.c_name(); }
+
+std::string operation_text(const Operation& operation, DType dtype, DType result, std::span<const std::string> operands) {
+  if (!dtype.is_number() && operation.name == std::string_view("where")) return expand(operation.for_real, dtype, operands);
+  if (is_vector(dtype)) {
+    return vector_literal(result, [&](int lane) {
+      std::vector<std::string> lanes;
+      for (const std::string& operand : operands) lanes.push_back(lane_of(operand, lane));
+      return operation_text(operation, dtype.element(), result.element(), lanes);
+    });
+  }
+  const std::string text = expand(operation.text_for(dtype), dtype, operands);
+  return result.is_integer() || result == bool_ ? cat("(", type_text(result), ")(", text, ")") : text;
+}
+
+void check_cast(DType from, DType to) {
+  const bool fills = is_vector(to) && from.is_number() && !from.is_complex();
+  const bool by_lane = is_vector(to) && is_vector(from) && from.lanes() == to.lanes();
+  if (from != to && !fills && !by_lane && !(from.is_number() && to.is_number())) {
+    throw TypeError(cat("cannot convert ", from.name(), " to ", to.name()));
+  }
+}
+
+std::string cast_text(DType from, DType to, const std::string& operand) {
+  if (from == to) return operand;
+  if (is_vector(to)) {
+    return vector_literal(to, [&](int lane) {
+      return cast_text(from.element(), to.element(), is_vector(from) ? lane_of(operand, lane) : operand);
+    });
+  }
+  if (to.is_complex()) {
+    const auto part = [&](const char* name) { return cast_text(from.element(), to.element(), from.is_complex() ? operand + name : operand); };
+    return cat("ik_cnew_", suffix(to), "(", part(".real"), ", ", from.is_complex() ? part(".imag") : "0", ")");
+  }
+  if (to == bool_) return from.is_complex() ? cat("(uchar)(", operand, ".real != 0 || ", operand, ".imag != 0)") : cat("(uchar)(", operand, " != 0)");
+  if (from.is_complex()) return cast_text(from.element(), to, operand + ".real");
+  if (from.is_real() && to.is_integer()) return cat("ik_saturate_", to.c_name(), "_", suffix(from), "(", operand, ")");
+  return cat("(", type_text(to), ")", operand);
+}
+
+}  // namespace isokern::detail

@@ -1,0 +1,123 @@
+#include "array/storage.hpp"
+
+#include "array/evaluate.hpp"
+#include "core/text.hpp"
+
+namespace isokern::detail {
+
+Recipe Storage::recipe() const {
+  std::lock_guard lock(mutex_);
+  return recipe_;
+}
+
+void Storage::set_recipe(const std::shared_ptr<Storage>& self, Recipe recipe) {
+  for (Storage* source : recipe.sources) source->add_reader(self);
+  std::lock_guard lock(self->mutex_);
+  if (!self->is_ready()) std::swap(self->recipe_, recipe);
+}
+
+void Storage::set_buffer(runtime::BufferPtr buffer) {
+  NodePtr finished;  // freed after the lock
+  std::lock_guard lock(mutex_);
+  if (is_ready()) return;
+  buffer_ = std::move(buffer);
+  finished = std::move(recipe_.node);
+  ready_.store(true, std::memory_order_release);
+}
+
+void Storage::add_reader(const std::shared_ptr<Storage>& reader) {
+  std::lock_guard lock(mutex_);
+  if (readers_.size() == readers_.capacity()) {
+    std::erase_if(readers_, [](const std::weak_ptr<Storage>& known) { return known.expired(); });
+    readers_.reserve(std::max<std::size_t>(4, 2 * readers_.size()));
+  }
+  readers_.push_back(reader);
+}
+
+std::vector<std::shared_ptr<Storage>> Storage::take_readers() {
+  std::vector<std::shared_ptr<Storage>> alive;
+  std::lock_guard lock(mutex_);
+  for (const std::weak_ptr<Storage>& known : readers_) {
+    if (auto reader = known.lock()) alive.push_back(std::move(reader));
+  }
+  readers_.clear();
+  return alive;
+}
+
+void refuse_null_array() { throw ValueError("the array was default-constructed or moved from: assign one before using it"); }
+
+Array array_of(runtime::View view) {
+  auto storage = std::make_shared<Storage>(view.context(), view.dtype, view.layout);
+  storage->set_buffer(std::move(view.buffer));
+  return array_of(std::move(storage));
+}
+
+Array view_of(const Array& base, DType dtype, const Layout& layout) {
+  checked_size(layout.shape, dtype.size());
+  return Array(std::make_shared<const Handle>(Handle{handle_of(base).storage, dtype, layout, storage_of(base)}));
+}
+
+runtime::View readable(const Array& array) {
+  const Handle& handle = handle_of(array);
+  evaluate(*handle.storage);
+  return {handle.storage->buffer(), handle.dtype, handle.layout};
+}
+
+void check_writable(const Array& array) {
+  const Handle& handle = handle_of(array);
+  if (handle.storage->read_only) throw ValueError("the array is read-only");
+  if (handle.layout.repeats_items()) throw ValueError("a broadcast array is read-only, since its items repeat: copy it first");
+}
+
+void release_readers(Storage& storage, std::span<Storage* const> spared) {
+  const std::vector<std::shared_ptr<Storage>> readers = storage.take_readers();
+  const auto keep_unready = [&] {
+    for (const auto& reader : readers) {
+      if (!reader->is_ready()) storage.add_reader(reader);
+    }
+  };
+  try {
+    for (const auto& reader : readers) {
+      if (std::find(spared.begin(), spared.end(), reader.get()) != spared.end()) continue;
+      const Recipe recipe = reader->recipe();  // It may have changed since the reader enrolled.
+      if (std::find(recipe.sources.begin(), recipe.sources.end(), &storage) != recipe.sources.end()) evaluate(*reader);
+    }
+  } catch (...) {
+    keep_unready();
+    throw;
+  }
+  if (!spared.empty()) keep_unready();
+  storage.buffer()->drop_mirror();
+}
+
+runtime::View writable(const Array& array) {
+  check_writable(array);
+  runtime::View view = readable(array);
+  release_readers(*handle_of(array).storage);
+  return view;
+}
+
+bool may_overlap(const Storage& a, DType a_dtype, const Layout& a_layout, const Storage& b, DType b_dtype, const Layout& b_layout) {
+  if (&a == &b) return may_overlap(a_layout, a_dtype.size(), b_layout, b_dtype.size());
+  if (!a.exported || !b.exported || &a.context != &b.context) return false;
+  // The same memory may have been imported twice, or exported and imported back.
+  const runtime::Buffer &first = *a.buffer(), &second = *b.buffer();
+  if (a.context.info().kind == DeviceKind::opencl) return first.memory() == second.memory();
+  return first.address() < second.address() + second.bytes() && second.address() < first.address() + first.bytes();
+}
+
+void ExportGuard::enter(const Storage& storage) {
+  const std::uintptr_t stream = storage.stream;
+  if (std::find(streams_.begin(), streams_.end(), stream) != streams_.end()) return;
+  context_ = &storage.context;
+  context_->backend().order_with_stream(stream, /*ours_first=*/false);
+  streams_.push_back(stream);
+}
+
+void ExportGuard::leave() noexcept try {
+  for (std::uintptr_t stream : streams_) context_->backend().order_with_stream(stream, /*ours_first=*/true);
+} catch (const Error&) {
+  return;  // The device has failed, and its next use says so.
+}
+
+}  // namespace isokern::detail

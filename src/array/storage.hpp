@@ -1,0 +1,119 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "array/folds.hpp"
+#include "array/node.hpp"
+#include "isokern/array.hpp"
+#include "primitives/iteration.hpp"
+#include "runtime/view.hpp"
+
+namespace isokern::detail {
+
+/// What an Array is: a view of a storage.
+struct Handle {
+  Storage* storage = nullptr;
+  DType dtype;
+  Layout layout;
+  std::shared_ptr<Storage> owner;  ///< Null in the storage's own `whole`.
+};
+
+using Sources = SmallVector<Storage*, 6>;
+
+/// How to compute a storage: an expression, and perhaps a reduction of it.
+struct Recipe {
+  NodePtr node;
+  Sources sources;  ///< The storages that the expression reads, each once.
+  Fold fold;
+  Shape shape;  ///< Of the expression.
+  primitives::AxisMask along = 0;
+};
+
+/// The items behind an array and its views: a buffer, or until it is evaluated a recipe.
+class Storage {
+ public:
+  Storage(runtime::Context& context, DType dtype, const Layout& layout) : context(context), whole{this, dtype, layout} {}
+
+  bool is_ready() const { return ready_.load(std::memory_order_acquire); }
+  /// Once it is ready.
+  const runtime::BufferPtr& buffer() const { return buffer_; }
+  std::size_t bytes() const { return is_ready() ? buffer_->bytes() : whole.layout.size() * whole.dtype.size(); }
+
+  /// A copy, with a null node once it is ready.
+  Recipe recipe() const;
+  /// Also enrols `self` as a reader of the recipe's sources.
+  static void set_recipe(const std::shared_ptr<Storage>& self, Recipe recipe);
+  /// Does nothing if another thread was first.
+  void set_buffer(runtime::BufferPtr buffer);
+  /// The lazy storages that read this one, which it then forgets.
+  std::vector<std::shared_ptr<Storage>> take_readers();
+  void add_reader(const std::shared_ptr<Storage>& reader);
+
+  runtime::Context& context;
+  const Handle whole;
+  /// Other libraries can reach the memory, and use this CUDA stream.
+  std::atomic<bool> exported{false};
+  std::atomic<std::uintptr_t> stream{0};
+  bool read_only = false;
+
+ private:
+  mutable std::mutex mutex_;
+  std::atomic<bool> ready_{false};
+  runtime::BufferPtr buffer_;
+  Recipe recipe_;
+  std::vector<std::weak_ptr<Storage>> readers_;
+};
+
+[[noreturn]] void refuse_null_array();
+
+inline const Handle& handle_of(const Array& array) {
+  if (!array.handle()) [[unlikely]] refuse_null_array();
+  return *array.handle();
+}
+
+inline std::shared_ptr<Storage> storage_of(const Array& array) {
+  const Handle& handle = handle_of(array);
+  return handle.owner ? handle.owner : std::shared_ptr<Storage>(array.handle(), handle.storage);
+}
+
+inline Array array_of(std::shared_ptr<Storage> storage) {
+  const Handle* whole = &storage->whole;
+  return Array({std::move(storage), whole});
+}
+
+/// An array over a view's buffer, which no other array may have.
+Array array_of(runtime::View view);
+Array view_of(const Array& base, DType dtype, const Layout& layout);
+
+/// Evaluates the array if it is lazy.
+runtime::View readable(const Array& array);
+/// Also evaluates the lazy arrays that read it, so that it may change.
+runtime::View writable(const Array& array);
+void check_writable(const Array& array);
+/// Evaluates the lazy arrays that read a storage, but for those spared.
+void release_readers(Storage& storage, std::span<Storage* const> spared = {});
+
+bool may_overlap(const Storage& a, DType a_dtype, const Layout& a_layout, const Storage& b, DType b_dtype, const Layout& b_layout);
+
+/// While it lives, the queue is ordered after other libraries' work on exported memory. Then theirs is
+/// ordered after the queue.
+class ExportGuard {
+ public:
+  ExportGuard() = default;
+  ExportGuard(const ExportGuard&) = delete;
+  ~ExportGuard() {
+    if (!streams_.empty()) leave();
+  }
+  void add(const Storage& storage) {
+    if (storage.exported.load(std::memory_order_relaxed)) [[unlikely]] enter(storage);
+  }
+
+ private:
+  void enter(const Storage& storage);
+  void leave() noexcept;
+  runtime::Context* context_ = nullptr;
+  SmallVector<std::uintptr_t, 2> streams_;
+};
+
+}  // namespace isokern::detail
