@@ -98,12 +98,12 @@ Array call(const Operation& operation, const Each&... each) {
   return apply(operation, arguments);
 }
 
-Array angle(const Argument& x) {
+Array typed_angle(const Argument& x) {
   const DType dtype = x.dtype() == bool_ ? float64 : inexact(common_type({{&x}}));
   return apply_as(operation("angle"), {{&x}}, {{dtype}}, dtype.is_complex() ? dtype.element() : dtype);
 }
 
-Array ldexp(const Argument& x, const Argument& exponent) {
+Array typed_ldexp(const Argument& x, const Argument& exponent) {
   if (category(exponent.dtype()) > 1) throw TypeError(cat("ldexp: the exponent must be an integer, not ", exponent.dtype().name()));
   constexpr int far = 1 << 20;
   const bool is_wide = exponent.array() && promote_types(exponent.dtype(), int32) != int32;
@@ -112,7 +112,7 @@ Array ldexp(const Argument& x, const Argument& exponent) {
   return apply_as(operation("ldexp"), {{&x, &narrowed}}, {{dtype, with_element(dtype, int32)}}, dtype);
 }
 
-Array pow(const Operation& general, const Argument& x, const Argument& y) {
+Array power(const Operation& general, const Argument& x, const Argument& y) {
   const Scalar* exponent = y.scalar();
   if (!exponent || !exponent->dtype().is_number() || exponent->dtype().is_complex()) return call(general, x, y);
   const DType dtype = common_type({{&x, &y}});
@@ -129,7 +129,7 @@ Array apply(const Operation& operation, Arguments arguments) {
       arguments[1]->dtype().is_number() && category(arguments[0]->dtype()) < 2 && category(arguments[1]->dtype()) < 2) {
     return compare(operation, *arguments[0], *arguments[1]);
   }
-  if (operation.typing == Typing::given) return arguments.size() == 1 ? angle(*arguments[0]) : ldexp(*arguments[0], *arguments[1]);
+  if (operation.typing == Typing::given) return arguments.size() == 1 ? typed_angle(*arguments[0]) : typed_ldexp(*arguments[0], *arguments[1]);
   const DType dtype = operand_type(operation, arguments);
   const DType result = operation.typing == Typing::test ? bool_ : operation.typing == Typing::part && dtype.is_complex() ? dtype.element() : dtype;
   return apply_as(operation, arguments, {{dtype, dtype, dtype}}, result);
@@ -152,7 +152,7 @@ ISOKERN_UNARY_FUNCTIONS(ISOKERN_DEFINE)
 #define ISOKERN_DEFINE(name) \
   Array name(const Argument& x, const Argument& y) { \
     static const Operation& entry = operation(#name); \
-    return std::string_view(#name) == "pow" ? detail::pow(entry, x, y) : call(entry, x, y); \
+    return std::string_view(#name) == "pow" ? detail::power(entry, x, y) : call(entry, x, y); \
   }
 ISOKERN_BINARY_FUNCTIONS(ISOKERN_DEFINE)
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <functional>
 #include <string>
+#include <utility>
 
 #include "codegen/translate.hpp"
 #include "runtime/kernel_cache.hpp"

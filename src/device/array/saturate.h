@@ -1,0 +1,18 @@
+// Reals to integers: truncated, clamped to the range, and 0 for NaN. C leaves the last two undefined.
+// provides: ik_saturate_char_fN ik_saturate_short_fN ik_saturate_int_fN ik_saturate_long_fN
+// provides: ik_saturate_uchar_fN ik_saturate_ushort_fN ik_saturate_uint_fN ik_saturate_ulong_fN
+
+#undef IK_SATURATE
+#define IK_SATURATE(type, lowest, highest, past) \
+  IK_FN type ik_saturate_##type##_fN(ik_real_fN x) { \
+    const ik_real_fN inside = ((x > (ik_real_fN)(lowest)) & (x < past)) ? x : 0; \
+    return x >= past ? (type)(highest) : x <= (ik_real_fN)(lowest) ? (type)(lowest) : (type)inside; \
+  }
+IK_SATURATE(char, -128, 127, 0x1p7f)
+IK_SATURATE(short, -32768, 32767, 0x1p15f)
+IK_SATURATE(int, -0x7fffffff - 1, 0x7fffffff, 0x1p31f)
+IK_SATURATE(long, -0x7fffffffffffffffL - 1, 0x7fffffffffffffffL, 0x1p63f)
+IK_SATURATE(uchar, 0, 255, 0x1p8f)
+IK_SATURATE(ushort, 0, 65535, 0x1p16f)
+IK_SATURATE(uint, 0, 0xffffffffU, 0x1p32f)
+IK_SATURATE(ulong, 0, 0xffffffffffffffffUL, 0x1p64f)

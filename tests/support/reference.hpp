@@ -1,0 +1,57 @@
+// Right answers, computed on the host from the definitions.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "isokern/isokern.hpp"
+
+namespace support {
+
+/// The reduction tree over `item(first)` to `item(first + count - 1)`.
+template <class Item, class Combine>
+auto tree(std::int64_t count, const Item& item, const Combine& combine, std::int64_t first = 0) {
+  if (count == 1) return item(first);
+  std::int64_t half = 1;
+  while (2 * half < count) half *= 2;
+  return combine(tree(half, item, combine, first), tree(count - half, item, combine, first + half));
+}
+
+template <class T>
+T tree_sum(const std::vector<T>& items) {
+  return tree(std::int64_t(items.size()), [&](std::int64_t k) { return items[k]; }, [](T a, T b) { return a + b; });
+}
+
+/// Seeded values in [-0.4, 0.6) that use every bit, so that any change of order shows in a sum.
+template <class T = float>
+std::vector<T> noise(std::size_t count, std::uint64_t seed = 1) {
+  std::vector<T> items(count);
+  for (T& item : items) {
+    seed = seed * 6364136223846793005 + 1442695040888963407;
+    item = T(double(seed >> 11) * 0x1p-53 - 0.4);
+  }
+  return items;
+}
+
+/// "" if the bits are equal, else where they first differ. All NaNs count as one.
+template <class T>
+std::string difference(const std::vector<T>& got, const std::vector<T>& want) {
+  if (got.size() != want.size()) return "sizes " + std::to_string(got.size()) + " and " + std::to_string(want.size());
+  for (std::size_t k = 0; k < got.size(); ++k) {
+    const T a = got[k], b = want[k];
+    if (std::memcmp(&a, &b, sizeof a) == 0 || (a != a && b != b)) continue;
+    return "item " + std::to_string(k) + " is " + to_string(isokern::Scalar(a)) + ", not " + to_string(isokern::Scalar(b));
+  }
+  return "";
+}
+
+template <class T>
+std::string difference(const isokern::Array& got, const std::vector<T>& want) {
+  return difference(got.to_vector<T>(), want);
+}
+
+}  // namespace support
+
+#define EXPECT_ITEMS(got, ...) EXPECT_EQ(support::difference(got, __VA_ARGS__), "")
