@@ -15,12 +15,17 @@ Array full(const Shape& shape, const Scalar& value, DType dtype, Device device =
 inline Array empty_like(const Array& a) { return empty(a.shape(), a.dtype(), a.device()); }
 inline Array zeros_like(const Array& a) { return zeros(a.shape(), a.dtype(), a.device()); }
 inline Array ones_like(const Array& a) { return ones(a.shape(), a.dtype(), a.device()); }
-inline Array full_like(const Array& a, const Scalar& value) { return full(a.shape(), value, a.dtype(), a.device()); }
+inline Array full_like(const Array& a, const Scalar& value) {
+  return full(a.shape(), value, a.dtype(), a.device());
+}
 
 /// These three are lazy: inside an expression they take no memory.
 Array arange(const Scalar& start, const Scalar& stop, const Scalar& step, DType dtype, Device device = {});
-inline Array arange(std::int64_t stop, DType dtype = int64, Device device = {}) { return arange(0, stop, 1, dtype, device); }
-Array linspace(double start, double stop, std::int64_t count, DType dtype, Device device = {}, bool endpoint = true);
+inline Array arange(std::int64_t stop, DType dtype = int64, Device device = {}) {
+  return arange(0, stop, 1, dtype, device);
+}
+Array linspace(double start, double stop, std::int64_t count, DType dtype, Device device = {},
+               bool endpoint = true);
 /// Ones on the k-th diagonal above the main one.
 Array eye(std::int64_t rows, std::int64_t columns, DType dtype, Device device = {}, std::int64_t k = 0);
 

@@ -59,10 +59,10 @@ void assign_result(const Array& target, Array result);
 ISOKERN_ARITHMETIC_OPERATORS(ISOKERN_DEFINE)
 ISOKERN_COMPARISON_OPERATORS(ISOKERN_DEFINE)
 #undef ISOKERN_DEFINE
-#define ISOKERN_DEFINE(symbol, name) \
+#define ISOKERN_DEFINE(symbol, name)                                          \
   inline const Array& operator symbol##=(const Array& x, const Argument& y) { \
-    assign_result(x, name(x, y)); \
-    return x; \
+    assign_result(x, name(x, y));                                             \
+    return x;                                                                 \
   }
 ISOKERN_ARITHMETIC_OPERATORS(ISOKERN_DEFINE)
 #undef ISOKERN_DEFINE

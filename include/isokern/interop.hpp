@@ -28,7 +28,8 @@ Location export_memory(const Array& array, std::uintptr_t stream = default_strea
 /// An array over another library's memory, which is then treated as exported. `strides` count items.
 /// isokern holds `owner` for as long as it needs the memory.
 Array import_memory(Location first_item, const Shape& shape, const Shape& strides, DType dtype, Device device,
-                    std::shared_ptr<void> owner, bool read_only = false, std::uintptr_t stream = default_stream);
+                    std::shared_ptr<void> owner, bool read_only = false,
+                    std::uintptr_t stream = default_stream);
 
 bool is_read_only(const Array& array);
 

@@ -17,8 +17,11 @@ class Scalar {
   Scalar(T value) : dtype_(dtype_of<T>()), weak_(true) {
     bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
   }
-  /// A value with a dtype of its own, which takes part in promotion. This is also how to pass a vector or a struct.
-  Scalar(DType dtype, const void* bytes) : dtype_(dtype) { bytes_.append(static_cast<const char*>(bytes), dtype.size()); }
+  /// A value with a dtype of its own, which takes part in promotion. This is also how to pass a vector or a
+  /// struct.
+  Scalar(DType dtype, const void* bytes) : dtype_(dtype) {
+    bytes_.append(static_cast<const char*>(bytes), dtype.size());
+  }
 
   DType dtype() const { return dtype_; }
   bool is_weak() const { return weak_; }
@@ -31,7 +34,8 @@ class Scalar {
   template <Number T>
   T as() const {
     T value;
-    std::memcpy(static_cast<void*>(&value), dtype_ == dtype_of<T>() ? data() : to(dtype_of<T>()).data(), sizeof value);
+    std::memcpy(static_cast<void*>(&value), dtype_ == dtype_of<T>() ? data() : to(dtype_of<T>()).data(),
+                sizeof value);
     return value;
   }
 

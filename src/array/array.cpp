@@ -21,7 +21,8 @@ void Array::copy_to_host(void* to) const {
   if (size() == 0) return;
   const Storage& storage = *handle_of(*this).storage;
   // A small part of a large draw is drawn alone.
-  if (is_lazy() && nbytes() < storage.bytes() / 2 && storage.recipe().sources.empty()) return copy().copy_to_host(to);
+  if (is_lazy() && nbytes() < storage.bytes() / 2 && storage.recipe().sources.empty())
+    return copy().copy_to_host(to);
   ExportGuard exports;
   exports.add(storage);
   runtime::View view = readable(*this);
@@ -38,9 +39,12 @@ void Array::copy_from_host(const void* from) const {
 }
 
 void Array::check_host_type(std::optional<DType> expected, std::size_t item_bytes, std::int64_t count) const {
-  if (count != size()) throw ValueError(cat("only an array of one item converts to a scalar, and this has shape ", to_string(shape())));
+  if (count != size())
+    throw ValueError(
+        cat("only an array of one item converts to a scalar, and this has shape ", to_string(shape())));
   if (expected ? *expected != dtype() : item_bytes != dtype().size()) {
-    throw TypeError(cat("cannot read ", dtype().name(), " items as ", expected ? expected->name() : cat("a type of ", item_bytes, " bytes")));
+    throw TypeError(cat("cannot read ", dtype().name(), " items as ",
+                        expected ? expected->name() : cat("a type of ", item_bytes, " bytes")));
   }
 }
 

@@ -17,7 +17,8 @@ struct Store {
   Argument value;
   runtime::View view;
   NodePtr node;
-  // A lazy value that reads a target. Once stored, it is its own target's items, so it need not be computed apart.
+  // A lazy value that reads a target. Once stored, it is its own target's items, so it need not be computed
+  // apart.
   std::shared_ptr<Storage> absorbed;
 };
 
@@ -29,7 +30,8 @@ Argument fitted(const Array& target, const Argument& argument) {
   try {
     if (value.shape() != target.shape()) handle_of(value).layout.broadcast_to(target.shape());
   } catch (const ValueError&) {
-    throw ValueError(cat("cannot assign an array of shape ", to_string(argument.array()->shape()), " to one of shape ", to_string(target.shape())));
+    throw ValueError(cat("cannot assign an array of shape ", to_string(argument.array()->shape()),
+                         " to one of shape ", to_string(target.shape())));
   }
   return value;
 }
@@ -37,7 +39,8 @@ Argument fitted(const Array& target, const Argument& argument) {
 bool is_same_view(const Store& store) {
   if (!store.value.array()) return false;
   const Handle &target = handle_of(store.target), &value = handle_of(*store.value.array());
-  return target.storage == value.storage && target.dtype == value.dtype && same_items(target.layout, value.layout);
+  return target.storage == value.storage && target.dtype == value.dtype &&
+         same_items(target.layout, value.layout);
 }
 
 // Whether the kernel could read one of the target's items after another thread, or another kernel, wrote it.
@@ -45,8 +48,11 @@ bool conflicts(const Node& root, const Array& target, bool in_one_kernel) {
   const Handle& to = handle_of(target);
   bool found = false;
   for_each_node(root, [&](const Node& node) {
-    if (!node.storage || !may_overlap(*node.storage, node.dtype, node.layout, *to.storage, to.dtype, to.layout)) return;
-    const bool item_for_item = node.kind == Node::Kind::items && node.storage.get() == to.storage && node.dtype == to.dtype && same_items(node.layout, to.layout);
+    if (!node.storage ||
+        !may_overlap(*node.storage, node.dtype, node.layout, *to.storage, to.dtype, to.layout))
+      return;
+    const bool item_for_item = node.kind == Node::Kind::items && node.storage.get() == to.storage &&
+                               node.dtype == to.dtype && same_items(node.layout, to.layout);
     found = found || !in_one_kernel || !item_for_item;
   });
   return found;
@@ -65,15 +71,18 @@ void build(Store& store, std::span<const Store> all, bool in_one_kernel) {
     bool reads_target = false, safe = true;
     for (const Store& other : all) {
       const Storage* written = handle_of(other.target).storage;
-      const auto is_written = [&](const Storage* source) { return source == written || (source->exported && written->exported); };
+      const auto is_written = [&](const Storage* source) {
+        return source == written || (source->exported && written->exported);
+      };
       if (std::none_of(expression.sources().begin(), expression.sources().end(), is_written)) continue;
       reads_target = true;
       safe = safe && !conflicts(*store.node, other.target, in_one_kernel);
     }
     if (is_private || safe) {
       const Handle& handle = handle_of(value);
-      if (reads_target && value.is_lazy() && &handle == &handle.storage->whole && value.dtype() == store.target.dtype() &&
-          value.shape() == store.target.shape() && !handle_of(store.target).storage->exported) {
+      if (reads_target && value.is_lazy() && &handle == &handle.storage->whole &&
+          value.dtype() == store.target.dtype() && value.shape() == store.target.shape() &&
+          !handle_of(store.target).storage->exported) {
         store.absorbed = storage_of(value);
       }
       return;
@@ -96,7 +105,8 @@ void check_distinct(std::span<const Store> stores) {
   for (std::size_t k = 0; k < stores.size(); ++k) {
     for (std::size_t j = 0; j < k; ++j) {
       const Handle &a = handle_of(stores[j].target), &b = handle_of(stores[k].target);
-      if (a.storage == b.storage && a.layout.size() && same_items(a.layout, b.layout)) throw ValueError("assign: one array is the target twice");
+      if (a.storage == b.storage && a.layout.size() && same_items(a.layout, b.layout))
+        throw ValueError("assign: one array is the target twice");
     }
   }
 }
@@ -113,23 +123,29 @@ void assign(ListOf<Assignment> assignments) {
   if (stores.empty()) return;
   check_distinct(stores);
   const auto joins_first = [&](const Store& store) {
-    return store.target.shape() == stores[0].target.shape() && store.target.device() == stores[0].target.device();
+    return store.target.shape() == stores[0].target.shape() &&
+           store.target.device() == stores[0].target.device();
   };
-  const bool in_one_kernel = stores.size() <= most_stores && std::all_of(stores.begin(), stores.end(), joins_first);
+  const bool in_one_kernel =
+      stores.size() <= most_stores && std::all_of(stores.begin(), stores.end(), joins_first);
 
   SmallVector<Storage*, 4> spared;
   for (Store& store : stores) {
     build(store, stores, in_one_kernel);
     if (store.absorbed) spared.push_back(store.absorbed.get());
   }
-  for (Store& store : stores) release_readers(*handle_of(store.target).storage, {spared.data(), spared.size()});
+  for (Store& store : stores)
+    release_readers(*handle_of(store.target).storage, {spared.data(), spared.size()});
   for (std::size_t k = 0; k < stores.size(); k += in_one_kernel ? stores.size() : 1) {
     run(std::span(stores).subspan(k, in_one_kernel ? stores.size() : 1));
   }
   for (Store& store : stores) {
     if (!store.absorbed) continue;
     const Handle& target = handle_of(store.target);
-    Storage::set_recipe(store.absorbed, {items_node(storage_of(store.target), target.dtype, target.layout), {target.storage}, {}, target.layout.shape});
+    Storage::set_recipe(store.absorbed, {items_node(storage_of(store.target), target.dtype, target.layout),
+                                         {target.storage},
+                                         {},
+                                         target.layout.shape});
   }
 }
 

@@ -59,16 +59,19 @@ DType operand_type(const Operation& operation, Arguments arguments) {
 }
 
 NodePtr node_of(Expression& expression, const Argument& argument, DType dtype) {
-  return argument.array() ? cast_node(expression.operand(*argument.array()), dtype) : scalar_node(argument.scalar()->to(dtype));
+  return argument.array() ? cast_node(expression.operand(*argument.array()), dtype)
+                          : scalar_node(argument.scalar()->to(dtype));
 }
 
-Array apply_as(const Operation& operation, Arguments arguments, std::span<const DType> operand_types, DType result) {
+Array apply_as(const Operation& operation, Arguments arguments, std::span<const DType> operand_types,
+               DType result) {
   if (!operation.text_for(operand_types[0]) && !(operation.name == std::string_view("where"))) {
     throw TypeError(cat(operation.name, " is not defined for ", operand_types[0].name()));
   }
   return lazy(operation.name, [&](Expression& expression) {
     NodePtr inputs[3];
-    for (std::size_t k = 0; k < arguments.size(); ++k) inputs[k] = node_of(expression, *arguments[k], operand_types[k]);
+    for (std::size_t k = 0; k < arguments.size(); ++k)
+      inputs[k] = node_of(expression, *arguments[k], operand_types[k]);
     return operation_node(operation, result, {inputs, arguments.size()});
   });
 }
@@ -81,13 +84,16 @@ Array compare(const Operation& operation, const Argument& x, const Argument& y) 
     const double number = value.as<double>();
     const double top = std::ldexp(1.0, int(8 * other.size()) - (other.kind() == DType::Kind::signed_int));
     const bool fits = number < top && number > (other.kind() == DType::Kind::signed_int ? -top : -1);
-    return other != bool_ && fits ? value.to(other) : value.to(number < 0 || value.dtype() != uint64 ? int64 : uint64);
+    return other != bool_ && fits ? value.to(other)
+                                  : value.to(number < 0 || value.dtype() != uint64 ? int64 : uint64);
   };
   const Argument left = widened(x, y.dtype()), right = widened(y, x.dtype());
   const DType dtype = promote_types(left.dtype(), right.dtype());
   if (!dtype.is_real()) return apply_as(operation, {{&left, &right}}, {{dtype, dtype}}, bool_);
   const bool swapped = left.dtype() == uint64;
-  const Argument order = apply_as(detail::operation("mixed_order"), {{swapped ? &right : &left, swapped ? &left : &right}}, {{int64, uint64}}, int8);
+  const Argument order =
+      apply_as(detail::operation("mixed_order"), {{swapped ? &right : &left, swapped ? &left : &right}},
+               {{int64, uint64}}, int8);
   const Argument zero = 0;
   return apply_as(operation, {{swapped ? &zero : &order, swapped ? &order : &zero}}, {{int8, int8}}, bool_);
 }
@@ -104,7 +110,8 @@ Array typed_angle(const Argument& x) {
 }
 
 Array typed_ldexp(const Argument& x, const Argument& exponent) {
-  if (category(exponent.dtype()) > 1) throw TypeError(cat("ldexp: the exponent must be an integer, not ", exponent.dtype().name()));
+  if (category(exponent.dtype()) > 1)
+    throw TypeError(cat("ldexp: the exponent must be an integer, not ", exponent.dtype().name()));
   constexpr int far = 1 << 20;
   const bool is_wide = exponent.array() && promote_types(exponent.dtype(), int32) != int32;
   const Argument narrowed = is_wide ? clip(exponent, exponent.dtype() == int64 ? -far : 0, far) : exponent;
@@ -114,9 +121,11 @@ Array typed_ldexp(const Argument& x, const Argument& exponent) {
 
 Array power(const Operation& general, const Argument& x, const Argument& y) {
   const Scalar* exponent = y.scalar();
-  if (!exponent || !exponent->dtype().is_number() || exponent->dtype().is_complex()) return call(general, x, y);
+  if (!exponent || !exponent->dtype().is_number() || exponent->dtype().is_complex())
+    return call(general, x, y);
   const DType dtype = common_type({{&x, &y}});
-  if (category(dtype) < 2 && exponent->as<double>() < 0) throw ValueError("pow: integers to negative integer powers are not allowed");
+  if (category(dtype) < 2 && exponent->as<double>() < 0)
+    throw ValueError("pow: integers to negative integer powers are not allowed");
   if (exponent->as<double>() != 2) return call(general, x, y);
   static const Operation& square = operation("square");  // The same bits as pow, without its cost.
   return apply_as(square, {{&x}}, {{dtype}}, dtype);
@@ -126,12 +135,16 @@ Array power(const Operation& general, const Argument& x, const Argument& y) {
 
 Array apply(const Operation& operation, Arguments arguments) {
   if (arguments.size() == 2 && operation.typing == Typing::test && arguments[0]->dtype().is_number() &&
-      arguments[1]->dtype().is_number() && category(arguments[0]->dtype()) < 2 && category(arguments[1]->dtype()) < 2) {
+      arguments[1]->dtype().is_number() && category(arguments[0]->dtype()) < 2 &&
+      category(arguments[1]->dtype()) < 2) {
     return compare(operation, *arguments[0], *arguments[1]);
   }
-  if (operation.typing == Typing::given) return arguments.size() == 1 ? typed_angle(*arguments[0]) : typed_ldexp(*arguments[0], *arguments[1]);
+  if (operation.typing == Typing::given)
+    return arguments.size() == 1 ? typed_angle(*arguments[0]) : typed_ldexp(*arguments[0], *arguments[1]);
   const DType dtype = operand_type(operation, arguments);
-  const DType result = operation.typing == Typing::test ? bool_ : operation.typing == Typing::part && dtype.is_complex() ? dtype.element() : dtype;
+  const DType result = operation.typing == Typing::test                         ? bool_
+                       : operation.typing == Typing::part && dtype.is_complex() ? dtype.element()
+                                                                                : dtype;
   return apply_as(operation, arguments, {{dtype, dtype, dtype}}, result);
 }
 
@@ -141,17 +154,17 @@ using detail::call;
 using detail::operation;
 using detail::Operation;
 
-#define ISOKERN_DEFINE(name) \
-  Array name(const Argument& x) { \
+#define ISOKERN_DEFINE(name)                          \
+  Array name(const Argument& x) {                     \
     static const Operation& entry = operation(#name); \
-    return call(entry, x); \
+    return call(entry, x);                            \
   }
 ISOKERN_UNARY_FUNCTIONS(ISOKERN_DEFINE)
 #undef ISOKERN_DEFINE
 
-#define ISOKERN_DEFINE(name) \
-  Array name(const Argument& x, const Argument& y) { \
-    static const Operation& entry = operation(#name); \
+#define ISOKERN_DEFINE(name)                                                                  \
+  Array name(const Argument& x, const Argument& y) {                                          \
+    static const Operation& entry = operation(#name);                                         \
     return std::string_view(#name) == "pow" ? detail::power(entry, x, y) : call(entry, x, y); \
   }
 ISOKERN_BINARY_FUNCTIONS(ISOKERN_DEFINE)
@@ -183,10 +196,13 @@ Array fma(const Argument& x, const Argument& y, const Argument& z) { return call
 std::pair<Array, Array> frexp(const Argument& x) {
   Array fraction = call(operation("frexp_fraction"), x);
   const DType dtype = fraction.dtype();
-  return {std::move(fraction), detail::apply_as(operation("frexp_exponent"), {{&x}}, {{dtype}}, detail::with_element(dtype, int32))};
+  return {std::move(fraction), detail::apply_as(operation("frexp_exponent"), {{&x}}, {{dtype}},
+                                                detail::with_element(dtype, int32))};
 }
 
-std::pair<Array, Array> modf(const Argument& x) { return {call(operation("modf_fraction"), x), call(operation("modf_whole"), x)}; }
+std::pair<Array, Array> modf(const Argument& x) {
+  return {call(operation("modf_fraction"), x), call(operation("modf_whole"), x)};
+}
 
 DType result_type(ListOf<Argument> arguments) {
   detail::SmallVector<const Argument*, 4> pointers;
@@ -198,10 +214,12 @@ void assign_result(const Array& target, Array result) {
   const DType from = result.dtype(), to = target.dtype();
   const bool loses_sign = from.kind() == DType::Kind::signed_int && to.kind() == DType::Kind::unsigned_int;
   if (detail::category(from) > detail::category(to) || loses_sign) {
-    throw TypeError(cat("cannot store a ", from.name(), " result in a ", to.name(), " array: convert it with astype"));
+    throw TypeError(
+        cat("cannot store a ", from.name(), " result in a ", to.name(), " array: convert it with astype"));
   }
   if (result.ndim() > target.ndim()) {
-    throw ValueError(cat("cannot store a result of shape ", to_string(result.shape()), " in an array of shape ", to_string(target.shape())));
+    throw ValueError(cat("cannot store a result of shape ", to_string(result.shape()),
+                         " in an array of shape ", to_string(target.shape())));
   }
   if (from != to) result = result.astype(to);
   target.assign(result);

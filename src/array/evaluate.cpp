@@ -19,8 +19,8 @@ struct Job {
 };
 
 bool share_kernel(const Job& a, const Job& b) {
-  return &a.storage->context == &b.storage->context && a.recipe.shape == b.recipe.shape && a.recipe.along == b.recipe.along &&
-         bool(a.recipe.fold) == bool(b.recipe.fold);
+  return &a.storage->context == &b.storage->context && a.recipe.shape == b.recipe.shape &&
+         a.recipe.along == b.recipe.along && bool(a.recipe.fold) == bool(b.recipe.fold);
 }
 
 // Calls `run` for each set of jobs that share a kernel.
@@ -38,7 +38,8 @@ void for_each_batch(std::span<Storage* const> storages, const Run& run) {
     auto batch = std::find_if(batches.begin(), batches.end(), [&](const std::vector<Job>& jobs) {
       std::size_t arguments = job.recipe.node->arguments;
       for (const Job& other : jobs) arguments += other.recipe.node->arguments;
-      return share_kernel(jobs[0], job) && jobs.size() < (job.recipe.fold ? most_folds : most_maps) && arguments <= most_arguments;
+      return share_kernel(jobs[0], job) && jobs.size() < (job.recipe.fold ? most_folds : most_maps) &&
+             arguments <= most_arguments;
     });
     (batch == batches.end() ? batches.emplace_back() : *batch).push_back(std::move(job));
   }
@@ -130,7 +131,8 @@ std::string explain(ListOf<Array> arrays) {
     detail::Lowering lowering(/*counts_as_run=*/false);
     detail::lower(jobs, lowering);
     out += cat("kernel ", ++number, " on ", jobs[0].storage->context.info().name, ": ",
-               first.fold ? cat("reduce axes ", to_string(axes), " of ") : "map over ", to_string(first.shape), "\n", lowering.describe());
+               first.fold ? cat("reduce axes ", to_string(axes), " of ") : "map over ",
+               to_string(first.shape), "\n", lowering.describe());
   });
   return out.empty() ? "no kernels: the values are already computed\n" : out;
 }

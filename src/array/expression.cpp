@@ -15,15 +15,16 @@ bool worth_storing(const Storage& storage, const Node& node) {
   if (runs < 2 || node.kind == Node::Kind::index) return false;
   const double wasted = double(runs) * node.size * (double(storage.whole.layout.size()) + 256);
   const MemoryUsage memory = storage.context.pool.usage();
-  return wasted > 0x1p22 && storage.bytes() + memory.in_use < memory.limit / 2 && storage.bytes() < memory.limit / 8;
+  return wasted > 0x1p22 && storage.bytes() + memory.in_use < memory.limit / 2 &&
+         storage.bytes() < memory.limit / 8;
 }
 
 }  // namespace
 
 void Expression::place_on(runtime::Context& context) {
   if (context_ && context_ != &context) {
-    throw ValueError(cat(name_, ": the arrays are on different devices, ", context_->info().name, " and ", context.info().name,
-                         "; move one with to_device"));
+    throw ValueError(cat(name_, ": the arrays are on different devices, ", context_->info().name, " and ",
+                         context.info().name, "; move one with to_device"));
   }
   context_ = &context;
 }
@@ -58,11 +59,13 @@ NodePtr Expression::operand(const Array& array) {
   if (!storage.is_ready()) {
     const Recipe recipe = storage.recipe();
     NodePtr node = recipe.node;
-    if (node && (recipe.fold || handle.dtype != storage.whole.dtype || worth_storing(storage, *node))) node = nullptr;
+    if (node && (recipe.fold || handle.dtype != storage.whole.dtype || worth_storing(storage, *node)))
+      node = nullptr;
     if (node && &handle != &storage.whole && !same_items(handle.layout, storage.whole.layout)) {
       // Parts of an expression over memory, such as a stencil's shifts, would each compute it again.
       const bool no_waste = recipe.sources.empty() || handle.layout.size() == storage.whole.layout.size();
-      if (handle.layout.size() > storage.whole.layout.size() / 2) ++node->runs;  // Its copy will run in its place.
+      if (handle.layout.size() > storage.whole.layout.size() / 2)
+        ++node->runs;  // Its copy will run in its place.
       node = no_waste ? viewed(node, recipe.shape, handle.layout) : nullptr;
     }
     if (node) {
@@ -86,7 +89,8 @@ Array Expression::finish(NodePtr root) {
   return finish(std::move(root), {}, 0, dtype, recipe_.shape);
 }
 
-Array Expression::finish(NodePtr root, const Fold& fold, primitives::AxisMask along, DType dtype, const Shape& result_shape) {
+Array Expression::finish(NodePtr root, const Fold& fold, primitives::AxisMask along, DType dtype,
+                         const Shape& result_shape) {
   if (!context_) context_ = &Device().context();
   checked_size(result_shape, dtype.size());
   auto storage = std::make_shared<Storage>(*context_, dtype, Layout::contiguous(result_shape));

@@ -25,7 +25,8 @@ class Expression {
   const Sources& sources() const { return recipe_.sources; }
 
   Array finish(NodePtr root);
-  Array finish(NodePtr root, const Fold& fold, primitives::AxisMask along, DType dtype, const Shape& result_shape);
+  Array finish(NodePtr root, const Fold& fold, primitives::AxisMask along, DType dtype,
+               const Shape& result_shape);
 
  private:
   void add_source(Storage* source);

@@ -9,24 +9,31 @@ namespace {
 
 using Kind = Fold::Kind;
 
-// A file of functions over the struct `Accumulator` and the types `Item` and `Index`. NAMED(f) is a name for them alone.
+// A file of functions over the struct `Accumulator` and the types `Item` and `Index`. NAMED(f) is a name for
+// them alone.
 std::string instantiate(std::string_view path, DType accumulator, DType item, std::string_view extra = "") {
   const std::string& name = accumulator.c_name();
-  return cat("#ifndef HAVE_", name, "\n#define HAVE_", name, "\n#define Accumulator ", name, "\n#define Item ", type_text(item),
-             "\n#define NAMED(f) f##_", name, "\n", extra, codegen::device_text(path), "#undef Accumulator\n#undef Item\n#undef NAMED\n#endif\n");
+  return cat("#ifndef HAVE_", name, "\n#define HAVE_", name, "\n#define Accumulator ", name,
+             "\n#define Item ", type_text(item), "\n#define NAMED(f) f##_", name, "\n", extra,
+             codegen::device_text(path), "#undef Accumulator\n#undef Item\n#undef NAMED\n#endif\n");
 }
 
 std::string named(std::string_view function, DType accumulator, std::string_view operands) {
   return cat(function, "_", accumulator.c_name(), "(", operands, ")");
 }
 
-FoldText over_struct(std::string name, std::string_view path, DType accumulator, DType item, const FoldNames& names,
-                     std::string_view extra = "") {
-  return {std::move(name), accumulator, instantiate(path, accumulator, item, extra), named("start", accumulator, names.item),
-          named("combine", accumulator, cat(names.left, ", ", names.right)), named("start", accumulator, "0")};
+FoldText over_struct(std::string name, std::string_view path, DType accumulator, DType item,
+                     const FoldNames& names, std::string_view extra = "") {
+  return {std::move(name),
+          accumulator,
+          instantiate(path, accumulator, item, extra),
+          named("start", accumulator, names.item),
+          named("combine", accumulator, cat(names.left, ", ", names.right)),
+          named("start", accumulator, "0")};
 }
 
-FoldText simple(std::string name, const char* operation_name, DType item, const FoldNames& names, const char* neutral, const char* for_vectors) {
+FoldText simple(std::string name, const char* operation_name, DType item, const FoldNames& names,
+                const char* neutral, const char* for_vectors) {
   const std::string operands[] = {names.left, names.right};
   return {.name = std::move(name),
           .accumulator = item == bool_ ? uint8 : item,
@@ -47,10 +54,13 @@ std::string divided_by_count(const std::string& sum, DType dtype) {
 FoldText extreme_index(bool least, DType item, DType index, const FoldNames& names) {
   const std::string name = least ? "argmin" : "argmax";
   const DType value = item == bool_ ? uint8 : item;
-  const DType accumulator = DType::structure(cat("isokern_", name, "_", value.name(), "_", index.name()), {{"value", value}, {"index", index}});
-  const std::string order = item.is_complex() ? cat("ik_complex_before_f", 4 * item.size(), "(x, y, ", least ? "1)" : "-1)")
-                                              : cat("(!(y ", least ? "<=" : ">=", " x) & (y == y))");
-  FoldText text = over_struct(name, "array/extreme_index.h", accumulator, item, names, cat("#undef BEFORE\n#define BEFORE(x, y) ", order, "\n"));
+  const DType accumulator = DType::structure(cat("isokern_", name, "_", value.name(), "_", index.name()),
+                                             {{"value", value}, {"index", index}});
+  const std::string order = item.is_complex()
+                                ? cat("ik_complex_before_f", 4 * item.size(), "(x, y, ", least ? "1)" : "-1)")
+                                : cat("(!(y ", least ? "<=" : ">=", " x) & (y == y))");
+  FoldText text = over_struct(name, "array/extreme_index.h", accumulator, item, names,
+                              cat("#undef BEFORE\n#define BEFORE(x, y) ", order, "\n"));
   text.start = named("start", accumulator, cat(names.item, ", ", names.index));
   text.neutral = named("start", accumulator, cat(cast_text(int32, item, "0"), ", 0"));
   text.finish = names.left + ".index";
@@ -75,16 +85,21 @@ FoldText fold_text(Kind kind, DType item, DType index, const FoldNames& names) {
     }
     case Kind::variance:
     case Kind::deviation: {
-      const DType moments = DType::structure("isokern_moments_" + item.name(),
-                                             {{"count", item}, {"origin", item}, {"mean", item}, {"squares", item}, {"scaled_squares", item}});
+      const DType moments = DType::structure(
+          "isokern_moments_" + item.name(),
+          {{"count", item}, {"origin", item}, {"mean", item}, {"squares", item}, {"scaled_squares", item}});
       const bool root = kind == Kind::deviation;
       FoldText text = over_struct(root ? "std" : "var", "array/moments.h", moments, item, names);
-      text.finish = cat("n == 0 ? (", type_text(item), ")NAN : ", named(root ? "deviation" : "variance", moments, cat(names.left, ", ", names.divisor)));
+      text.finish = cat(
+          "n == 0 ? (", type_text(item),
+          ")NAN : ", named(root ? "deviation" : "variance", moments, cat(names.left, ", ", names.divisor)));
       return text;
     }
     default: {
-      const DType pair = DType::structure("isokern_compensated_" + item.name(), {{"sum", item}, {"error", item}});
-      FoldText text = over_struct(kind == Kind::exact_sum ? "sum" : "mean", "array/compensated_sum.h", pair, item, names);
+      const DType pair =
+          DType::structure("isokern_compensated_" + item.name(), {{"sum", item}, {"error", item}});
+      FoldText text =
+          over_struct(kind == Kind::exact_sum ? "sum" : "mean", "array/compensated_sum.h", pair, item, names);
       text.finish = named("total", pair, names.left);
       if (kind == Kind::exact_mean) text.finish = divided_by_count(text.finish, item);
       return text;

@@ -10,7 +10,20 @@ namespace isokern::detail {
 
 /// A built-in reduction.
 struct Fold {
-  enum class Kind : std::uint8_t { none, sum, prod, min, max, argmin, argmax, mean, variance, deviation, exact_sum, exact_mean };
+  enum class Kind : std::uint8_t {
+    none,
+    sum,
+    prod,
+    min,
+    max,
+    argmin,
+    argmax,
+    mean,
+    variance,
+    deviation,
+    exact_sum,
+    exact_mean
+  };
   Kind kind = Kind::none;
   double ddof = 0;
   explicit operator bool() const { return kind != Kind::none; }

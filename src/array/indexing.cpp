@@ -17,12 +17,15 @@ using namespace detail;
 namespace {
 
 [[noreturn]] void refuse_index(const Scalar& index, std::size_t axis, std::int64_t extent) {
-  throw IndexError(cat("index ", to_string(index), " is out of bounds for axis ", axis, " with size ", extent));
+  throw IndexError(
+      cat("index ", to_string(index), " is out of bounds for axis ", axis, " with size ", extent));
 }
 
-// As int64, counted from the start. Waits for the device, so that an error comes from the line that caused it.
+// As int64, counted from the start. Waits for the device, so that an error comes from the line that caused
+// it.
 Array checked_indices(const Array& indices, std::size_t axis, std::int64_t extent) {
-  if (!indices.dtype().is_integer()) throw IndexError(cat("an index array must hold integers or bools, not ", indices.dtype().name()));
+  if (!indices.dtype().is_integer())
+    throw IndexError(cat("an index array must hold integers or bools, not ", indices.dtype().name()));
   if (indices.size() == 0) return indices.astype(int64);
   const Array lowest = min(indices), highest = max(indices);
   eval({lowest, highest});
@@ -32,7 +35,9 @@ Array checked_indices(const Array& indices, std::size_t axis, std::int64_t exten
   return where(wide < 0, wide + extent, wide);
 }
 
-bool is_mask(const Index& entry) { return std::holds_alternative<Array>(entry) && std::get<Array>(entry).dtype() == bool_; }
+bool is_mask(const Index& entry) {
+  return std::holds_alternative<Array>(entry) && std::get<Array>(entry).dtype() == bool_;
+}
 
 // An index, worked out against one array.
 class Selection {
@@ -42,14 +47,19 @@ class Selection {
     for (const Index& entry : index) {
       const auto* indices = std::get_if<Array>(&entry);
       ellipses += std::holds_alternative<Ellipsis>(entry);
-      consumed += is_mask(entry) ? indices->ndim() : !std::holds_alternative<Ellipsis>(entry) && !std::holds_alternative<NewAxis>(entry);
+      consumed += is_mask(entry)
+                      ? indices->ndim()
+                      : !std::holds_alternative<Ellipsis>(entry) && !std::holds_alternative<NewAxis>(entry);
       has_arrays_ = has_arrays_ || indices;
     }
     if (ellipses > 1) throw IndexError("an index can have only one ellipsis");
-    if (consumed > array.ndim()) throw IndexError(cat("too many indices: the array is ", array.ndim(), "-dimensional, but ", consumed, " were indexed"));
+    if (consumed > array.ndim())
+      throw IndexError(cat("too many indices: the array is ", array.ndim(), "-dimensional, but ", consumed,
+                           " were indexed"));
     rest_.offset = source_.offset;
     for (const Index& entry : index) {
-      const bool is_advanced = std::holds_alternative<Array>(entry) || std::holds_alternative<std::int64_t>(entry);
+      const bool is_advanced =
+          std::holds_alternative<Array>(entry) || std::holds_alternative<std::int64_t>(entry);
       if (is_advanced && !insert_at_) insert_at_ = rest_.rank();
       if (is_advanced && interrupted_) insert_at_ = 0;  // Indices set apart put their axes first.
       interrupted_ = interrupted_ || (!is_advanced && insert_at_);
@@ -74,7 +84,8 @@ class Selection {
     if (values.size() == 0) return;
     const auto capacity = std::int64_t(handle_of(array_).storage->bytes() / array_.dtype().size());
     const Array memory = view_of(array_, array_.dtype(), Layout::contiguous({capacity}));
-    (*scatter_kernel(array_.dtype()))(may_repeat_ ? isokern::where(spread(is_last()), where, -1) : where, values, memory);
+    (*scatter_kernel(array_.dtype()))(may_repeat_ ? isokern::where(spread(is_last()), where, -1) : where,
+                                      values, memory);
   }
 
  private:
@@ -98,7 +109,8 @@ class Selection {
   }
   void apply(const Array& indices, std::size_t) {
     if (indices.device() != array_.device()) {
-      throw ValueError(cat("the index array is on ", indices.device().name(), " and the array on ", array_.device().name()));
+      throw ValueError(cat("the index array is on ", indices.device().name(), " and the array on ",
+                           array_.device().name()));
     }
     if (indices.dtype() != bool_) {
       may_repeat_ = true;
@@ -106,7 +118,8 @@ class Selection {
     }
     for (std::size_t d = 0; d < indices.ndim(); ++d) {
       if (indices.shape()[d] == source_.shape[axis_ + d]) continue;
-      throw IndexError(cat("a mask of shape ", to_string(indices.shape()), " does not match axis ", axis_ + d, " with size ", source_.shape[axis_ + d]));
+      throw IndexError(cat("a mask of shape ", to_string(indices.shape()), " does not match axis ", axis_ + d,
+                           " with size ", source_.shape[axis_ + d]));
     }
     if (indices.ndim() == 0) return accumulate(zeros({indices.item<bool>()}, int64, array_.device()), 0, 1);
     for (const Array& along_axis : nonzero(indices)) advance(along_axis);
@@ -122,7 +135,8 @@ class Selection {
     numbers_ = numbers_ ? *numbers_ * extent + indices : indices;
     candidates_ *= extent;
   } catch (const ValueError&) {
-    throw IndexError(cat("index arrays of shapes ", to_string(offsets_->shape()), " and ", to_string(indices.shape()), " do not broadcast together"));
+    throw IndexError(cat("index arrays of shapes ", to_string(offsets_->shape()), " and ",
+                         to_string(indices.shape()), " do not broadcast together"));
   }
 
   // Gives an array of the indices' shape its place among the result's axes.
@@ -145,10 +159,14 @@ class Selection {
 
   // Whether no later index names the same item. Racing writes would differ from device to device.
   Array is_last() const {
-    static const ElementwiseKernel clear({"const long *number, uint *last", "last[number[i]] = 0", "", "put"});
-    static const ElementwiseKernel claim({"const long *number, uint *last", "atomic_max(last + number[i], (uint)i)", "", "put"});
-    static const ElementwiseKernel check({"const long *number, const uint *last, bool *won", "won[i] = last[number[i]] == i", "", "put"});
-    if (numbers_->size() > UINT32_MAX) throw ValueError("assignment through index arrays takes fewer than 2^32 indices at a time");
+    static const ElementwiseKernel clear(
+        {"const long *number, uint *last", "last[number[i]] = 0", "", "put"});
+    static const ElementwiseKernel claim(
+        {"const long *number, uint *last", "atomic_max(last + number[i], (uint)i)", "", "put"});
+    static const ElementwiseKernel check(
+        {"const long *number, const uint *last, bool *won", "won[i] = last[number[i]] == i", "", "put"});
+    if (numbers_->size() > UINT32_MAX)
+      throw ValueError("assignment through index arrays takes fewer than 2^32 indices at a time");
     const Array last = empty({candidates_}, uint32, array_.device());
     Array won = empty(numbers_->shape(), bool_, array_.device());
     clear(*numbers_, last);
@@ -191,7 +209,8 @@ Array Array::operator[](const Index& index) const { return at(std::span(&index, 
 
 void Array::set_at(ListOf<Index> index, const Argument& value) const {
   // One value under a whole mask needs no positions.
-  if (index.size() == 1 && is_mask(index[0]) && std::get<Array>(index[0]).shape() == shape() && value.scalar()) {
+  if (index.size() == 1 && is_mask(index[0]) && std::get<Array>(index[0]).shape() == shape() &&
+      value.scalar()) {
     return assign(where(std::get<Array>(index[0]), value.scalar()->to(dtype()), *this));
   }
   Selection(*this, index).write(value);
@@ -203,21 +222,25 @@ Array take(const Array& a, const Array& indices, std::optional<std::int64_t> axi
 
 Array take_along_axis(const Array& a, const Array& indices, std::int64_t axis) {
   if (indices.ndim() != a.ndim()) {
-    throw ValueError(cat("take_along_axis: shapes ", to_string(a.shape()), " and ", to_string(indices.shape()), " differ in dimension"));
+    throw ValueError(cat("take_along_axis: shapes ", to_string(a.shape()), " and ",
+                         to_string(indices.shape()), " differ in dimension"));
   }
   const std::size_t chosen = checked_axis(axis, a.ndim());
   Layout others = handle_of(a).layout;
   others.shape[chosen] = 1;
   const Array where = checked_indices(indices, chosen, a.shape()[chosen]) * a.strides()[chosen] +
                       generated(a.device().context(), others.shape, index_node(others));
-  return lazy("take_along_axis", [&](Expression& expression) { return gather_node(expression.table(a), a.dtype(), expression.operand(where)); });
+  return lazy("take_along_axis", [&](Expression& expression) {
+    return gather_node(expression.table(a), a.dtype(), expression.operand(where));
+  });
 }
 
 void put(const Array& a, const Array& indices, const Argument& values) {
   if (a.ndim() <= 1 || a.is_contiguous()) return a.ravel().set_at(along(0, indices), values);
   Array flat = checked_indices(indices, 0, a.size());
   std::vector<Index> index(a.ndim());
-  for (std::size_t d = a.ndim(); d-- > 0; flat = floor_divide(flat, a.shape()[d])) index[d] = flat % a.shape()[d];
+  for (std::size_t d = a.ndim(); d-- > 0; flat = floor_divide(flat, a.shape()[d]))
+    index[d] = flat % a.shape()[d];
   a.set_at(index, values);
 }
 

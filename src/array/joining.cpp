@@ -17,7 +17,8 @@ Array concatenate(ListOf<Array> arrays, std::int64_t axis) {
     Shape others = array.shape();
     if (others.size() == shape.size()) others[d] = shape[d];
     if (others != shape) {
-      throw ValueError(cat("concatenate: shapes ", to_string(arrays[0].shape()), " and ", to_string(array.shape()), " differ off axis ", axis));
+      throw ValueError(cat("concatenate: shapes ", to_string(arrays[0].shape()), " and ",
+                           to_string(array.shape()), " differ off axis ", axis));
     }
     shape[d] += array.shape()[d];
     dtype = promote_types(dtype, array.dtype());
@@ -36,7 +37,8 @@ Array stack(ListOf<Array> arrays, std::int64_t axis) {
   std::vector<Array> layers;
   for (const Array& array : arrays) {
     if (array.shape() != arrays[0].shape()) {
-      throw ValueError(cat("stack: shapes ", to_string(arrays[0].shape()), " and ", to_string(array.shape()), " differ"));
+      throw ValueError(
+          cat("stack: shapes ", to_string(arrays[0].shape()), " and ", to_string(array.shape()), " differ"));
     }
     layers.push_back(expand_dims(array, axis));
   }

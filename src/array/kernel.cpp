@@ -12,8 +12,10 @@ using detail::KernelCall;
 namespace {
 
 template <class Definition>
-codegen::KernelText text_of(const Definition& definition, std::vector<codegen::Snippet> snippets, std::vector<DType> dtypes = {}) {
-  return {definition.arguments, definition.preamble, std::move(snippets), definition.options, std::move(dtypes), definition.math, definition.language};
+codegen::KernelText text_of(const Definition& definition, std::vector<codegen::Snippet> snippets,
+                            std::vector<DType> dtypes = {}) {
+  return {definition.arguments, definition.preamble, std::move(snippets), definition.options,
+          std::move(dtypes),    definition.math,     definition.language};
 }
 
 std::string without_spacing(std::string text) {
@@ -22,7 +24,8 @@ std::string without_spacing(std::string text) {
 }
 
 std::string first_item(const ReductionKernel::Definition& definition) {
-  for (const codegen::Parameter& parameter : codegen::translate(text_of(definition, {}, {definition.dtype}), {}).parameters) {
+  for (const codegen::Parameter& parameter :
+       codegen::translate(text_of(definition, {}, {definition.dtype}), {}).parameters) {
     if (parameter.is_array) return parameter.name + "[i]";
   }
   throw ValueError(cat("kernel '", definition.name, "' has no array argument, so it needs a map_expr"));
@@ -50,7 +53,9 @@ std::string ElementwiseKernel::source(ListOf<Argument> arguments, const CallOpti
   return text;
 }
 
-std::vector<KernelParameter> ElementwiseKernel::parameters(Device device) const { return detail::describe_parameters(state_->family, device); }
+std::vector<KernelParameter> ElementwiseKernel::parameters(Device device) const {
+  return detail::describe_parameters(state_->family, device);
+}
 
 struct ReductionKernel::State {
   primitives::Reducer reducer;
@@ -59,18 +64,24 @@ struct ReductionKernel::State {
 ReductionKernel::ReductionKernel(Definition definition) {
   const DType dtype = definition.dtype;
   const std::string combine = without_spacing(definition.reduce_expr);
-  if (combine.empty()) throw ValueError(cat("kernel '", definition.name, "' needs a reduce_expr, such as \"a + b\""));
-  if (definition.arguments.empty() && definition.map_expr.empty()) definition.arguments = cat("const ", dtype.c_name(), " *in");
+  if (combine.empty())
+    throw ValueError(cat("kernel '", definition.name, "' needs a reduce_expr, such as \"a + b\""));
+  if (definition.arguments.empty() && definition.map_expr.empty())
+    definition.arguments = cat("const ", dtype.c_name(), " *in");
   if (definition.map_expr.empty()) definition.map_expr = first_item(definition);
 
-  codegen::ReduceSpec spec{.accumulator = dtype, .results = {dtype}, .has_neutral = !without_spacing(definition.neutral).empty()};
+  codegen::ReduceSpec spec{
+      .accumulator = dtype, .results = {dtype}, .has_neutral = !without_spacing(definition.neutral).empty()};
   if (combine == "a+b" || combine == "b+a" || combine == "a*b") {
     spec.any_order = dtype.is_integer();
     if (dtype.is_real()) spec.vector_operator = combine;
   }
-  const codegen::KernelText text = text_of(
-      definition, {{"map_expr", definition.map_expr}, {"reduce_expr", definition.reduce_expr, false}, {"neutral", definition.neutral, false}, {"result", "a", false}},
-      {dtype});
+  const codegen::KernelText text = text_of(definition,
+                                           {{"map_expr", definition.map_expr},
+                                            {"reduce_expr", definition.reduce_expr, false},
+                                            {"neutral", definition.neutral, false},
+                                            {"result", "a", false}},
+                                           {dtype});
   state_.reset(new State{{{definition.name, text}, spec}});
 }
 
@@ -78,7 +89,8 @@ Array ReductionKernel::run(ListOf<Argument> arguments, const CallOptions& option
   const primitives::Reducer& reducer = state_->reducer;
   KernelCall call(reducer.family, arguments, options);
   runtime::View result = runtime::View::allocate(call.context(), reducer.spec.accumulator, {});
-  primitives::reduce(reducer, call.context(), call.operands(), call.shape(), ~primitives::AxisMask(), {{result.buffer.get()}});
+  primitives::reduce(reducer, call.context(), call.operands(), call.shape(), ~primitives::AxisMask(),
+                     {{result.buffer.get()}});
   call.finish();
   return detail::array_of(std::move(result));
 }
@@ -86,10 +98,13 @@ Array ReductionKernel::run(ListOf<Argument> arguments, const CallOptions& option
 std::string ReductionKernel::source(ListOf<Argument> arguments, const CallOptions& options) const {
   const KernelCall call(state_->reducer.family, arguments, options);
   std::string text;
-  primitives::reduce(state_->reducer, call.context(), call.operands(), call.shape(), ~primitives::AxisMask(), {}, &text);
+  primitives::reduce(state_->reducer, call.context(), call.operands(), call.shape(), ~primitives::AxisMask(),
+                     {}, &text);
   return text;
 }
 
-std::vector<KernelParameter> ReductionKernel::parameters(Device device) const { return detail::describe_parameters(state_->reducer.family, device); }
+std::vector<KernelParameter> ReductionKernel::parameters(Device device) const {
+  return detail::describe_parameters(state_->reducer.family, device);
+}
 
 }  // namespace isokern

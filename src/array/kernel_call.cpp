@@ -10,13 +10,14 @@ namespace isokern::detail {
 
 using primitives::Operand;
 
-runtime::Context& context_of(std::string_view kernel, ListOf<Argument> arguments, std::optional<Device> given) {
+runtime::Context& context_of(std::string_view kernel, ListOf<Argument> arguments,
+                             std::optional<Device> given) {
   for (const Argument& argument : arguments) {
     if (!argument.array()) continue;
     const Device device = argument.array()->device();
     if (given && *given != device) {
-      throw ValueError(cat("kernel '", kernel, "': its arguments are on different devices, ", given->name(), " and ", device.name(),
-                           "; move one with to_device"));
+      throw ValueError(cat("kernel '", kernel, "': its arguments are on different devices, ", given->name(),
+                           " and ", device.name(), "; move one with to_device"));
     }
     given = device;
   }
@@ -27,20 +28,28 @@ bool accepts(DType declared, DType given) {
   if (declared == given) return true;
   if (declared.size() != given.size() || declared.lanes() != given.lanes()) return false;
   if (declared.kind() == DType::Kind::structure || given.kind() == DType::Kind::structure) {
-    const auto same_place = [](const Field& a, const Field& b) { return a.offset == b.offset && a.count == b.count && accepts(a.dtype, b.dtype); };
-    return std::equal(declared.fields().begin(), declared.fields().end(), given.fields().begin(), given.fields().end(), same_place);
+    const auto same_place = [](const Field& a, const Field& b) {
+      return a.offset == b.offset && a.count == b.count && accepts(a.dtype, b.dtype);
+    };
+    return std::equal(declared.fields().begin(), declared.fields().end(), given.fields().begin(),
+                      given.fields().end(), same_place);
   }
   return declared.element().is_real() == given.element().is_real();
 }
 
-Scalar scalar_for(std::string_view kernel, std::string_view parameter, DType declared, const Argument& argument) {
-  const auto about = [&] { return cat("kernel '", kernel, "': argument '", parameter, "' is a ", declared.c_name(), " scalar"); };
+Scalar scalar_for(std::string_view kernel, std::string_view parameter, DType declared,
+                  const Argument& argument) {
+  const auto about = [&] {
+    return cat("kernel '", kernel, "': argument '", parameter, "' is a ", declared.c_name(), " scalar");
+  };
   if (argument.array() && argument.array()->ndim() != 0) {
-    throw TypeError(cat(about(), ", but an array of shape ", to_string(argument.array()->shape()), " was given"));
+    throw TypeError(
+        cat(about(), ", but an array of shape ", to_string(argument.array()->shape()), " was given"));
   }
   const Scalar value = argument.array() ? argument.array()->scalar() : *argument.scalar();
   if (!value.is_weak() && accepts(declared, value.dtype())) return {declared, value.data()};
-  if (declared.element().is_integer() && value.dtype().is_real() && std::trunc(value.as<double>()) != value.as<double>()) {
+  if (declared.element().is_integer() && value.dtype().is_real() &&
+      std::trunc(value.as<double>()) != value.as<double>()) {
     throw TypeError(cat(about(), ", but ", to_string(value), " is not a whole number"));
   }
   try {
@@ -55,12 +64,14 @@ Scalar scalar_for(std::string_view kernel, std::string_view parameter, DType dec
 std::vector<KernelParameter> describe_parameters(const primitives::KernelFamily& family, Device device) {
   std::vector<KernelParameter> parameters;
   for (const codegen::Parameter& parameter : family.translation(device.context()).parameters) {
-    parameters.push_back({parameter.name, parameter.dtype, parameter.is_array, parameter.used, parameter.written});
+    parameters.push_back(
+        {parameter.name, parameter.dtype, parameter.is_array, parameter.used, parameter.written});
   }
   return parameters;
 }
 
-KernelCall::KernelCall(const primitives::KernelFamily& family, ListOf<Argument> arguments, const CallOptions& options)
+KernelCall::KernelCall(const primitives::KernelFamily& family, ListOf<Argument> arguments,
+                       const CallOptions& options)
     : family_(family),
       arguments_(arguments),
       context_(context_of(family.name(), arguments, options.device)),
@@ -74,7 +85,9 @@ KernelCall::KernelCall(const primitives::KernelFamily& family, ListOf<Argument> 
     } else if (arguments[k].scalar() && arguments[k].dtype() == parameter.dtype) {
       operands_.push_back(Operand::scalar(arguments[k].scalar()->data()));
     } else {
-      operands_.push_back(Operand::scalar(scalars_.emplace_front(scalar_for(family.name(), parameter.name, parameter.dtype, arguments[k])).data()));
+      operands_.push_back(Operand::scalar(
+          scalars_.emplace_front(scalar_for(family.name(), parameter.name, parameter.dtype, arguments[k]))
+              .data()));
     }
   }
   operands_.push_back(Operand::index(index_));
@@ -83,24 +96,29 @@ KernelCall::KernelCall(const primitives::KernelFamily& family, ListOf<Argument> 
 void KernelCall::check_arguments() {
   if (arguments_.size() != parameters_.size()) {
     std::string names;
-    for (const codegen::Parameter& parameter : parameters_) names += cat(names.empty() ? "" : ", ", parameter.name);
-    throw TypeError(cat("kernel '", family_.name(), "' takes ", parameters_.size(), " arguments (", names, "), but ", arguments_.size(), " were given"));
+    for (const codegen::Parameter& parameter : parameters_)
+      names += cat(names.empty() ? "" : ", ", parameter.name);
+    throw TypeError(cat("kernel '", family_.name(), "' takes ", parameters_.size(), " arguments (", names,
+                        "), but ", arguments_.size(), " were given"));
   }
   for (std::size_t k = 0; k < parameters_.size(); ++k) {
     const codegen::Parameter& parameter = parameters_[k];
     if (!parameter.is_array) continue;
     const Array* array = arguments_[k].array();
     if (!array || !accepts(parameter.dtype, array->dtype())) {
-      throw TypeError(cat("kernel '", family_.name(), "': argument '", parameter.name, "' is declared '", parameter.dtype.c_name(), " *' (",
-                          parameter.dtype.name(), "), but ", array ? cat("an array of ", array->dtype().name()) : "a scalar", " was given"));
+      throw TypeError(cat("kernel '", family_.name(), "': argument '", parameter.name, "' is declared '",
+                          parameter.dtype.c_name(), " *' (", parameter.dtype.name(), "), but ",
+                          array ? cat("an array of ", array->dtype().name()) : "a scalar", " was given"));
     }
     if (!first_array_) first_array_ = array;
   }
 }
 
 void KernelCall::choose_range(const CallOptions& options) {
-  if (options.range && options.slice) throw ValueError(cat("kernel '", family_.name(), "': give a range or a slice, not both"));
-  if (!options.range && !first_array_) throw ValueError(cat("kernel '", family_.name(), "' has no array to take its length from: give a range"));
+  if (options.range && options.slice)
+    throw ValueError(cat("kernel '", family_.name(), "': give a range or a slice, not both"));
+  if (!options.range && !first_array_)
+    throw ValueError(cat("kernel '", family_.name(), "' has no array to take its length from: give a range"));
   range_ = options.range   ? progression(options.range->start, options.range->stop, options.range->step)
            : options.slice ? progression(*options.slice, first_array_->size())
                            : Progression{0, 1, first_array_->size()};
@@ -119,8 +137,9 @@ void KernelCall::choose_range(const CallOptions& options) {
 
 void KernelCall::refuse_length(std::size_t k) const {
   const auto [low, high] = index_.bounds();
-  throw ValueError(cat("kernel '", family_.name(), "': argument '", parameters_[k].name, "' has ", arguments_[k].array()->size(),
-                       " items, but it is too short for i from ", low, " to ", high - 1));
+  throw ValueError(cat("kernel '", family_.name(), "': argument '", parameters_[k].name, "' has ",
+                       arguments_[k].array()->size(), " items, but it is too short for i from ", low, " to ",
+                       high - 1));
 }
 
 bool KernelCall::overlaps_output(std::size_t k) const {
@@ -128,14 +147,20 @@ bool KernelCall::overlaps_output(std::size_t k) const {
   for (std::size_t j = 0; j < parameters_.size(); ++j) {
     if (j == k || !parameters_[j].is_array || !parameters_[j].written) continue;
     const Handle& other = handle_of(*arguments_[j].array());
-    if (!may_overlap(*own.storage, own.dtype, own.layout, *other.storage, other.dtype, other.layout)) continue;
-    const bool same_start = own.storage == other.storage && own.layout.offset == other.layout.offset && parameters_[j].dtype == parameters_[k].dtype;
-    const bool same_order = same_items(own.layout, other.layout) || (own.layout.is_contiguous() && other.layout.is_contiguous());
+    if (!may_overlap(*own.storage, own.dtype, own.layout, *other.storage, other.dtype, other.layout))
+      continue;
+    const bool same_start = own.storage == other.storage && own.layout.offset == other.layout.offset &&
+                            parameters_[j].dtype == parameters_[k].dtype;
+    const bool same_order =
+        same_items(own.layout, other.layout) || (own.layout.is_contiguous() && other.layout.is_contiguous());
     // One item under two names is well defined. So is whatever a kernel does through two plain pointers.
-    if (parameters_[k].item_only ? parameters_[j].item_only && same_start && same_order : parameters_[k].written && !parameters_[j].item_only) continue;
+    if (parameters_[k].item_only ? parameters_[j].item_only && same_start && same_order
+                                 : parameters_[k].written && !parameters_[j].item_only)
+      continue;
     if (!parameters_[k].written) return true;
     if (own.layout.is_contiguous() && other.layout.is_contiguous()) {
-      throw ValueError(cat("kernel '", family_.name(), "': the outputs '", parameters_[k].name, "' and '", parameters_[j].name, "' overlap"));
+      throw ValueError(cat("kernel '", family_.name(), "': the outputs '", parameters_[k].name, "' and '",
+                           parameters_[j].name, "' overlap"));
     }
   }
   return false;

@@ -9,13 +9,15 @@
 namespace isokern::detail {
 
 /// The device of the arrays among the arguments, else the one given, else the default.
-runtime::Context& context_of(std::string_view kernel, ListOf<Argument> arguments, std::optional<Device> given);
+runtime::Context& context_of(std::string_view kernel, ListOf<Argument> arguments,
+                             std::optional<Device> given);
 
 /// Whether an array of `given` items may be passed for a parameter of `declared` ones.
 bool accepts(DType declared, DType given);
 
 /// A scalar, or an array of one item, as a parameter's dtype. Errors name the kernel and the parameter.
-Scalar scalar_for(std::string_view kernel, std::string_view parameter, DType declared, const Argument& argument);
+Scalar scalar_for(std::string_view kernel, std::string_view parameter, DType declared,
+                  const Argument& argument);
 
 std::vector<KernelParameter> describe_parameters(const primitives::KernelFamily& family, Device device);
 

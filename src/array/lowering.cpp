@@ -34,8 +34,9 @@ Lowering::Value Lowering::push(Code code, DType dtype, const Operand& operand) {
 Lowering::Value Lowering::add(const Node& node) {
   for (const Known& known : known_) {
     const Node& other = *known.node;
-    const bool same_view = node.kind == Node::Kind::items && other.kind == node.kind && other.storage == node.storage &&
-                           other.dtype == node.dtype && other.layout == node.layout;
+    const bool same_view = node.kind == Node::Kind::items && other.kind == node.kind &&
+                           other.storage == node.storage && other.dtype == node.dtype &&
+                           other.layout == node.layout;
     if (&other == &node || same_view) return known.value;
   }
   const Value value = lower(node);
@@ -47,20 +48,26 @@ Lowering::Value Lowering::add(const Node& node) {
 Lowering::Value Lowering::lower(const Node& node) {
   if (node.storage) exports_.add(*node.storage);
   switch (node.kind) {
-    case Node::Kind::items: return push(Code::item, node.dtype, {Operand::Source::item, node.storage->buffer().get(), &node.layout});
+    case Node::Kind::items:
+      return push(Code::item, node.dtype,
+                  {Operand::Source::item, node.storage->buffer().get(), &node.layout});
     case Node::Kind::scalar: return push(Code::scalar, node.dtype, Operand::scalar(node.value.data()));
     case Node::Kind::index: return push(Code::item, node.dtype, Operand::index(node.layout));
     case Node::Kind::draw:
-      return push(Code::item, node.dtype, {Operand::Source::draw, nullptr, &node.layout, node.value.data(), node.draw});
+      return push(Code::item, node.dtype,
+                  {Operand::Source::draw, nullptr, &node.layout, node.value.data(), node.draw});
     case Node::Kind::gather: {
       const Value position = add(*node.inputs[0]);
-      const Value value = push(Code::gather, node.dtype, {Operand::Source::pointer, node.storage->buffer().get(), &node.layout});
+      const Value value = push(Code::gather, node.dtype,
+                               {Operand::Source::pointer, node.storage->buffer().get(), &node.layout});
       steps_[value].inputs[0] = position;
       return value;
     }
     default: break;
   }
-  Step step{.operation = node.operation, .dtype = node.dtype, .code = node.operation ? Code::operation : Code::cast};
+  Step step{.operation = node.operation,
+            .dtype = node.dtype,
+            .code = node.operation ? Code::operation : Code::cast};
   for (int k = 0; k < 3 && node.inputs[k]; ++k) step.inputs[k] = add(*node.inputs[k]);
   for (std::size_t value = 0; value < steps_.size(); ++value) {  // A subexpression may be written twice.
     if (std::memcmp(&steps_[value], &step, sizeof step) == 0) return Value(value);
@@ -84,8 +91,8 @@ std::string Lowering::arguments_text() const {
   for (const Step& step : steps_) {
     if (step.operand == none) continue;
     const bool is_array = step.code != Code::scalar;
-    out += cat(out.empty() ? "" : ", ", is_array && step.code != Code::store ? "const " : "", type_text(step.dtype),
-               is_array ? " *x" : " x", step.operand);
+    out += cat(out.empty() ? "" : ", ", is_array && step.code != Code::store ? "const " : "",
+               type_text(step.dtype), is_array ? " *x" : " x", step.operand);
   }
   return out;
 }
@@ -126,8 +133,10 @@ std::vector<DType> Lowering::struct_dtypes() const {
 
 // Several folds share an accumulator with one field for each.
 std::shared_ptr<primitives::Reducer> Lowering::make_reducer() const {
-  const auto count = std::count_if(steps_.begin(), steps_.end(), [](const Step& step) { return step.code == Code::fold; });
-  codegen::KernelText text{.arguments = arguments_text(), .dtypes = struct_dtypes(), .language = Language::opencl};
+  const auto count =
+      std::count_if(steps_.begin(), steps_.end(), [](const Step& step) { return step.code == Code::fold; });
+  codegen::KernelText text{
+      .arguments = arguments_text(), .dtypes = struct_dtypes(), .language = Language::opencl};
   codegen::ReduceSpec spec{.map_returns = true, .any_order = true};
   std::vector<FoldText> folds;
   std::vector<Field> fields;
@@ -136,8 +145,11 @@ std::shared_ptr<primitives::Reducer> Lowering::make_reducer() const {
     if (step.code != Code::fold) continue;
     const auto [item, index, divisor] = step.inputs;
     const std::string field = cat("f", folds.size()), member = count > 1 ? "." + field : "";
-    const FoldNames names{value_name(item), value_name(index), divisor == none ? "" : cat("x", steps_[divisor].operand), "a" + member, "b" + member};
-    const FoldText& fold = folds.emplace_back(fold_text(Fold::Kind(step.fold), steps_[item].dtype, index == none ? int64 : steps_[index].dtype, names));
+    const FoldNames names{value_name(item), value_name(index),
+                          divisor == none ? "" : cat("x", steps_[divisor].operand), "a" + member,
+                          "b" + member};
+    const FoldText& fold = folds.emplace_back(fold_text(Fold::Kind(step.fold), steps_[item].dtype,
+                                                        index == none ? int64 : steps_[index].dtype, names));
     fields.push_back({field, fold.accumulator});
     text.preamble += fold.preamble;
     text.dtypes.push_back(fold.accumulator);
@@ -154,7 +166,8 @@ std::shared_ptr<primitives::Reducer> Lowering::make_reducer() const {
       parameters += cat(parameters.empty() ? "" : ", ", type_text(field.dtype), " ", field.name);
       body += cat("all.", field.name, " = ", field.name, "; ");
     }
-    text.preamble += cat(struct_name, " together(", parameters, ") { ", struct_name, " all; ", body, "return all; }\n");
+    text.preamble +=
+        cat(struct_name, " together(", parameters, ") { ", struct_name, " all; ", body, "return all; }\n");
     text.dtypes.push_back(spec.accumulator);
   }
   const auto joined = [&](std::string FoldText::*part) {
@@ -166,7 +179,8 @@ std::shared_ptr<primitives::Reducer> Lowering::make_reducer() const {
                    {"combine", joined(&FoldText::combine), false},
                    {"neutral", joined(&FoldText::neutral), false}};
   for (const FoldText& fold : folds) text.snippets.push_back({"finish", fold.finish});
-  return std::shared_ptr<primitives::Reducer>(new primitives::Reducer{{name, std::move(text)}, std::move(spec)});
+  return std::shared_ptr<primitives::Reducer>(
+      new primitives::Reducer{{name, std::move(text)}, std::move(spec)});
 }
 
 std::string Lowering::describe() const {
@@ -195,7 +209,8 @@ void Lowering::run_map(runtime::Context& context, const Shape& shape) {
   primitives::map(*family, context, closed_operands(), shape);
 }
 
-void Lowering::run_reduce(runtime::Context& context, const Shape& shape, primitives::AxisMask along, std::span<runtime::Buffer* const> results) {
+void Lowering::run_reduce(runtime::Context& context, const Shape& shape, primitives::AxisMask along,
+                          std::span<runtime::Buffer* const> results) {
   const auto reducer = kernels<primitives::Reducer>().get(key(), [&] { return make_reducer(); });
   primitives::reduce(*reducer, context, closed_operands(), shape, along, results);
 }

@@ -24,10 +24,13 @@ class Lowering {
   void fold(Fold::Kind kind, Value value, Value index, Value divisor, DType result);
 
   void run_map(runtime::Context& context, const Shape& shape);
-  void run_reduce(runtime::Context& context, const Shape& shape, primitives::AxisMask along, std::span<runtime::Buffer* const> results);
+  void run_reduce(runtime::Context& context, const Shape& shape, primitives::AxisMask along,
+                  std::span<runtime::Buffer* const> results);
 
   /// For other algorithms, which add their own parameters and steps around the same text.
-  std::string_view key() const { return {reinterpret_cast<const char*>(steps_.data()), steps_.size() * sizeof(Step)}; }
+  std::string_view key() const {
+    return {reinterpret_cast<const char*>(steps_.data()), steps_.size() * sizeof(Step)};
+  }
   const primitives::OperandList& operands() const { return operands_; }
   /// "const float *x0, float x1"
   std::string arguments_text() const;

@@ -31,7 +31,8 @@ std::shared_ptr<Node> branch(Node::Kind kind, DType dtype, std::span<const NodeP
   return node;
 }
 
-void walk(const Node& node, std::unordered_set<const Node*>& seen, const std::function<void(const Node&)>& visit) {
+void walk(const Node& node, std::unordered_set<const Node*>& seen,
+          const std::function<void(const Node&)>& visit) {
   if (!seen.insert(&node).second) return;
   for (const NodePtr& input : node.inputs) {
     if (input) walk(*input, seen, visit);
@@ -60,7 +61,8 @@ NodePtr index_node(const Layout& layout) {
   return node;
 }
 
-NodePtr draw_node(DType dtype, const Layout& layout, const codegen::DrawFunction& function, const std::uint64_t* key) {
+NodePtr draw_node(DType dtype, const Layout& layout, const codegen::DrawFunction& function,
+                  const std::uint64_t* key) {
   auto node = leaf(Node::Kind::draw, dtype);
   node->layout = layout;
   node->draw = &function;
@@ -101,7 +103,9 @@ bool fits_one_kernel(const Node& root) {
     ++size;
     if (node.kind != Node::Kind::items) {
       arguments += node.kind <= Node::Kind::gather;
-    } else if (std::none_of(views.begin(), views.end(), [&](const Node* seen) { return seen->storage == node.storage && seen->layout == node.layout; })) {
+    } else if (std::none_of(views.begin(), views.end(), [&](const Node* seen) {
+                 return seen->storage == node.storage && seen->layout == node.layout;
+               })) {
       views.push_back(&node);
     }
   });

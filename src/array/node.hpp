@@ -48,7 +48,8 @@ struct Node {
 NodePtr items_node(std::shared_ptr<Storage> storage, DType dtype, const Layout& layout);
 NodePtr scalar_node(const Scalar& value);
 NodePtr index_node(const Layout& layout);
-NodePtr draw_node(DType dtype, const Layout& layout, const codegen::DrawFunction& function, const std::uint64_t* key);
+NodePtr draw_node(DType dtype, const Layout& layout, const codegen::DrawFunction& function,
+                  const std::uint64_t* key);
 NodePtr gather_node(std::shared_ptr<Storage> storage, DType dtype, NodePtr position);
 NodePtr cast_node(NodePtr input, DType dtype);
 NodePtr operation_node(const Operation& operation, DType dtype, std::span<const NodePtr> inputs);

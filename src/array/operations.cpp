@@ -114,7 +114,9 @@ std::string expand(std::string_view pattern, DType dtype, std::span<const std::s
   return out;
 }
 
-std::string lane_of(const std::string& vector, int lane) { return cat(vector, ".s", "0123456789abcdef"[lane]); }
+std::string lane_of(const std::string& vector, int lane) {
+  return cat(vector, ".s", "0123456789abcdef"[lane]);
+}
 
 template <class Lane>
 std::string vector_literal(DType dtype, const Lane& lane_text) {
@@ -146,8 +148,10 @@ const Operation& operation(std::string_view name) {
 
 std::string type_text(DType dtype) { return dtype == bool_ ? "uchar" : dtype.c_name(); }
 
-std::string operation_text(const Operation& operation, DType dtype, DType result, std::span<const std::string> operands) {
-  if (!dtype.is_number() && operation.name == std::string_view("where")) return expand(operation.for_real, dtype, operands);
+std::string operation_text(const Operation& operation, DType dtype, DType result,
+                           std::span<const std::string> operands) {
+  if (!dtype.is_number() && operation.name == std::string_view("where"))
+    return expand(operation.for_real, dtype, operands);
   if (is_vector(dtype)) {
     return vector_literal(result, [&](int lane) {
       std::vector<std::string> lanes;
@@ -175,12 +179,18 @@ std::string cast_text(DType from, DType to, const std::string& operand) {
     });
   }
   if (to.is_complex()) {
-    const auto part = [&](const char* name) { return cast_text(from.element(), to.element(), from.is_complex() ? operand + name : operand); };
-    return cat("ik_cnew_", suffix(to), "(", part(".real"), ", ", from.is_complex() ? part(".imag") : "0", ")");
+    const auto part = [&](const char* name) {
+      return cast_text(from.element(), to.element(), from.is_complex() ? operand + name : operand);
+    };
+    return cat("ik_cnew_", suffix(to), "(", part(".real"), ", ", from.is_complex() ? part(".imag") : "0",
+               ")");
   }
-  if (to == bool_) return from.is_complex() ? cat("(uchar)(", operand, ".real != 0 || ", operand, ".imag != 0)") : cat("(uchar)(", operand, " != 0)");
+  if (to == bool_)
+    return from.is_complex() ? cat("(uchar)(", operand, ".real != 0 || ", operand, ".imag != 0)")
+                             : cat("(uchar)(", operand, " != 0)");
   if (from.is_complex()) return cast_text(from.element(), to, operand + ".real");
-  if (from.is_real() && to.is_integer()) return cat("ik_saturate_", to.c_name(), "_", suffix(from), "(", operand, ")");
+  if (from.is_real() && to.is_integer())
+    return cat("ik_saturate_", to.c_name(), "_", suffix(from), "(", operand, ")");
   return cat("(", type_text(to), ")", operand);
 }
 

@@ -11,21 +11,22 @@ namespace isokern::detail {
 /// An elementwise operation: how it types its operands, and its text for each kind of number.
 struct Operation {
   enum class Typing : std::uint8_t {
-    same,     ///< Operands and result take the promoted dtype.
-    counting, ///< The same, but bools count as int8.
-    inexact,  ///< The same, but integers become the smallest real that holds them.
-    ratio,    ///< The same, but integers become float64.
-    part,     ///< The same, but a complex number gives a real.
-    test,     ///< The result is bool.
-    logical,  ///< Operands and result are bool.
-    given,    ///< The caller chooses.
+    same,      ///< Operands and result take the promoted dtype.
+    counting,  ///< The same, but bools count as int8.
+    inexact,   ///< The same, but integers become the smallest real that holds them.
+    ratio,     ///< The same, but integers become float64.
+    part,      ///< The same, but a complex number gives a real.
+    test,      ///< The result is bool.
+    logical,   ///< Operands and result are bool.
+    given,     ///< The caller chooses.
   };
 
   const char* name;
   Typing typing;
   /// $0, $1 and $2 are the operands; $T their type; $U the unsigned type, of at least 32 bits, in which
   /// integers wrap; $B their bits; $F "f32" or "f64". Null where the kind is not supported.
-  const char *for_real, *for_complex = nullptr, *for_signed = nullptr, *for_unsigned = nullptr, *for_bool = nullptr;
+  const char *for_real, *for_complex = nullptr, *for_signed = nullptr, *for_unsigned = nullptr,
+                        *for_bool = nullptr;
 
   const char* text_for(DType dtype) const;
 };
@@ -37,7 +38,8 @@ Array apply(const Operation& operation, std::span<const Argument* const> argumen
 
 /// Kernel text. Bools are `uchar` there.
 std::string type_text(DType dtype);
-std::string operation_text(const Operation& operation, DType operand_dtype, DType result, std::span<const std::string> operands);
+std::string operation_text(const Operation& operation, DType operand_dtype, DType result,
+                           std::span<const std::string> operands);
 std::string cast_text(DType from, DType to, const std::string& operand);
 /// Throws TypeError if there is no such cast.
 void check_cast(DType from, DType to);

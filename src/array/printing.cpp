@@ -15,7 +15,8 @@ class Printer {
     Array shown = array;
     for (std::size_t d = 0; d < array.ndim(); ++d) {
       const auto axis = std::int64_t(d);
-      if (skips(d)) shown = concatenate({slice_axis(shown, axis, {0, edge}), slice_axis(shown, axis, {-edge})}, axis);
+      if (skips(d))
+        shown = concatenate({slice_axis(shown, axis, {0, edge}), slice_axis(shown, axis, {-edge})}, axis);
     }
     std::vector<char> bytes(shown.nbytes());
     shown.copy_to_host(bytes.data());

@@ -38,14 +38,16 @@ struct Reduced {
 
 Array fold(const char* name, Fold how, const Array& a, const Reduced& reduced, DType item, DType result) {
   const bool takes_vectors = how.kind <= Kind::max || how.kind == Kind::mean;
-  if (!item.is_number() && !(takes_vectors && item.kind() == DType::Kind::vector)) throw TypeError(cat(name, " is not defined for ", item.name()));
+  if (!item.is_number() && !(takes_vectors && item.kind() == DType::Kind::vector))
+    throw TypeError(cat(name, " is not defined for ", item.name()));
   Expression expression(name);
   return expression.finish(cast_node(expression.operand(a), item), how, reduced.along, result, reduced.shape);
 }
 
 Array extreme(const char* name, Kind kind, const Array& a, const Axes& axes, bool keepdims) {
   const Reduced reduced(a, axes, keepdims);
-  if (reduced.count == 0) throw ValueError(cat(name, " of no items has no value: the shape is ", to_string(a.shape())));
+  if (reduced.count == 0)
+    throw ValueError(cat(name, " of no items has no value: the shape is ", to_string(a.shape())));
   return fold(name, {kind}, a, reduced, a.dtype(), Fold{kind}.needs_index() ? int64 : a.dtype());
 }
 
@@ -54,11 +56,14 @@ Array in_dtype(const char* name, Kind kind, const Array& a, const Axes& axes, bo
 }
 
 DType total_type(DType dtype) {
-  return dtype.kind() == DType::Kind::unsigned_int ? uint64 : dtype.is_integer() || dtype == bool_ ? int64 : dtype;
+  return dtype.kind() == DType::Kind::unsigned_int ? uint64
+         : dtype.is_integer() || dtype == bool_    ? int64
+                                                   : dtype;
 }
 
 DType mean_type(DType dtype) {
-  return dtype.element().is_real() || dtype.kind() == DType::Kind::structure ? dtype : promote_types(dtype, float64);
+  return dtype.element().is_real() || dtype.kind() == DType::Kind::structure ? dtype
+                                                                             : promote_types(dtype, float64);
 }
 
 Array unary(const char* name, const Argument& x) { return apply(operation(name), {{&x}}); }
@@ -66,15 +71,18 @@ Array unary(const char* name, const Argument& x) { return apply(operation(name),
 Array spread(const char* name, Kind kind, const Array& a, const Axes& axes, bool keepdims, double ddof) {
   const DType dtype = mean_type(a.dtype());
   if (!dtype.is_complex()) return fold(name, {kind, ddof}, a, Reduced(a, axes, keepdims), dtype, dtype);
-  const Array real = var(unary("real", a), axes, keepdims, ddof), imag = var(unary("imag", a), axes, keepdims, ddof);
+  const Array real = var(unary("real", a), axes, keepdims, ddof),
+              imag = var(unary("imag", a), axes, keepdims, ddof);
   eval({real, imag});
   return kind == Kind::variance ? real + imag : sqrt(real + imag);
 }
 
-Array contract(const char* name, const Array& a, const Array& b, const Array& left, const Array& right, std::int64_t axis) {
+Array contract(const char* name, const Array& a, const Array& b, const Array& left, const Array& right,
+               std::int64_t axis) {
   const std::size_t from_end = -axis;
   if (left.shape()[left.ndim() - from_end] != right.shape()[right.ndim() - from_end]) {
-    throw ValueError(cat(name, ": shapes ", to_string(a.shape()), " and ", to_string(b.shape()), " are not aligned"));
+    throw ValueError(
+        cat(name, ": shapes ", to_string(a.shape()), " and ", to_string(b.shape()), " are not aligned"));
   }
   const Array products = left * right;
   return sum(products, axis, false, products.dtype());
@@ -95,23 +103,43 @@ Array mean(const Array& a, const Axes& axes, bool keepdims, std::optional<DType>
   return dtype && *dtype != result.dtype() ? result.astype(*dtype) : result;
 }
 
-Array min(const Array& a, const Axes& axes, bool keepdims) { return extreme("min", Kind::min, a, axes, keepdims); }
-Array max(const Array& a, const Axes& axes, bool keepdims) { return extreme("max", Kind::max, a, axes, keepdims); }
-Array argmin(const Array& a, const Axes& axes, bool keepdims) { return extreme("argmin", Kind::argmin, a, axes, keepdims); }
-Array argmax(const Array& a, const Axes& axes, bool keepdims) { return extreme("argmax", Kind::argmax, a, axes, keepdims); }
-Array any(const Array& a, const Axes& axes, bool keepdims) { return in_dtype("any", Kind::max, a, axes, keepdims, bool_); }
-Array all(const Array& a, const Axes& axes, bool keepdims) { return in_dtype("all", Kind::min, a, axes, keepdims, bool_); }
-Array count_nonzero(const Array& a, const Axes& axes, bool keepdims) { return sum(a.astype(bool_), axes, keepdims); }
+Array min(const Array& a, const Axes& axes, bool keepdims) {
+  return extreme("min", Kind::min, a, axes, keepdims);
+}
+Array max(const Array& a, const Axes& axes, bool keepdims) {
+  return extreme("max", Kind::max, a, axes, keepdims);
+}
+Array argmin(const Array& a, const Axes& axes, bool keepdims) {
+  return extreme("argmin", Kind::argmin, a, axes, keepdims);
+}
+Array argmax(const Array& a, const Axes& axes, bool keepdims) {
+  return extreme("argmax", Kind::argmax, a, axes, keepdims);
+}
+Array any(const Array& a, const Axes& axes, bool keepdims) {
+  return in_dtype("any", Kind::max, a, axes, keepdims, bool_);
+}
+Array all(const Array& a, const Axes& axes, bool keepdims) {
+  return in_dtype("all", Kind::min, a, axes, keepdims, bool_);
+}
+Array count_nonzero(const Array& a, const Axes& axes, bool keepdims) {
+  return sum(a.astype(bool_), axes, keepdims);
+}
 
-Array var(const Array& a, const Axes& axes, bool keepdims, double ddof) { return spread("var", Kind::variance, a, axes, keepdims, ddof); }
-Array stddev(const Array& a, const Axes& axes, bool keepdims, double ddof) { return spread("std", Kind::deviation, a, axes, keepdims, ddof); }
+Array var(const Array& a, const Axes& axes, bool keepdims, double ddof) {
+  return spread("var", Kind::variance, a, axes, keepdims, ddof);
+}
+Array stddev(const Array& a, const Axes& axes, bool keepdims, double ddof) {
+  return spread("std", Kind::deviation, a, axes, keepdims, ddof);
+}
 
 Array norm(const Array& a, const Axes& axes, bool keepdims, double order) {
   const Array x = a.dtype() == mean_type(a.dtype()) ? a : a.astype(mean_type(a.dtype()));
   if (order == 2) return sqrt(sum(unary("squared_abs", x), axes, keepdims));
   if (order == 1) return sum(abs(x), axes, keepdims);
   if (order == 0) return sum(x != 0, axes, keepdims, x.dtype().element());
-  if (std::isinf(order)) return order > 0 ? in_dtype("norm", Kind::max, abs(x), axes, keepdims, x.dtype().element()) : min(abs(x), axes, keepdims);
+  if (std::isinf(order))
+    return order > 0 ? in_dtype("norm", Kind::max, abs(x), axes, keepdims, x.dtype().element())
+                     : min(abs(x), axes, keepdims);
   return pow(sum(pow(abs(x), order), axes, keepdims), 1 / order);
 }
 
@@ -137,14 +165,16 @@ Array matmul(const Array& a, const Array& b) {
 }
 
 Statistics statistics(const Array& a, const Axes& axes, bool keepdims, bool compensated) {
-  if (!a.dtype().is_number() || a.dtype().is_complex()) throw TypeError(cat("statistics is not defined for ", a.dtype().name()));
+  if (!a.dtype().is_number() || a.dtype().is_complex())
+    throw TypeError(cat("statistics is not defined for ", a.dtype().name()));
   const bool exact = compensated && a.dtype().is_real();
-  Statistics result{Reduced(a, axes, keepdims).count,
-                    min(a, axes, keepdims),
-                    max(a, axes, keepdims),
-                    in_dtype("sum", exact ? Kind::exact_sum : Kind::sum, a, axes, keepdims, total_type(a.dtype())),
-                    in_dtype("mean", compensated ? Kind::exact_mean : Kind::mean, a, axes, keepdims, mean_type(a.dtype())),
-                    var(a, axes, keepdims)};
+  Statistics result{
+      Reduced(a, axes, keepdims).count,
+      min(a, axes, keepdims),
+      max(a, axes, keepdims),
+      in_dtype("sum", exact ? Kind::exact_sum : Kind::sum, a, axes, keepdims, total_type(a.dtype())),
+      in_dtype("mean", compensated ? Kind::exact_mean : Kind::mean, a, axes, keepdims, mean_type(a.dtype())),
+      var(a, axes, keepdims)};
   eval({result.min, result.max, result.sum, result.mean, result.variance});
   return result;
 }

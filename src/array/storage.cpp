@@ -44,7 +44,9 @@ std::vector<std::shared_ptr<Storage>> Storage::take_readers() {
   return alive;
 }
 
-void refuse_null_array() { throw ValueError("the array was default-constructed or moved from: assign one before using it"); }
+void refuse_null_array() {
+  throw ValueError("the array was default-constructed or moved from: assign one before using it");
+}
 
 Array array_of(runtime::View view) {
   auto storage = std::make_shared<Storage>(view.context(), view.dtype, view.layout);
@@ -54,7 +56,8 @@ Array array_of(runtime::View view) {
 
 Array view_of(const Array& base, DType dtype, const Layout& layout) {
   checked_size(layout.shape, dtype.size());
-  return Array(std::make_shared<const Handle>(Handle{handle_of(base).storage, dtype, layout, storage_of(base)}));
+  return Array(
+      std::make_shared<const Handle>(Handle{handle_of(base).storage, dtype, layout, storage_of(base)}));
 }
 
 runtime::View readable(const Array& array) {
@@ -66,7 +69,8 @@ runtime::View readable(const Array& array) {
 void check_writable(const Array& array) {
   const Handle& handle = handle_of(array);
   if (handle.storage->read_only) throw ValueError("the array is read-only");
-  if (handle.layout.repeats_items()) throw ValueError("a broadcast array is read-only, since its items repeat: copy it first");
+  if (handle.layout.repeats_items())
+    throw ValueError("a broadcast array is read-only, since its items repeat: copy it first");
 }
 
 void release_readers(Storage& storage, std::span<Storage* const> spared) {
@@ -80,7 +84,8 @@ void release_readers(Storage& storage, std::span<Storage* const> spared) {
     for (const auto& reader : readers) {
       if (std::find(spared.begin(), spared.end(), reader.get()) != spared.end()) continue;
       const Recipe recipe = reader->recipe();  // It may have changed since the reader enrolled.
-      if (std::find(recipe.sources.begin(), recipe.sources.end(), &storage) != recipe.sources.end()) evaluate(*reader);
+      if (std::find(recipe.sources.begin(), recipe.sources.end(), &storage) != recipe.sources.end())
+        evaluate(*reader);
     }
   } catch (...) {
     keep_unready();
@@ -97,13 +102,15 @@ runtime::View writable(const Array& array) {
   return view;
 }
 
-bool may_overlap(const Storage& a, DType a_dtype, const Layout& a_layout, const Storage& b, DType b_dtype, const Layout& b_layout) {
+bool may_overlap(const Storage& a, DType a_dtype, const Layout& a_layout, const Storage& b, DType b_dtype,
+                 const Layout& b_layout) {
   if (&a == &b) return may_overlap(a_layout, a_dtype.size(), b_layout, b_dtype.size());
   if (!a.exported || !b.exported || &a.context != &b.context) return false;
   // The same memory may have been imported twice, or exported and imported back.
   const runtime::Buffer &first = *a.buffer(), &second = *b.buffer();
   if (a.context.info().kind == DeviceKind::opencl) return first.memory() == second.memory();
-  return first.address() < second.address() + second.bytes() && second.address() < first.address() + first.bytes();
+  return first.address() < second.address() + second.bytes() &&
+         second.address() < first.address() + first.bytes();
 }
 
 void ExportGuard::enter(const Storage& storage) {

@@ -33,12 +33,15 @@ struct Recipe {
 /// The items behind an array and its views: a buffer, or until it is evaluated a recipe.
 class Storage {
  public:
-  Storage(runtime::Context& context, DType dtype, const Layout& layout) : context(context), whole{this, dtype, layout} {}
+  Storage(runtime::Context& context, DType dtype, const Layout& layout)
+      : context(context), whole{this, dtype, layout} {}
 
   bool is_ready() const { return ready_.load(std::memory_order_acquire); }
   /// Once it is ready.
   const runtime::BufferPtr& buffer() const { return buffer_; }
-  std::size_t bytes() const { return is_ready() ? buffer_->bytes() : whole.layout.size() * whole.dtype.size(); }
+  std::size_t bytes() const {
+    return is_ready() ? buffer_->bytes() : whole.layout.size() * whole.dtype.size();
+  }
 
   /// A copy, with a null node once it is ready.
   Recipe recipe() const;
@@ -68,7 +71,8 @@ class Storage {
 [[noreturn]] void refuse_null_array();
 
 inline const Handle& handle_of(const Array& array) {
-  if (!array.handle()) [[unlikely]] refuse_null_array();
+  if (!array.handle()) [[unlikely]]
+    refuse_null_array();
   return *array.handle();
 }
 
@@ -94,7 +98,8 @@ void check_writable(const Array& array);
 /// Evaluates the lazy arrays that read a storage, but for those spared.
 void release_readers(Storage& storage, std::span<Storage* const> spared = {});
 
-bool may_overlap(const Storage& a, DType a_dtype, const Layout& a_layout, const Storage& b, DType b_dtype, const Layout& b_layout);
+bool may_overlap(const Storage& a, DType a_dtype, const Layout& a_layout, const Storage& b, DType b_dtype,
+                 const Layout& b_layout);
 
 /// While it lives, the queue is ordered after other libraries' work on exported memory. Then theirs is
 /// ordered after the queue.
@@ -106,7 +111,8 @@ class ExportGuard {
     if (!streams_.empty()) leave();
   }
   void add(const Storage& storage) {
-    if (storage.exported.load(std::memory_order_relaxed)) [[unlikely]] enter(storage);
+    if (storage.exported.load(std::memory_order_relaxed)) [[unlikely]]
+      enter(storage);
   }
 
  private:

@@ -19,7 +19,8 @@ Array with_layout(const Array& array, const Layout& layout) { return view_of(arr
 Array member(const Array& array, DType dtype, std::size_t byte_offset, std::size_t count = 0) {
   const std::size_t whole = array.dtype().size();
   if (whole % dtype.size() != 0 || byte_offset % dtype.size() != 0) {
-    throw ValueError(cat("the ", dtype.name(), " in a ", array.dtype().name(), " is not spaced in whole items, so no view can show it"));
+    throw ValueError(cat("the ", dtype.name(), " in a ", array.dtype().name(),
+                         " is not spaced in whole items, so no view can show it"));
   }
   const auto ratio = std::int64_t(whole / dtype.size());
   Layout layout = layout_of(array);
@@ -35,7 +36,8 @@ Array member(const Array& array, DType dtype, std::size_t byte_offset, std::size
 std::vector<bool> chosen_axes(const Shape& axes, std::size_t rank) {
   std::vector<bool> chosen(rank);
   for (std::int64_t axis : axes) {
-    if (chosen[checked_axis(axis, rank)]) throw ValueError(cat("axis ", axis, " is repeated in ", to_string(axes)));
+    if (chosen[checked_axis(axis, rank)])
+      throw ValueError(cat("axis ", axis, " is repeated in ", to_string(axes)));
     chosen[checked_axis(axis, rank)] = true;
   }
   return chosen;
@@ -56,7 +58,8 @@ Array Array::reshape(const Shape& requested) const {
   const std::int64_t known = checked_size(target, 1);
   if (unknown != target.end() && known != 0) *unknown = size() / known;
   if (checked_size(target, 1) != size() || (unknown != target.end() && known == 0)) {
-    throw ValueError(cat("cannot reshape an array of shape ", to_string(shape()), " into shape ", to_string(requested)));
+    throw ValueError(
+        cat("cannot reshape an array of shape ", to_string(shape()), " into shape ", to_string(requested)));
   }
   if (target == shape()) return *this;
   const std::optional<Layout> layout = layout_of(*this).reshaped(target);
@@ -67,7 +70,8 @@ Array Array::transpose(const Shape& axes) const {
   Shape order = all_axes(ndim());
   std::reverse(order.begin(), order.end());
   if (!axes.empty()) {
-    if (axes.size() != ndim()) throw ValueError(cat("transpose: axes ", to_string(axes), " do not match shape ", to_string(shape())));
+    if (axes.size() != ndim())
+      throw ValueError(cat("transpose: axes ", to_string(axes), " do not match shape ", to_string(shape())));
     chosen_axes(axes, ndim());
     for (std::size_t d = 0; d < ndim(); ++d) order[d] = std::int64_t(checked_axis(axes[d], ndim()));
   }
@@ -81,7 +85,8 @@ Array Array::view(DType target) const {
   const Storage& storage = *handle_of(*this).storage;
   bool possible = !storage.is_ready() || storage.buffer()->address() % target.alignment() == 0;
   if (from != to) {
-    possible = possible && ndim() > 0 && (layout.strides.back() == 1 || layout.shape.back() <= 1 || size() == 0);
+    possible =
+        possible && ndim() > 0 && (layout.strides.back() == 1 || layout.shape.back() <= 1 || size() == 0);
     const auto rescale = [&](std::int64_t& items) {
       possible = possible && items * from % to == 0;
       items = items * from / to;
@@ -96,7 +101,8 @@ Array Array::view(DType target) const {
     }
   }
   if (!possible) {
-    throw ValueError(cat("cannot view ", dtype().name(), " items of shape ", to_string(shape()), " as ", target.name(),
+    throw ValueError(cat("cannot view ", dtype().name(), " items of shape ", to_string(shape()), " as ",
+                         target.name(),
                          ": the last axis must be contiguous, aligned, and a whole number of the new items"));
   }
   return view_of(*this, target, layout);
@@ -104,7 +110,9 @@ Array Array::view(DType target) const {
 
 Array Array::real() const { return dtype().is_complex() ? member(*this, dtype().element(), 0) : *this; }
 
-Array Array::imag() const { return dtype().is_complex() ? member(*this, dtype().element(), dtype().size() / 2) : zeros_like(*this); }
+Array Array::imag() const {
+  return dtype().is_complex() ? member(*this, dtype().element(), dtype().size() / 2) : zeros_like(*this);
+}
 
 Array Array::field(std::string_view name) const {
   for (const Field& field : dtype().fields()) {
@@ -113,7 +121,9 @@ Array Array::field(std::string_view name) const {
   throw ValueError(cat(dtype().name(), " has no field '", name, "'"));
 }
 
-Array broadcast_to(const Array& a, const Shape& shape) { return with_layout(a, layout_of(a).broadcast_to(shape)); }
+Array broadcast_to(const Array& a, const Shape& shape) {
+  return with_layout(a, layout_of(a).broadcast_to(shape));
+}
 
 Array expand_dims(const Array& a, std::int64_t axis) {
   Layout layout = layout_of(a);
@@ -127,7 +137,8 @@ Array squeeze(const Array& a, const std::optional<Shape>& axes) {
   const std::vector<bool> chosen = chosen_axes(axes.value_or(Shape()), a.ndim());
   Shape kept;
   for (std::size_t d = 0; d < a.ndim(); ++d) {
-    if (chosen[d] && a.shape()[d] != 1) throw ValueError(cat("cannot squeeze axis ", d, " of shape ", to_string(a.shape())));
+    if (chosen[d] && a.shape()[d] != 1)
+      throw ValueError(cat("cannot squeeze axis ", d, " of shape ", to_string(a.shape())));
     if (axes ? !chosen[d] : a.shape()[d] != 1) kept.push_back(std::int64_t(d));
   }
   return with_layout(a, layout_of(a).permuted(kept));
@@ -170,12 +181,13 @@ Array as_strided(const Array& a, const Shape& shape, const Shape& strides, std::
   const auto capacity = std::int64_t(handle_of(a).storage->bytes() / a.dtype().size());
   bool inside = shape.size() == strides.size() && offset >= -capacity && offset <= capacity;
   for (std::size_t d = 0; inside && d < shape.size(); ++d) {
-    inside = shape[d] <= 1 || (strides[d] <= capacity / (shape[d] - 1) && strides[d] >= -capacity / (shape[d] - 1));
+    inside = shape[d] <= 1 ||
+             (strides[d] <= capacity / (shape[d] - 1) && strides[d] >= -capacity / (shape[d] - 1));
   }
   const bool is_empty = shape.size() == strides.size() && checked_size(shape, 1) == 0;
   if (!is_empty && !(inside && layout.bounds().first >= 0 && layout.bounds().second <= capacity)) {
-    throw ValueError(cat("as_strided: shape ", to_string(shape), " with strides ", to_string(strides), " and offset ", offset,
-                         " does not lie within the ", capacity, " items of memory"));
+    throw ValueError(cat("as_strided: shape ", to_string(shape), " with strides ", to_string(strides),
+                         " and offset ", offset, " does not lie within the ", capacity, " items of memory"));
   }
   return with_layout(a, layout);
 }

@@ -9,8 +9,9 @@ namespace {
 std::string assemble(const Translation& translation, const Form& form, Tiling tiling, const Target& target,
                      std::string_view functions, std::string_view algorithm) {
   const std::string skeleton = cat(algorithm, target.kind == DeviceKind::cpu ? "/cpu.h" : "/gpu.h");
-  return with_library(cat(glue(translation, form, target), define("IK_THREADS", tiling.threads), define("IK_DEPTH", tiling.depth),
-                          functions, device_text("prelude/locate.h"), device_text(skeleton)),
+  return with_library(cat(glue(translation, form, target), define("IK_THREADS", tiling.threads),
+                          define("IK_DEPTH", tiling.depth), functions, device_text("prelude/locate.h"),
+                          device_text(skeleton)),
                       target, translation.math);
 }
 
@@ -29,23 +30,29 @@ std::string result_writer(const Translation& translation, const ReduceSpec& spec
 
 }  // namespace
 
-std::string map_source(const Translation& translation, const Form& form, Tiling tiling, const Target& target) {
-  const std::string body = item_function(translation, form, "void", "ik_body", statements(translation.snippets[0]));
+std::string map_source(const Translation& translation, const Form& form, Tiling tiling,
+                       const Target& target) {
+  const std::string body =
+      item_function(translation, form, "void", "ik_body", statements(translation.snippets[0]));
   return assemble(translation, form, tiling, target, body, "map");
 }
 
-std::string reduce_source(const Translation& translation, const Form& form, const ReduceSpec& spec, int kept_rank,
-                          Tiling tiling, const Target& target) {
+std::string reduce_source(const Translation& translation, const Form& form, const ReduceSpec& spec,
+                          int kept_rank, Tiling tiling, const Target& target) {
   const Local operands[] = {{"ik_value", "a"}, {"ik_value", "b"}};
   const std::vector<std::string>& snippets = translation.snippets;
   const std::string functions = cat(
-      define("IK_KEPT", kept_rank), define("IK_ANY_ORDER", spec.any_order), "typedef ", code_name(spec.accumulator), " ik_value;\n",
-      field_list(spec.accumulator, target),
-      spec.vector_operator.empty() ? "" : cat("#define IK_COMBINE_VECTORS(a, b) (", spec.vector_operator, ")\n"),
-      item_function(translation, form, "ik_value", "ik_body", spec.map_returns ? snippets[0] : returning(snippets[0])),
+      define("IK_KEPT", kept_rank), define("IK_ANY_ORDER", spec.any_order), "typedef ",
+      code_name(spec.accumulator), " ik_value;\n", field_list(spec.accumulator, target),
+      spec.vector_operator.empty() ? ""
+                                   : cat("#define IK_COMBINE_VECTORS(a, b) (", spec.vector_operator, ")\n"),
+      item_function(translation, form, "ik_value", "ik_body",
+                    spec.map_returns ? snippets[0] : returning(snippets[0])),
       value_function(translation, "ik_value", "ik_combine", returning(snippets[1]), operands),
-      value_function(translation, "ik_value", "ik_neutral", spec.has_neutral ? returning(snippets[2]) : " ik_value ik_unused; return ik_unused; "),
-      result_writer(translation, spec), target.kind == DeviceKind::cpu ? device_text("reduce/cpu_tree.h") : "");
+      value_function(translation, "ik_value", "ik_neutral",
+                     spec.has_neutral ? returning(snippets[2]) : " ik_value ik_unused; return ik_unused; "),
+      result_writer(translation, spec),
+      target.kind == DeviceKind::cpu ? device_text("reduce/cpu_tree.h") : "");
   return assemble(translation, form, tiling, target, functions, "reduce");
 }
 

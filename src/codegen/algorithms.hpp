@@ -26,7 +26,7 @@ struct ReduceSpec {
 };
 
 /// The first `kept_rank` dimensions index the results. The entry point is `ik_reduce`.
-std::string reduce_source(const Translation& translation, const Form& form, const ReduceSpec& spec, int kept_rank,
-                          Tiling tiling, const Target& target);
+std::string reduce_source(const Translation& translation, const Form& form, const ReduceSpec& spec,
+                          int kept_rank, Tiling tiling, const Target& target);
 
 }  // namespace isokern::codegen

@@ -39,8 +39,8 @@ class GlueWriter {
   }
 
   std::string write() const {
-    return cat(define("IK_RANK", form_.rank), define("IK_FAST", form_.fast), define("IK_RUN", form_.run), arguments(),
-               binder(), places(), items(), cpu_ ? stages() : runs());
+    return cat(define("IK_RANK", form_.rank), define("IK_FAST", form_.fast), define("IK_RUN", form_.run),
+               arguments(), binder(), places(), items(), cpu_ ? stages() : runs());
   }
 
  private:
@@ -59,26 +59,30 @@ class GlueWriter {
                  x.source == Source::draw ? cat("  ulong key", x.number, "[", draw_key_words, "];\n") : "");
     });
     const std::string scalars = each([](const Operand& x) {
-      return x.source == Source::scalar ? cat("  ", x.dtype == bool_ ? "uchar" : x.type, " s", x.number, ";\n") : "";
+      return x.source == Source::scalar
+                 ? cat("  ", x.dtype == bool_ ? "uchar" : x.type, " s", x.number, ";\n")
+                 : "";
     });
     const std::string pointers = each([](const Operand& x) {
       return x.in_memory() ? cat("  IK_GLOBAL ", x.type, "* p", x.number, ";\n") : "";
     });
     return cat("typedef struct {\n  long knob[", knob_count, "], n, extent[IK_RANK];\n",
-               form_.stride_sets ? cat("  long stride[", form_.stride_sets, "][IK_RANK];\n") : "", words, scalars,
-               "} ik_values;\ntypedef struct {\n  ik_values v;\n", pointers, "} ik_args;\n");
+               form_.stride_sets ? cat("  long stride[", form_.stride_sets, "][IK_RANK];\n") : "", words,
+               scalars, "} ik_values;\ntypedef struct {\n  ik_values v;\n", pointers, "} ik_args;\n");
   }
 
   std::string binder() const {
-    const auto buffer = [&](int k) { return cpu_ ? cat("(*(char* const*)ik_arg[", k + 1, "])") : cat("ik_buffer", k); };
-    std::string out = cat("#define IK_PARAMETERS ",
-                          form_.values_in_memory ? "IK_GLOBAL const ik_values* ik_v" : "const ik_values ik_v");
+    const auto buffer = [&](int k) {
+      return cpu_ ? cat("(*(char* const*)ik_arg[", k + 1, "])") : cat("ik_buffer", k);
+    };
+    std::string out = cat("#define IK_PARAMETERS ", form_.values_in_memory ? "IK_GLOBAL const ik_values* ik_v"
+                                                                           : "const ik_values ik_v");
     for (int k = 0; k < form_.buffers; ++k) out += cat(", IK_GLOBAL char* ik_buffer", k);
     for (int k = 0; k < form_.extra_buffers; ++k) out += cat(", IK_GLOBAL char* ik_extra", k);
     out += cat("\n#define IK_EXTRA(type, k) ((IK_GLOBAL type*)",
                cpu_ ? cat("*(char* const*)ik_arg[", form_.buffers + 1, " + k]") : "ik_extra##k", ")\n");
     out += cat("#define IK_BIND(a) \\\n  ik_args ik_bound; \\\n",
-               cpu_                     ? "  __builtin_memcpy(&ik_bound.v, ik_arg[0], sizeof ik_bound.v); \\\n"
+               cpu_ ? "  __builtin_memcpy(&ik_bound.v, ik_arg[0], sizeof ik_bound.v); \\\n"
                : form_.values_in_memory ? "  ik_bound.v = *ik_v; \\\n"
                                         : "  ik_bound.v = ik_v; \\\n");
     out += each([&](const Operand& x) {
@@ -102,11 +106,13 @@ class GlueWriter {
     }
     return cat("typedef struct { ", fields.empty() ? "long none; " : fields, "} ik_place;\n",
                "IK_FN ik_place ik_origin(void) { ik_place p = {0}; return p; }\n",
-               "IK_FN ik_place ik_step(const ik_args* a, ik_place p, int d, long count) {\n", steps, "  return p;\n}\n");
+               "IK_FN ik_place ik_step(const ik_args* a, ik_place p, int d, long count) {\n", steps,
+               "  return p;\n}\n");
   }
 
   static std::string load(const Operand& x, std::string_view to) {
-    if (x.source != Source::draw) return cat("  ", to, x.field(), " = ", x.source == Source::item ? x.memory() : x.index(), ";\n");
+    if (x.source != Source::draw)
+      return cat("  ", to, x.field(), " = ", x.source == Source::item ? x.memory() : x.index(), ";\n");
     return cat("  ", to, x.field(), " = ik_draw", x.number, "(a, ", x.index(), ");\n");
   }
 
@@ -116,13 +122,15 @@ class GlueWriter {
 
   // A written item is loaded too, since the write may be conditional. Compilers drop the load if it is not.
   std::string items() const {
-    const std::string fields = each([](const Operand& x) { return x.holds_item() ? cat(x.type, " ", x.field(), "; ") : ""; });
+    const std::string fields =
+        each([](const Operand& x) { return x.holds_item() ? cat(x.type, " ", x.field(), "; ") : ""; });
     const std::string draws = each([](const Operand& x) {
       if (x.source != Source::draw) return std::string();
-      return cat("IK_FN ", x.type, " ik_draw", x.number, "(const ik_args* a, ulong index) {\n  ", x.type, " block[",
-                 x.draw->group, "];\n  ", x.draw->name, "(", x.key(), ", index / ", x.draw->group, ", block);\n  ", x.type,
-                 " item = block[0];\n  IK_UNROLL for (int k = 1; k < ", x.draw->group, "; ++k) item = index % ",
-                 x.draw->group, " == k ? block[k] : item;\n  return item;\n}\n");
+      return cat("IK_FN ", x.type, " ik_draw", x.number, "(const ik_args* a, ulong index) {\n  ", x.type,
+                 " block[", x.draw->group, "];\n  ", x.draw->name, "(", x.key(), ", index / ", x.draw->group,
+                 ", block);\n  ", x.type, " item = block[0];\n  IK_UNROLL for (int k = 1; k < ",
+                 x.draw->group, "; ++k) item = index % ", x.draw->group,
+                 " == k ? block[k] : item;\n  return item;\n}\n");
     });
     return cat("typedef struct { ", fields.empty() ? "char none; " : fields, "} ik_items;\n", draws,
                "IK_FN ik_items ik_load(const ik_args* a, ik_place p) {\n  ik_items x;\n",
@@ -143,22 +151,23 @@ class GlueWriter {
         continue;
       }
       const std::string whole = cat("*(IK_GLOBAL ", type, "*)&", x.memory());
-      types += cat("typedef struct __attribute__((aligned(", run_alignment(x.dtype.size(), form_.run), "))) { ", x.type,
-                   " item[IK_RUN]; } ", type, ";\n");
+      types += cat("typedef struct __attribute__((aligned(", run_alignment(x.dtype.size(), form_.run),
+                   "))) { ", x.type, " item[IK_RUN]; } ", type, ";\n");
       wide_loads += x.source == Source::item
                         ? cat("  const ", type, " ", run, " = ", whole, ";\n")
-                        : cat("  ", type, " ", run, ";\n  IK_UNROLL for (int k = 0; k < IK_RUN / ", x.draw->group, "; ++k) ",
-                              x.draw->name, "(", x.key(), ", (ulong)", x.index(), " / ", x.draw->group, " + k, ", run,
-                              ".item + k * ", x.draw->group, ");\n");
+                        : cat("  ", type, " ", run, ";\n  IK_UNROLL for (int k = 0; k < IK_RUN / ",
+                              x.draw->group, "; ++k) ", x.draw->name, "(", x.key(), ", (ulong)", x.index(),
+                              " / ", x.draw->group, " + k, ", run, ".item + k * ", x.draw->group, ");\n");
       loads += cat("    x[k].", x.field(), " = ", run, ".item[k];\n");
       if (x.written) {
-        wide_stores += cat("  ", type, " ", run, ";\n", each_item, " ", run, ".item[k] = x[k].", x.field(), ";\n  ", whole,
-                           " = ", run, ";\n");
+        wide_stores += cat("  ", type, " ", run, ";\n", each_item, " ", run, ".item[k] = x[k].", x.field(),
+                           ";\n  ", whole, " = ", run, ";\n");
       }
     }
     constexpr std::string_view advance = "    p = ik_step(a, p, IK_RANK - 1, 1);\n  }\n}\n";
-    return cat(types, "IK_FN void ik_load_run(const ik_args* a, ik_place p, ik_items* x) {\n", wide_loads, each_item, " {\n",
-               loads, advance, "IK_FN void ik_store_run(const ik_args* a, ik_place p, const ik_items* x) {\n", wide_stores,
+    return cat(types, "IK_FN void ik_load_run(const ik_args* a, ik_place p, ik_items* x) {\n", wide_loads,
+               each_item, " {\n", loads, advance,
+               "IK_FN void ik_store_run(const ik_args* a, ik_place p, const ik_items* x) {\n", wide_stores,
                each_item, " {\n", stores, advance);
   }
 
@@ -177,15 +186,18 @@ class GlueWriter {
       }
       const std::string skip = cat("s->skip", x.number), group = cat(x.draw->group);
       fields += cat(x.type, " ", x.field(), "[IK_STAGE + 2 * ", group, "]; long skip", x.number, "; ");
-      fills += cat("  ", skip, " = ", x.index(), " % ", group, ";\n  ik_draw_blocks<", x.type, ", ", group, ", ", x.draw->name,
-                   ">(", x.key(), ", ", x.index(), " / ", group, ", (", skip, " + count + ", group, " - 1) / ", group, ", s->",
-                   x.field(), ");\n");
+      fills += cat("  ", skip, " = ", x.index(), " % ", group, ";\n  ik_draw_blocks<", x.type, ", ", group,
+                   ", ", x.draw->name, ">(", x.key(), ", ", x.index(), " / ", group, ", (", skip,
+                   " + count + ", group, " - 1) / ", group, ", s->", x.field(), ");\n");
       loads += cat("  x.", x.field(), " = s->", x.field(), "[", skip, " + j];\n");
     }
-    return cat(define("IK_STAGED", !fields.empty()), define("IK_STAGE", 1024), "struct ik_stage { ", fields, "};\n",
-               "IK_FN void ik_fill_stage(const ik_args* a, ik_place p, long count, ik_stage* s) {\n", fills, "}\n",
-               "IK_FN ik_items ik_load_staged(const ik_args* a, ik_place p, const ik_stage* s, long j) {\n  ik_items x;\n", loads,
-               "  return x;\n}\nIK_FN void ik_prefetch(const ik_args* a, ik_place p, long count) {\n", prefetches, "}\n");
+    return cat(define("IK_STAGED", !fields.empty()), define("IK_STAGE", 1024), "struct ik_stage { ", fields,
+               "};\n", "IK_FN void ik_fill_stage(const ik_args* a, ik_place p, long count, ik_stage* s) {\n",
+               fills, "}\n",
+               "IK_FN ik_items ik_load_staged(const ik_args* a, ik_place p, const ik_stage* s, long j) {\n  "
+               "ik_items x;\n",
+               loads, "  return x;\n}\nIK_FN void ik_prefetch(const ik_args* a, ik_place p, long count) {\n",
+               prefetches, "}\n");
   }
 
   const Form& form_;
@@ -195,7 +207,9 @@ class GlueWriter {
 
 }  // namespace
 
-std::string define(std::string_view name, std::int64_t value) { return cat("#define ", name, " ", value, "\n"); }
+std::string define(std::string_view name, std::int64_t value) {
+  return cat("#define ", name, " ", value, "\n");
+}
 
 std::string glue(const Translation& translation, const Form& form, const Target& target) {
   return translation.preamble + GlueWriter(translation, form, target).write();

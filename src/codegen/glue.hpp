@@ -6,9 +6,9 @@
 //   a->v.extent[d], a->v.knob[k]     the extents, and the numbers that the host passes to the skeleton
 //   ik_origin(), ik_step(a, p, d, k) a place, which says where one item of each operand lies; moving it
 //   ik_load(a, p), ik_store(a, p, x) the `ik_items` at a place: private copies that snippets work on
-//   ik_load_run, ik_store_run        GPU: the same for IK_RUN places along the last dimension, wide if aligned
-//   ik_fill_stage, ik_load_staged    CPU: up to IK_STAGE places along IK_FAST, with random draws made in bulk
-//   ik_prefetch(a, p, count)         CPU
+//   ik_load_run, ik_store_run        GPU: the same for IK_RUN places along the last dimension, wide if
+//   aligned ik_fill_stage, ik_load_staged    CPU: up to IK_STAGE places along IK_FAST, with random draws made
+//   in bulk ik_prefetch(a, p, count)         CPU
 #pragma once
 
 #include <cstdint>

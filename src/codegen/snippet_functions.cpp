@@ -11,7 +11,8 @@ namespace {
 class Signature {
  public:
   void add(std::string_view type, const std::string& name, std::string_view value) {
-    if (std::find(names_.begin(), names_.end(), name) != names_.end()) return;  // The first to claim a name keeps it.
+    if (std::find(names_.begin(), names_.end(), name) != names_.end())
+      return;  // The first to claim a name keeps it.
     parameters_ += cat(names_.empty() ? "" : ", ", type, " ", name);
     values_ += cat(names_.empty() ? "" : ", ", value);
     names_.push_back(name);
@@ -24,9 +25,11 @@ class Signature {
     }
   }
 
-  std::string define(std::string_view result, std::string_view name, std::string_view leading, std::string_view body) const {
-    return cat("IK_FN ", result, " ", name, "_text(", parameters_, ") {", body, "}\nIK_FN ", result, " ", name, "(", leading,
-               passed_, ") { ", result == "void" ? "" : "return ", name, "_text(", values_, "); }\n");
+  std::string define(std::string_view result, std::string_view name, std::string_view leading,
+                     std::string_view body) const {
+    return cat("IK_FN ", result, " ", name, "_text(", parameters_, ") {", body, "}\nIK_FN ", result, " ",
+               name, "(", leading, passed_, ") { ", result == "void" ? "" : "return ", name, "_text(",
+               values_, "); }\n");
   }
 
  private:
@@ -38,14 +41,16 @@ void list_fields(DType dtype, const std::string& path, const Target& target, std
   if (dtype.is_complex()) {
     for (const char* part : {".real", ".imag"}) list_fields(dtype.element(), path + part, target, out);
   } else if (dtype.kind() == DType::Kind::vector) {
-    for (int lane = 0; lane < dtype.lanes(); ++lane) list_fields(dtype.element(), path + lane_suffix(dtype, lane, target), target, out);
+    for (int lane = 0; lane < dtype.lanes(); ++lane)
+      list_fields(dtype.element(), path + lane_suffix(dtype, lane, target), target, out);
   } else if (dtype.is_number()) {
     out.push_back({code_name(dtype), path});
   }
   for (const Field& field : dtype.fields()) {
     const std::string member = cat(path, ".", code_name(field));
     if (field.count == 0) list_fields(field.dtype, member, target, out);
-    for (std::size_t k = 0; k < field.count; ++k) list_fields(field.dtype, cat(member, "[", k, "]"), target, out);
+    for (std::size_t k = 0; k < field.count; ++k)
+      list_fields(field.dtype, cat(member, "[", k, "]"), target, out);
   }
 }
 
@@ -64,11 +69,13 @@ std::string item_function(const Translation& translation, const Form& form, std:
       signature.add(cat("IK_GLOBAL ", type, "*"), parameter.code_name, cat("ik_a->p", k));
       signature.add("long", "ik_length_" + parameter.code_name, cat("ik_a->v.length", k));
     } else if (binding.has_place()) {
-      signature.add(type + "*", parameter.code_name, cat("&ik_x->x", binding.same_as == Binding::none ? k : binding.same_as));
+      signature.add(type + "*", parameter.code_name,
+                    cat("&ik_x->x", binding.same_as == Binding::none ? k : binding.same_as));
     }
   }
   signature.pass_through(extra);
-  if (form.bindings.back().has_place()) signature.add("long", "i", cat("ik_x->x", translation.parameters.size()));
+  if (form.bindings.back().has_place())
+    signature.add("long", "i", cat("ik_x->x", translation.parameters.size()));
   signature.add("long", "n", "ik_a->v.n");
   return signature.define(result, name, "const ik_args* ik_a, ik_items* ik_x", body);
 }
@@ -79,7 +86,8 @@ std::string value_function(const Translation& translation, std::string_view resu
   signature.pass_through(operands);
   for (std::size_t k = 0; k < translation.parameters.size(); ++k) {
     const Parameter& parameter = translation.parameters[k];
-    if (!parameter.is_array) signature.add(code_name(parameter.dtype), parameter.code_name, cat("ik_a->v.s", k));
+    if (!parameter.is_array)
+      signature.add(code_name(parameter.dtype), parameter.code_name, cat("ik_a->v.s", k));
   }
   signature.add("long", "n", "ik_a->v.n");
   return signature.define(result, name, "const ik_args* ik_a", body);
@@ -95,7 +103,8 @@ std::string field_list(DType dtype, const Target& target) {
   list_fields(dtype, "", target, fields);
   if (fields.size() > most_fields) fields = {{code_name(dtype), ""}};
   std::string out = "#define IK_FIELDS(X)";
-  for (std::size_t k = 0; k < fields.size(); ++k) out += cat(" X(", k, ", ", fields[k].type, ", ", fields[k].name, ")");
+  for (std::size_t k = 0; k < fields.size(); ++k)
+    out += cat(" X(", k, ", ", fields[k].type, ", ", fields[k].name, ")");
   return out + "\n";
 }
 

@@ -47,7 +47,8 @@ std::string real_text(T value) {
 
 std::string member_text(DType dtype, const char* bytes, std::size_t count, std::string_view brackets) {
   std::string out;
-  for (std::size_t k = 0; k < count; ++k) out += cat(k ? ", " : "", to_string(Scalar(dtype, bytes + k * dtype.size())));
+  for (std::size_t k = 0; k < count; ++k)
+    out += cat(k ? ", " : "", to_string(Scalar(dtype, bytes + k * dtype.size())));
   return cat(brackets[0], out, brackets[1]);
 }
 
@@ -56,7 +57,8 @@ std::string member_text(DType dtype, const char* bytes, std::size_t count, std::
 Scalar Scalar::to(DType dtype) const {
   if (dtype == dtype_) return {dtype, data()};
   const bool from_vector = dtype_.kind() == DType::Kind::vector;
-  if (dtype.kind() == DType::Kind::vector && (dtype_.is_number() || (from_vector && dtype_.lanes() == dtype.lanes()))) {
+  if (dtype.kind() == DType::Kind::vector &&
+      (dtype_.is_number() || (from_vector && dtype_.lanes() == dtype.lanes()))) {
     const DType from = dtype_.element(), lane = dtype.element();
     char bytes[128] = {};
     for (int k = 0; k < dtype.lanes(); ++k) {
@@ -65,15 +67,18 @@ Scalar Scalar::to(DType dtype) const {
     }
     return {dtype, bytes};
   }
-  if (!dtype.is_number() || !dtype_.is_number() || (dtype_.is_complex() && !dtype.is_complex() && dtype != bool_)) {
-    throw TypeError(cat("cannot convert the ", dtype_.name(), " value ", to_string(*this), " to ", dtype.name()));
+  if (!dtype.is_number() || !dtype_.is_number() ||
+      (dtype_.is_complex() && !dtype.is_complex() && dtype != bool_)) {
+    throw TypeError(
+        cat("cannot convert the ", dtype_.name(), " value ", to_string(*this), " to ", dtype.name()));
   }
   const Wide wide = widen(*this);
   return with_type(dtype, [&]<class T>(T value) {
     if constexpr (std::is_same_v<T, bool>) {
       value = wide != Wide();
     } else if constexpr (std::is_integral_v<T>) {
-      if (!(wide.real() > std::numeric_limits<T>::min() - 1.0L && wide.real() < std::numeric_limits<T>::max() + 1.0L)) {
+      if (!(wide.real() > std::numeric_limits<T>::min() - 1.0L &&
+            wide.real() < std::numeric_limits<T>::max() + 1.0L)) {
         throw OverflowError(cat(to_string(*this), " is out of bounds for ", dtype.name()));
       }
       value = T(wide.real());
@@ -94,7 +99,8 @@ std::string to_string(const Scalar& value) {
     std::string out;
     for (const Field& field : dtype.fields()) {
       out += out.empty() ? "(" : ", ";
-      out += field.count ? member_text(field.dtype, bytes + field.offset, field.count, "[]") : to_string(Scalar(field.dtype, bytes + field.offset));
+      out += field.count ? member_text(field.dtype, bytes + field.offset, field.count, "[]")
+                         : to_string(Scalar(field.dtype, bytes + field.offset));
     }
     return out + ")";
   }

@@ -8,7 +8,9 @@
 
 namespace isokern::primitives {
 
-inline std::int64_t divide_up(std::int64_t n, std::int64_t step) { return n <= step ? n > 0 : (n + step - 1) / step; }
+inline std::int64_t divide_up(std::int64_t n, std::int64_t step) {
+  return n <= step ? n > 0 : (n + step - 1) / step;
+}
 /// The largest power of two that is at most n, and the smallest that is at least n. Both are at least 1.
 inline std::int64_t power_below(std::uint64_t n) { return std::int64_t(std::bit_floor(n | 1)); }
 inline std::int64_t power_above(std::uint64_t n) { return std::int64_t(std::bit_ceil(n)); }

@@ -20,7 +20,8 @@ std::int64_t stride_along(const Operand& operand, const Shape& shape, std::size_
 
 }  // namespace
 
-Iteration::Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands, const Shape& shape)
+Iteration::Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands,
+                     const Shape& shape)
     : context_(context), translation_(translation), operands_(operands) {
   survey();
   std::size_t leader = 0;
@@ -40,7 +41,8 @@ Iteration::Iteration(runtime::Context& context, const codegen::Translation& tran
   // Tiles cover the last two dimensions, so a transposed operand's consecutive one belongs among them.
   const int last = rank() - 1;
   for (std::size_t k = 0; k < operands.size() && !transposes(); ++k) {
-    for (int d = 0; d < last - 1 && operands[k].source == Source::item && std::abs(stride(k, last)) > 1; ++d) {
+    for (int d = 0; d < last - 1 && operands[k].source == Source::item && std::abs(stride(k, last)) > 1;
+         ++d) {
       if (stride(k, d) != 1) continue;
       std::swap(extents_[d], extents_[last - 1]);
       std::int64_t* row = &strides_[d * operands.size()];
@@ -50,8 +52,8 @@ Iteration::Iteration(runtime::Context& context, const codegen::Translation& tran
   }
 }
 
-Iteration::Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands, const Shape& shape,
-                     AxisMask along)
+Iteration::Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands,
+                     const Shape& shape, AxisMask along)
     : context_(context), translation_(translation), operands_(operands) {
   survey();
   for (const bool second : {false, true}) {
@@ -63,7 +65,9 @@ Iteration::Iteration(runtime::Context& context, const codegen::Translation& tran
   }
 }
 
-std::size_t Iteration::item_bytes(std::size_t operand) const { return translation_.parameters[operand].dtype.size(); }
+std::size_t Iteration::item_bytes(std::size_t operand) const {
+  return translation_.parameters[operand].dtype.size();
+}
 
 bool Iteration::is_written(std::size_t operand) const {
   return operands_[operand].source == Source::item && translation_.parameters[operand].written;
@@ -71,7 +75,8 @@ bool Iteration::is_written(std::size_t operand) const {
 
 void Iteration::survey() {
   for (std::size_t k = 0; k < operands_.size(); ++k) {
-    if (operands_[k].source == Source::item || operands_[k].draw) largest_item_ = std::max(largest_item_, item_bytes(k));
+    if (operands_[k].source == Source::item || operands_[k].draw)
+      largest_item_ = std::max(largest_item_, item_bytes(k));
     if (operands_[k].draw) largest_group_ = std::max(largest_group_, operands_[k].draw->group);
   }
 }
@@ -121,7 +126,9 @@ std::int64_t Iteration::step_bytes(int d) const {
 
 bool Iteration::transposes() const {
   for (std::size_t k = 0; k < operands_.size() && rank() > 1; ++k) {
-    if (operands_[k].source == Source::item && std::abs(stride(k, rank() - 1)) > 1 && stride(k, rank() - 2) == 1) return true;
+    if (operands_[k].source == Source::item && std::abs(stride(k, rank() - 1)) > 1 &&
+        stride(k, rank() - 2) == 1)
+      return true;
   }
   return false;
 }
@@ -138,7 +145,8 @@ bool Iteration::is_aligned(std::size_t k, int run) const {
 
 bool Iteration::runs_are_aligned(int run) const {
   for (std::size_t k = 0; k < operands_.size(); ++k) {
-    if (operands_[k].source == Source::item && stride(k, rank() - 1) == 1 && !is_aligned(k, run)) return false;
+    if (operands_[k].source == Source::item && stride(k, rank() - 1) == 1 && !is_aligned(k, run))
+      return false;
   }
   return true;
 }
@@ -149,7 +157,9 @@ void Iteration::bind(std::size_t k, bool share_buffers) {
   binding.source = operand.source;
   binding.draw = operand.draw;
   if (operand.buffer) {
-    binding.buffer = share_buffers ? std::find(buffers_.begin(), buffers_.end(), operand.buffer) - buffers_.begin() : buffers_.size();
+    binding.buffer = share_buffers
+                         ? std::find(buffers_.begin(), buffers_.end(), operand.buffer) - buffers_.begin()
+                         : buffers_.size();
     if (binding.buffer == buffers_.size()) buffers_.push_back(operand.buffer);
   }
   if (!has_place(operand)) return;
@@ -164,7 +174,8 @@ void Iteration::bind(std::size_t k, bool share_buffers) {
     if (!same_strides) continue;
     binding.strides = bindings_[j].strides;
     // Two names for one item share one private copy, so that a write through one shows through the other.
-    if (operand.source == Source::item && operands_[j].buffer == operand.buffer && operands_[j].layout->offset == operand.layout->offset &&
+    if (operand.source == Source::item && operands_[j].buffer == operand.buffer &&
+        operands_[j].layout->offset == operand.layout->offset &&
         translation_.parameters[j].dtype == translation_.parameters[k].dtype) {
       binding.same_as = j;
     }
@@ -203,16 +214,19 @@ void Iteration::settle(int fast, int run, int extra_buffers, std::uint32_t choic
   for (const Operand& operand : operands_) {
     if (operand.layout) values_.push_back(operand.layout->offset);
     if (operand.source == Source::pointer) values_.push_back(operand.layout->size());
-    if (operand.draw) values_.append(static_cast<const std::int64_t*>(operand.value), codegen::draw_key_words);
+    if (operand.draw)
+      values_.append(static_cast<const std::int64_t*>(operand.value), codegen::draw_key_words);
   }
   pack_scalars();
   form_.bindings = {bindings_.data(), bindings_.size()};
   form_.buffers = int(buffers_.size());
-  form_.values_in_memory = value_bytes_ + 8 * (buffers_.size() + extra_buffers) > context_.limits().argument_bytes;
+  form_.values_in_memory =
+      value_bytes_ + 8 * (buffers_.size() + extra_buffers) > context_.limits().argument_bytes;
 
   static_assert(std::has_unique_object_representations_v<Binding>);
-  const std::uint32_t head[] = {choices, std::uint32_t(run),
-                                std::uint32_t(rank() | kept_rank_ << 8 | fast << 16 | form_.values_in_memory << 24)};
+  const std::uint32_t head[] = {
+      choices, std::uint32_t(run),
+      std::uint32_t(rank() | kept_rank_ << 8 | fast << 16 | form_.values_in_memory << 24)};
   key_.append(reinterpret_cast<const char*>(head), sizeof head);
   key_.append(reinterpret_cast<const char*>(bindings_.data()), bindings_.size() * sizeof(Binding));
 }

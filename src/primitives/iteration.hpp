@@ -17,10 +17,11 @@ using AxisMask = std::uint64_t;
 class Iteration {
  public:
   /// For a map: the items in whatever order suits the first written operand.
-  Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands, const Shape& shape);
+  Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands,
+            const Shape& shape);
   /// In two groups of at least one dimension, each in C order: the other axes, then those of `along`.
-  Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands, const Shape& shape,
-            AxisMask along);
+  Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands,
+            const Shape& shape, AxisMask along);
 
   int rank() const { return form_.rank; }
   /// The dimensions in the first group.

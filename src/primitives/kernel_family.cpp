@@ -19,7 +19,8 @@ const codegen::Translation& KernelFamily::translation(runtime::Context& context)
 }
 
 const KernelFamily::Entries& KernelFamily::build(runtime::Context& context, std::string_view key,
-                                                 std::initializer_list<const char*> entries, const SourceWriter& write) const {
+                                                 std::initializer_list<const char*> entries,
+                                                 const SourceWriter& write) const {
   const codegen::Translation& translated = translation(context);
   const codegen::Target target = target_of(context);
   std::shared_ptr<runtime::Module> module;

@@ -16,7 +16,8 @@ using SourceWriter = std::function<std::string(const codegen::Translation&, cons
 
 /// Tests set this to see each kernel's source as another target would get it, such as CUDA on a
 /// machine with no GPU.
-inline std::function<void(const codegen::KernelText&, const SourceWriter&, const codegen::Target&)> build_observer;
+inline std::function<void(const codegen::KernelText&, const SourceWriter&, const codegen::Target&)>
+    build_observer;
 
 /// One kernel's text, and the variants of it compiled so far for any device. Finding one takes no lock.
 class KernelFamily {
@@ -32,8 +33,8 @@ class KernelFamily {
 
   /// The variant that `key` stands for. If it is new, `write(translation, target)` gives its source.
   template <class Write>
-  const Entries& variant(runtime::Context& context, std::string_view key, std::initializer_list<const char*> entries,
-                         const Write& write) const {
+  const Entries& variant(runtime::Context& context, std::string_view key,
+                         std::initializer_list<const char*> entries, const Write& write) const {
     if (const Entries* found = variants_.find(context, key)) return *found;
     return build(context, key, entries, std::cref(write));
   }
@@ -69,8 +70,8 @@ class KernelFamily {
     std::atomic<Node*> head_{nullptr};
   };
 
-  const Entries& build(runtime::Context& context, std::string_view key, std::initializer_list<const char*> entries,
-                       const SourceWriter& write) const;
+  const Entries& build(runtime::Context& context, std::string_view key,
+                       std::initializer_list<const char*> entries, const SourceWriter& write) const;
 
   std::string name_;
   codegen::KernelText text_;

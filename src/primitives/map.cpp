@@ -21,7 +21,8 @@ Plan plan_for_cpu(const Iteration& iteration, std::int64_t item_cost) {
   const std::int64_t piece = std::max<std::int64_t>(64, power_below(tuning::cpu_piece_cost / item_cost));
   std::int64_t width = piece, height = divide_up(piece, iteration.extent(last));
   if (iteration.transposes()) {
-    width = height = std::max<std::int64_t>(8, tuning::cpu_transposed_tile_bytes / iteration.largest_item_bytes());
+    width = height =
+        std::max<std::int64_t>(8, tuning::cpu_transposed_tile_bytes / iteration.largest_item_bytes());
   }
   const std::int64_t across = divide_up(iteration.extent(last), width);
   const std::int64_t down = last ? divide_up(iteration.extent(last - 1), height) : 1;
@@ -34,21 +35,27 @@ Plan plan_for_cpu(const Iteration& iteration, std::int64_t item_cost) {
 Plan plan_for_gpu(const Iteration& iteration, const runtime::Context& context, bool heavy, int inputs) {
   Plan plan;
   const int rank = iteration.rank(), last = rank - 1;
-  const int widest = std::max(int(power_below(tuning::gpu_map_run_bytes / iteration.largest_item_bytes())), iteration.largest_draw_group());
+  const int widest = std::max(int(power_below(tuning::gpu_map_run_bytes / iteration.largest_item_bytes())),
+                              iteration.largest_draw_group());
   plan.run = heavy || !iteration.runs_are_aligned(widest) ? 1 : widest;
-  const int threads = plan.tiling.threads = int(power_below(std::min<std::size_t>(tuning::env("T_MT", tuning::gpu_threads), context.limits().group_threads)));
+  const int threads = plan.tiling.threads = int(power_below(
+      std::min<std::size_t>(tuning::env("T_MT", tuning::gpu_threads), context.limits().group_threads)));
   const int depth = plan.tiling.depth = tuning::env("T_MD", heavy || !context.info().is_gpu ? 1
-                                        : plan.run < widest               ? tuning::gpu_map_depth_narrow
-                                        : inputs < 2                      ? tuning::gpu_map_depth_one_input
-                                                                          : 1);
+                                                            : plan.run < widest ? tuning::gpu_map_depth_narrow
+                                                            : inputs < 2 ? tuning::gpu_map_depth_one_input
+                                                                         : 1);
   plan.shape.threads[0] = threads;
   const std::int64_t runs = divide_up(iteration.extent(last), plan.run);
   if (rank == 1) {
     plan.shape.groups[0] = divide_up(runs, threads * depth);
     return plan;
   }
-  std::int64_t width = rank == 2 ? threads : std::max<std::int64_t>(tuning::env("T_MW", tuning::gpu_tile_width), threads / power_above(iteration.extent(last - 1)));
-  if (iteration.transposes()) width = power_below(tuning::env("T_MX", tuning::gpu_transposed_tile_bytes) / (plan.run * iteration.largest_item_bytes()));
+  std::int64_t width = rank == 2 ? threads
+                                 : std::max<std::int64_t>(tuning::env("T_MW", tuning::gpu_tile_width),
+                                                          threads / power_above(iteration.extent(last - 1)));
+  if (iteration.transposes())
+    width = power_below(tuning::env("T_MX", tuning::gpu_transposed_tile_bytes) /
+                        (plan.run * iteration.largest_item_bytes()));
   width = std::min({width, power_above(runs), std::int64_t(threads)});
   const std::int64_t across = divide_up(runs, width);
   const std::int64_t down = divide_up(iteration.extent(last - 1), threads / width * (rank == 2 ? depth : 1));
@@ -61,7 +68,8 @@ Plan plan_for_gpu(const Iteration& iteration, const runtime::Context& context, b
 // Items move as words, so that one kernel serves all dtypes of a size.
 const KernelFamily& copier(DType word) {
   const auto make = [](const char* type) {
-    return new KernelFamily("copy", {.arguments = cat(type, " *to, const ", type, " *from"), .snippets = {{"copy", "to[i] = from[i]"}}});
+    return new KernelFamily("copy", {.arguments = cat(type, " *to, const ", type, " *from"),
+                                     .snippets = {{"copy", "to[i] = from[i]"}}});
   };
   static const KernelFamily* const families[] = {make("uchar"), make("ushort"), make("uint"), make("ulong")};
   return *families[word.id() - uint8.id()];
@@ -79,16 +87,19 @@ runtime::View as_words(runtime::View view, DType word) {
 
 }  // namespace
 
-void map(const KernelFamily& family, runtime::Context& context, Operands operands, const Shape& shape, std::string* source) {
+void map(const KernelFamily& family, runtime::Context& context, Operands operands, const Shape& shape,
+         std::string* source) {
   const codegen::Translation& translation = family.translation(context);
   Iteration iteration(context, translation, operands, shape);
   const std::int64_t items = iteration.items(0, iteration.rank());
   if (items == 0 && !source) return;
 
   int inputs = 0;
-  for (std::size_t k = 0; k < translation.parameters.size(); ++k) inputs += operands[k].buffer && !translation.parameters[k].written;
-  const Plan plan = context.is_cpu() ? plan_for_cpu(iteration, item_cost(translation, operands))
-                                     : plan_for_gpu(iteration, context, translation.cost > tuning::heavy_cost, inputs);
+  for (std::size_t k = 0; k < translation.parameters.size(); ++k)
+    inputs += operands[k].buffer && !translation.parameters[k].written;
+  const Plan plan = context.is_cpu()
+                        ? plan_for_cpu(iteration, item_cost(translation, operands))
+                        : plan_for_gpu(iteration, context, translation.cost > tuning::heavy_cost, inputs);
   iteration.settle(iteration.rank() - 1, plan.run, 0, plan.tiling.depth + 256 * plan.tiling.threads);
   iteration.set_n(items);
   const auto write = [&](const codegen::Translation& translated, const codegen::Target& target) {
@@ -119,6 +130,8 @@ runtime::View duplicate(const runtime::View& view) {
   return result;
 }
 
-runtime::View contiguous(const runtime::View& view) { return view.layout.is_contiguous() ? view : duplicate(view); }
+runtime::View contiguous(const runtime::View& view) {
+  return view.layout.is_contiguous() ? view : duplicate(view);
+}
 
 }  // namespace isokern::primitives

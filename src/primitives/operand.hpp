@@ -24,11 +24,14 @@ struct Operand {
   /// For a parameter that is `item_only`.
   static Operand item(const runtime::View& view) { return {Source::item, view.buffer.get(), &view.layout}; }
   /// A contiguous view, which the kernel indexes as it likes.
-  static Operand pointer(const runtime::View& view) { return {Source::pointer, view.buffer.get(), &view.layout}; }
+  static Operand pointer(const runtime::View& view) {
+    return {Source::pointer, view.buffer.get(), &view.layout};
+  }
   /// No memory: each item's value is its own position under `layout`.
   static Operand index(const Layout& layout) { return {.source = Source::index, .layout = &layout}; }
   /// No memory: each item is drawn from its position under `layout`, with a key of draw_key_words words.
-  static Operand drawn(const Layout& layout, const codegen::DrawFunction& function, const std::uint64_t* key) {
+  static Operand drawn(const Layout& layout, const codegen::DrawFunction& function,
+                       const std::uint64_t* key) {
     return {Source::draw, nullptr, &layout, key, &function};
   }
 };

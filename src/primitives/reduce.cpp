@@ -10,7 +10,8 @@ namespace {
 
 class Reduction {
  public:
-  Reduction(const Reducer& reducer, runtime::Context& context, Operands operands, const Shape& shape, AxisMask along)
+  Reduction(const Reducer& reducer, runtime::Context& context, Operands operands, const Shape& shape,
+            AxisMask along)
       : reducer_(reducer),
         context_(context),
         translation_(reducer.family.translation(context)),
@@ -22,8 +23,8 @@ class Reduction {
         item_cost_(item_cost(translation_, operands)) {
     across_ = runs_across_rows();
     context.is_cpu() ? plan_for_cpu() : plan_for_gpu();
-    iteration_.settle(across_ ? kept_ - 1 : iteration_.rank() - 1, run_, 2 + 2 * int(reducer.spec.results.size()),
-                      tiling_.depth + 256 * tiling_.threads);
+    iteration_.settle(across_ ? kept_ - 1 : iteration_.rank() - 1, run_,
+                      2 + 2 * int(reducer.spec.results.size()), tiling_.depth + 256 * tiling_.threads);
     iteration_.set_n(length_);
   }
 
@@ -34,9 +35,12 @@ class Reduction {
   void run(std::span<runtime::Buffer* const> results) {
     if (rows_ == 0) return;
     if (length_ == 0 && !reducer_.spec.has_neutral) {
-      throw ValueError(cat(reducer_.family.name(), ": there is nothing to reduce, and the operation has no neutral element"));
+      throw ValueError(cat(reducer_.family.name(),
+                           ": there is nothing to reduce, and the operation has no neutral element"));
     }
-    const auto write = [&](const auto& translation, const auto& target) { return source(translation, target); };
+    const auto write = [&](const auto& translation, const auto& target) {
+      return source(translation, target);
+    };
     kernel_ = reducer_.family.variant(context_, iteration_.key(), {"ik_reduce"}, write).data();
     buffers_.resize(2, &results[0]->memory());
     for (runtime::Buffer* result : results) {
@@ -58,22 +62,32 @@ class Reduction {
 
   void plan_for_cpu() {
     const std::size_t bytes = across_ ? tuning::cpu_band_bytes : tuning::cpu_leaf_bytes;
-    run_ = int(std::min<std::int64_t>(1024, std::max(power_below(bytes / value_bytes_), value_bytes_ <= 128 ? 256L : 1L)));
+    run_ = int(std::min<std::int64_t>(
+        1024, std::max(power_below(bytes / value_bytes_), value_bytes_ <= 128 ? 256L : 1L)));
   }
 
   void plan_for_gpu() {
     const runtime::Limits& limits = context_.limits();
-    const std::size_t room = std::min(limits.local_bytes * 15 / 16, std::max<std::size_t>(tuning::env("T_RS", tuning::gpu_reduce_shared_bytes), 2 * value_bytes_));
+    const std::size_t room = std::min(
+        limits.local_bytes * 15 / 16,
+        std::max<std::size_t>(tuning::env("T_RS", tuning::gpu_reduce_shared_bytes), 2 * value_bytes_));
     if (room < 2 * value_bytes_) {
-      throw ValueError(cat(reducer_.family.name(), ": an accumulator of ", value_bytes_, " bytes is too large for the local memory of ", context_.info().name));
+      throw ValueError(cat(reducer_.family.name(), ": an accumulator of ", value_bytes_,
+                           " bytes is too large for the local memory of ", context_.info().name));
     }
     const std::int64_t slots = power_below(room / value_bytes_);
-    tiling_.threads = int(std::min(slots, power_below(std::min<std::size_t>(tuning::env("T_RT", tuning::gpu_threads), limits.group_threads))));
-    tiling_.depth = int(std::min<std::int64_t>(slots / tiling_.threads, tuning::env("T_RD", tuning::gpu_reduce_depth)));
+    tiling_.threads = int(std::min(
+        slots,
+        power_below(std::min<std::size_t>(tuning::env("T_RT", tuning::gpu_threads), limits.group_threads))));
+    tiling_.depth =
+        int(std::min<std::int64_t>(slots / tiling_.threads, tuning::env("T_RD", tuning::gpu_reduce_depth)));
     // Large accumulators get fewer slots, so they take longer runs.
-    const std::size_t run_bytes = tuning::env("T_RB", tuning::gpu_reduce_run_bytes * (value_bytes_ > 8 ? 2 : 1));
-    const std::int64_t wanted = power_below(run_bytes / std::max<std::size_t>(iteration_.largest_item_bytes(), across_ ? 4 : 1));
-    run_ = int(std::clamp<std::int64_t>(wanted, across_ ? 8 : 4, tuning::env("T_RL", tuning::gpu_reduce_longest_run)));
+    const std::size_t run_bytes =
+        tuning::env("T_RB", tuning::gpu_reduce_run_bytes * (value_bytes_ > 8 ? 2 : 1));
+    const std::int64_t wanted =
+        power_below(run_bytes / std::max<std::size_t>(iteration_.largest_item_bytes(), across_ ? 4 : 1));
+    run_ = int(std::clamp<std::int64_t>(wanted, across_ ? 8 : 4,
+                                        tuning::env("T_RL", tuning::gpu_reduce_longest_run)));
     if (translation_.cost > tuning::heavy_cost / 4 || value_bytes_ > 64 || !context_.info().is_gpu) run_ = 4;
     if (translation_.cost > tuning::heavy_cost || value_bytes_ > 256) run_ = 1;
   }
@@ -86,32 +100,41 @@ class Reduction {
     const std::int64_t width = iteration_.extent(kept_ - 1);
     const std::int64_t bands = across_ ? rows_ / width * divide_up(width, run_) : rows_;
     // Enough pieces to keep the threads even, but long ones, which keeps the partial results few.
-    const std::int64_t shortest = across_ ? 1024 : std::max<std::int64_t>(run_, tuning::cpu_piece_cost / item_cost_);
+    const std::int64_t shortest =
+        across_ ? 1024 : std::max<std::int64_t>(run_, tuning::cpu_piece_cost / item_cost_);
     std::int64_t span = power_above(shortest);
-    if (length_ > span) span = std::max(span, power_below(length_ / divide_up(cpu_threads() * tuning::cpu_pieces_per_thread, bands)));
+    if (length_ > span)
+      span = std::max(span,
+                      power_below(length_ / divide_up(cpu_threads() * tuning::cpu_pieces_per_thread, bands)));
     if (across_) span = std::min(span, tuning::cpu_longest_band_span);
     const std::int64_t spans = std::max<std::int64_t>(1, divide_up(length_, span));
 
     std::optional<runtime::Buffer> partials;
-    if (spans > 1) buffers_[0] = buffers_[1] = &partials.emplace(context_, rows_ * spans * value_bytes_).memory();
+    if (spans > 1)
+      buffers_[0] = buffers_[1] = &partials.emplace(context_, rows_ * spans * value_bytes_).memory();
     const std::size_t cost = saturating_product(rows_ * length_, item_cost_);
     launch({.groups = {std::size_t(bands * spans), 1, 1}, .cost = cost}, {rows_, length_, span, spans, 0});
     if (spans > 1) {
-      launch({.groups = {std::size_t(rows_), 1, 1}, .cost = std::size_t(rows_ * spans * 8)}, {rows_, length_, span, spans, 1});
+      launch({.groups = {std::size_t(rows_), 1, 1}, .cost = std::size_t(rows_ * spans * 8)},
+             {rows_, length_, span, spans, 1});
     }
   }
 
   void run_on_gpu() {
     const std::int64_t slots = tiling_.threads * tiling_.depth;
-    const std::int64_t band = across_ ? std::min<std::int64_t>({tuning::gpu_reduce_band, power_above(rows_), divide_up(slots, 32)}) : 1;
+    const std::int64_t band =
+        across_ ? std::min<std::int64_t>({tuning::gpu_reduce_band, power_above(rows_), divide_up(slots, 32)})
+                : 1;
     std::unique_ptr<runtime::Buffer> partials;
     for (std::int64_t length = length_, spans = 0; spans != 1; length = spans) {
       const std::int64_t runs = divide_up(length, run_), span = std::min(power_above(runs), slots / band);
       spans = std::max<std::int64_t>(1, divide_up(runs, span));
-      auto next = spans > 1 ? std::make_unique<runtime::Buffer>(context_, rows_ * spans * value_bytes_) : nullptr;
+      auto next =
+          spans > 1 ? std::make_unique<runtime::Buffer>(context_, rows_ * spans * value_bytes_) : nullptr;
       buffers_[0] = partials ? &partials->memory() : buffers_[2];
       buffers_[1] = next ? &next->memory() : buffers_[2];
-      launch({.groups = {std::size_t(divide_up(rows_, slots / span) * spans), 1, 1}, .threads = {std::size_t(tiling_.threads), 1, 1}},
+      launch({.groups = {std::size_t(divide_up(rows_, slots / span) * spans), 1, 1},
+              .threads = {std::size_t(tiling_.threads), 1, 1}},
              {rows_, length, log2_of(span), spans, partials != nullptr, mirrored_});
       partials = std::move(next);
     }
@@ -134,8 +157,8 @@ class Reduction {
 
 }  // namespace
 
-void reduce(const Reducer& reducer, runtime::Context& context, Operands operands, const Shape& shape, AxisMask along,
-            std::span<runtime::Buffer* const> results, std::string* source) {
+void reduce(const Reducer& reducer, runtime::Context& context, Operands operands, const Shape& shape,
+            AxisMask along, std::span<runtime::Buffer* const> results, std::string* source) {
   Reduction reduction(reducer, context, operands, shape, along);
   if (source) {
     *source = reduction.source(reducer.family.translation(context), target_of(context));

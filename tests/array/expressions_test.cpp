@@ -37,7 +37,10 @@ TEST_P(Expressions, FuseIntoOneKernelThatAllocatesItsResult) {
   }
   EXPECT_ITEMS(c, want);
   EXPECT_EQ(cost_of([&] { ik::eval(7 * a[Slice{0, 5}] + 0.5 * b[Slice{0, 5}]); }).compiles, 0);
-  EXPECT_EQ(cost_of([&] { EXPECT_ITEMS(ik::mean(ik::square(a - b)), Floats{support::tree_sum(errors) / 1001}); }).allocated_bytes, 4);
+  EXPECT_EQ(cost_of([&] {
+              EXPECT_ITEMS(ik::mean(ik::square(a - b)), Floats{support::tree_sum(errors) / 1001});
+            }).allocated_bytes,
+            4);
   const ik::Array shared = ik::exp(a), sum = shared + b, product = ik::exp(a) * b;
   const std::string text = ik::explain({sum, product});
   EXPECT_EQ(text.find("ik_exp"), text.rfind("ik_exp"));
@@ -92,14 +95,16 @@ TEST_P(Expressions, NumbersFollowNumPy) {
   const ik::Array x = ik::asarray({4097.F}), y = ik::asarray({4097.F});
   EXPECT_ITEMS(x * x - y * y, Floats{0});
   const ik::Array n = ik::asarray({7, -7, 0, INT32_MIN}), d = ik::asarray({0, 2, 0, -1});
-  const ik::Array half = n / 2, quotient = ik::floor_divide(n, d), rest = n % d, shifted = n << 32, negative = n < std::uint64_t(1) << 63;
+  const ik::Array half = n / 2, quotient = ik::floor_divide(n, d), rest = n % d, shifted = n << 32,
+                  negative = n < std::uint64_t(1) << 63;
   ik::eval({half, quotient, rest, shifted, negative});
   EXPECT_ITEMS(half, std::vector<double>{3.5, -3.5, 0, -0x1p30});
   EXPECT_ITEMS(quotient, Ints{0, -4, 0, INT32_MIN});
   EXPECT_ITEMS(rest, Ints{0, 1, 0, 0});
   EXPECT_ITEMS(shifted, Ints(4, 0));
   EXPECT_ITEMS(negative, std::vector<bool>(4, true));
-  EXPECT_ITEMS(ik::asarray<float>({NAN, INFINITY, 3e9, -3e9, -1.9}).astype(ik::int32), Ints{0, INT32_MAX, INT32_MAX, INT32_MIN, -1});
+  EXPECT_ITEMS(ik::asarray<float>({NAN, INFINITY, 3e9, -3e9, -1.9}).astype(ik::int32),
+               Ints{0, INT32_MAX, INT32_MAX, INT32_MIN, -1});
   EXPECT_EQ((x * 2.5).dtype(), ik::float32);
   EXPECT_EQ((x * n).dtype(), ik::float64);
   EXPECT_THROW(n + (1LL << 40), ik::OverflowError);
@@ -127,18 +132,21 @@ TEST_P(Expressions, AnyPermutationAndBroadcast) {
     Ints want;
     for (std::int64_t k = 0; k < a.size(); ++k) {
       std::int64_t position = 0, rest = k;
-      for (std::size_t d = 4; d-- > 0; rest /= view.shape()[d]) position += rest % view.shape()[d] * a.strides()[axes[d]];
+      for (std::size_t d = 4; d-- > 0; rest /= view.shape()[d])
+        position += rest % view.shape()[d] * a.strides()[axes[d]];
       want.push_back(int(position));
     }
     EXPECT_ITEMS(view, want);
   }
-  EXPECT_ITEMS(ik::asarray({10, 20})(Slice{}, ik::newaxis) + ik::asarray({1, 2, 3}), Ints{11, 12, 13, 21, 22, 23});
+  EXPECT_ITEMS(ik::asarray({10, 20})(Slice{}, ik::newaxis) + ik::asarray({1, 2, 3}),
+               Ints{11, 12, 13, 21, 22, 23});
 }
 
 TEST_P(Expressions, IndexArrays) {
   const ik::Array a = ik::asarray({0, 1, 2, 3, 4, 5}).reshape({2, 3}), index = ik::asarray({2, -3, 2});
   EXPECT_ITEMS(a(Slice{}, index), Ints{2, 0, 2, 5, 3, 5});
-  EXPECT_CONTAINS(support::message_of<ik::IndexError>([&] { a[index]; }), "index -3 is out of bounds for axis 0 with size 2");
+  EXPECT_CONTAINS(support::message_of<ik::IndexError>([&] { a[index]; }),
+                  "index -3 is out of bounds for axis 0 with size 2");
   a.set_at({1, index}, ik::asarray({7, 8, 9}));
   EXPECT_ITEMS(a, Ints{0, 1, 2, 8, 4, 9});
   EXPECT_ITEMS(ik::concatenate({a[0], ik::flip(a[1])}), Ints{0, 1, 2, 9, 4, 8});
@@ -146,9 +154,11 @@ TEST_P(Expressions, IndexArrays) {
 }
 
 TEST_P(Expressions, VectorsStructsAndComplexParts) {
-  const ik::Array cells = ik::asarray<float>({1, 2, 3, 4, 5, 6, 7, 8}).view(ik::DType::vector(ik::float32, 4));
+  const ik::Array cells =
+      ik::asarray<float>({1, 2, 3, 4, 5, 6, 7, 8}).view(ik::DType::vector(ik::float32, 4));
   EXPECT_ITEMS(ik::sum(cells * cells + 1, {}, true).view(ik::float32), Floats{28, 42, 60, 82});
-  const ik::Array pairs = ik::asarray({1, 2, 3, 4}).view(ik::DType::structure("pair", {{"key", ik::int32}, {"value", ik::int32}}));
+  const ik::Array pairs = ik::asarray({1, 2, 3, 4})
+                              .view(ik::DType::structure("pair", {{"key", ik::int32}, {"value", ik::int32}}));
   EXPECT_ITEMS(pairs.field("value"), Ints{2, 4});
   const ik::Array z = ik::asarray<std::complex<float>>({{1, 2}, {3, 4}});
   z.imag().assign(z.real());

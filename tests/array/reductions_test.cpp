@@ -39,7 +39,7 @@ ik::Array random_array(const ik::Shape& shape) {
 void expect_tree_sums(const ik::Array& a, const ik::Shape& axes) {
   Floats want;
   for (const Floats& row : rows_of(a, axes)) want.push_back(support::tree_sum(row));
-  EXPECT_ITEMS(ik::sum(a, axes), want) << to_string(a.shape()) << " along " << to_string(axes);
+  EXPECT_ITEMS(ik::sum(a, axes), want) << ik::to_string(a.shape()) << " along " << ik::to_string(axes);
 }
 
 TEST_P(Reductions, AlongAxesFollowTheTree) {
@@ -56,7 +56,8 @@ TEST_P(Reductions, IndicesOfExtremes) {
   const ik::Array a = ik::eval(ik::floor(random_array({70, 3001}) * 40));
   for (const std::int64_t axis : {0, 1}) {
     Longs want;
-    for (const Floats& row : rows_of(a, {axis})) want.push_back(std::min_element(row.begin(), row.end()) - row.begin());
+    for (const Floats& row : rows_of(a, {axis}))
+      want.push_back(std::min_element(row.begin(), row.end()) - row.begin());
     EXPECT_ITEMS(ik::argmin(a, axis), want);
   }
   EXPECT_EQ(ik::argmin(ik::asarray<float>({2, NAN, -inf, NAN})).item<int>(), 1);
@@ -116,7 +117,8 @@ TEST_P(Reductions, ProductsAndNorms) {
 }
 
 TEST_P(Reductions, HugeSumsAreExact) {
-  if (!device().info().is_gpu && device().kind() != ik::DeviceKind::cpu) GTEST_SKIP() << "PoCL caps a buffer's size";
+  if (!device().info().is_gpu && device().kind() != ik::DeviceKind::cpu)
+    GTEST_SKIP() << "PoCL caps a buffer's size";
   EXPECT_ITEMS(ik::sum(ik::ones({1 << 29}, ik::float32)), Floats{0x1p29});
   EXPECT_ITEMS(ik::sum(ik::ones({1 << 25, 2}, ik::float32), 0), Floats{0x1p25, 0x1p25});
   EXPECT_ITEMS(ik::sum(ik::ones({65537, 65536}, ik::int8), 1), Longs(65537, 65536));

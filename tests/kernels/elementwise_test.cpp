@@ -13,7 +13,8 @@ using Ints = std::vector<int>;
 
 DEVICE_SUITE(Elementwise);
 
-const ik::ElementwiseKernel combine("float p, const float *x, float *y, float q, float *z", "z[i] = p * x[i] + q * y[i]");
+const ik::ElementwiseKernel combine("float p, const float *x, float *y, float q, float *z",
+                                    "z[i] = p * x[i] + q * y[i]");
 
 Floats combined(const Floats& x, const Floats& y) {
   Floats z(x.size());
@@ -76,7 +77,8 @@ TEST_P(Elementwise, PointersPreambleOptionsAndStructs) {
     float v[3];
     double d;
   };
-  const ik::DType mixed = ik::DType::structure("mixed", {{"t", ik::uint8}, {"v", ik::float32, 3}, {"d", ik::float64}});
+  const ik::DType mixed =
+      ik::DType::structure("mixed", {{"t", ik::uint8}, {"v", ik::float32, 3}, {"d", ik::float64}});
   EXPECT_EQ(mixed.size(), 24);
   EXPECT_EQ(mixed.fields()[1].offset, 4);
   EXPECT_EQ(mixed.fields()[2].offset, 16);
@@ -139,20 +141,24 @@ TEST_P(Elementwise, EightThreadsShareOneKernel) {
 
 TEST_P(Elementwise, RefusesBadCalls) {
   const ik::Array x = ik::asarray({1.F, 2.F, 3.F});
-  const std::string wrong_type = message_of<ik::TypeError>([&] { ik::ElementwiseKernel("double *x", "x[i] = 0")(x); });
+  const std::string wrong_type =
+      message_of<ik::TypeError>([&] { ik::ElementwiseKernel("double *x", "x[i] = 0")(x); });
   for (const char* part : {"'x'", "double", "float32"}) EXPECT_CONTAINS(wrong_type, part);
   EXPECT_THROW(ik::ElementwiseKernel("int *x", "x[i] = 0")(x), ik::TypeError);
   EXPECT_CONTAINS(message_of<ik::TypeError>([&] { combine(1, x); }), "takes 5 arguments");
   EXPECT_CONTAINS(message_of<ik::TypeError>([&] { combine(1, 2, x, 1, x); }), "a scalar was given");
   EXPECT_CONTAINS(message_of<ik::TypeError>([&] { combine(x, x, x, 1, x); }), "'p'");
-  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { combine(1, x, ik::asarray({1.F}), 1, x); }), "'y' has 1 items");
+  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { combine(1, x, ik::asarray({1.F}), 1, x); }),
+                  "'y' has 1 items");
   EXPECT_THROW(ik::ElementwiseKernel("float *x, int k", "x[i] = k")(x, 2.5), ik::TypeError);
   EXPECT_THROW(ik::ElementwiseKernel("float *x, uchar k", "x[i] = k")(x, 256), ik::OverflowError);
   for (const ik::Device& other : ik::devices()) {
     if (other == device()) continue;
-    EXPECT_CONTAINS(message_of<ik::ValueError>([&] { combine(1, x, x.to_device(other), 1, x); }), "different devices");
+    EXPECT_CONTAINS(message_of<ik::ValueError>([&] { combine(1, x, x.to_device(other), 1, x); }),
+                    "different devices");
   }
-  const std::string syntax = message_of<ik::CompileError>([&] { ik::ElementwiseKernel("float *x", "x[i] = 1;\nx[i] = 2 * oops")(x); });
+  const std::string syntax = message_of<ik::CompileError>(
+      [&] { ik::ElementwiseKernel("float *x", "x[i] = 1;\nx[i] = 2 * oops")(x); });
   EXPECT_CONTAINS(syntax, "operation:2:12");
   EXPECT_CONTAINS(syntax, "x[i] = 2 * oops");
   EXPECT_ITEMS(x, Floats{1, 2, 3});
@@ -165,7 +171,8 @@ TEST_P(Elementwise, SignednessAloneIsAccepted) {
 }
 
 TEST_P(Elementwise, HugePast2To32Items) {
-  if (!device().info().is_gpu && device().kind() != ik::DeviceKind::cpu) GTEST_SKIP() << "PoCL caps a buffer's size";
+  if (!device().info().is_gpu && device().kind() != ik::DeviceKind::cpu)
+    GTEST_SKIP() << "PoCL caps a buffer's size";
   const std::int64_t n = (std::int64_t(1) << 32) + 3;
   const ik::Array x = ik::empty({n}, ik::uint8);
   ik::ElementwiseKernel("uchar *x", "x[i] = i % 251")(x);

@@ -21,7 +21,8 @@ auto tree(std::int64_t count, const Item& item, const Combine& combine, std::int
 
 template <class T>
 T tree_sum(const std::vector<T>& items) {
-  return tree(std::int64_t(items.size()), [&](std::int64_t k) { return items[k]; }, [](T a, T b) { return a + b; });
+  return tree(
+      std::int64_t(items.size()), [&](std::int64_t k) { return items[k]; }, [](T a, T b) { return a + b; });
 }
 
 /// Seeded values in [-0.4, 0.6) that use every bit, so that any change of order shows in a sum.
@@ -38,11 +39,13 @@ std::vector<T> noise(std::size_t count, std::uint64_t seed = 1) {
 /// "" if the bits are equal, else where they first differ. All NaNs count as one.
 template <class T>
 std::string difference(const std::vector<T>& got, const std::vector<T>& want) {
-  if (got.size() != want.size()) return "sizes " + std::to_string(got.size()) + " and " + std::to_string(want.size());
+  if (got.size() != want.size())
+    return "sizes " + std::to_string(got.size()) + " and " + std::to_string(want.size());
   for (std::size_t k = 0; k < got.size(); ++k) {
     const T a = got[k], b = want[k];
     if (std::memcmp(&a, &b, sizeof a) == 0 || (a != a && b != b)) continue;
-    return "item " + std::to_string(k) + " is " + to_string(isokern::Scalar(a)) + ", not " + to_string(isokern::Scalar(b));
+    return "item " + std::to_string(k) + " is " + to_string(isokern::Scalar(a)) + ", not " +
+           to_string(isokern::Scalar(b));
   }
   return "";
 }

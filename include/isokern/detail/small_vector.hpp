@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
 #include <initializer_list>
 #include <new>
 #include <type_traits>
@@ -25,13 +24,8 @@ class SmallVector {
   SmallVector(const SmallVector& other) { *this = other; }
   SmallVector& operator=(const SmallVector& other) {
     if (this == &other) return *this;
-    if (sizeof room_ <= 64 && capacity_ == N && other.capacity_ == N) {
-      std::memcpy(room_, other.room_, sizeof room_);
-      size_ = other.size_;
-    } else {
-      size_ = 0;
-      append(other.data_, other.size_);
-    }
+    size_ = 0;
+    append(other.data_, other.size_);
     return *this;
   }
   ~SmallVector() {
@@ -59,7 +53,12 @@ class SmallVector {
   }
   void append(const T* values, std::size_t count) {
     reserve(size_ + count);
-    std::copy_n(values, count, data_ + size_);
+    if (sizeof(T) == 1) {
+      std::copy_n(values, count, data_ + size_);
+    } else {
+      for (std::size_t at = 0; at < count; ++at)
+        data_[size_ + at] = values[at];  // too few to call memmove for
+    }
     size_ += count;
   }
   void resize(std::size_t count, T value = T()) {

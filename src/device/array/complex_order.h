@@ -12,4 +12,6 @@ IK_FN bool ik_complex_before_fN(ik_complex_fN x, ik_complex_fN y, int direction)
   return y.real == y.real && y.imag == y.imag && !(direction * ik_complex_order_fN(x, y) >= 0);
 }
 
-IK_FN ik_complex_fN ik_complex_scaled_fN(ik_complex_fN x, ik_real_fN factor) { return ik_cnew_fN(x.real * factor, x.imag * factor); }
+IK_FN ik_complex_fN ik_complex_scaled_fN(ik_complex_fN x, ik_real_fN factor) {
+  return ik_cnew_fN(x.real * factor, x.imag * factor);
+}

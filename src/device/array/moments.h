@@ -11,7 +11,7 @@ Accumulator NAMED(start)(Item x) {
   Accumulator a;
   a.count = 1;
   a.origin = x;
-  a.mean = x - x;  // NaN for an infinity, whose variance has no value
+  a.mean = x - x;                           // NaN for an infinity, whose variance has no value
   a.squares = a.scaled_squares = -(Item)0;  // adding -0 costs nothing
   return a;
 }
@@ -28,11 +28,13 @@ Accumulator NAMED(combine)(Accumulator a, Accumulator b) {
 }
 
 Item NAMED(variance)(Accumulator a, Item divisor) {
-  const Item variance = a.squares < INFINITY ? fabs(a.squares) / divisor : a.scaled_squares / divisor / SCALE / SCALE;
+  const Item variance =
+      a.squares < INFINITY ? fabs(a.squares) / divisor : a.scaled_squares / divisor / SCALE / SCALE;
   return a.mean == a.mean ? variance : a.mean;
 }
 
 Item NAMED(deviation)(Accumulator a, Item divisor) {
-  const Item deviation = a.squares < INFINITY ? sqrt(fabs(a.squares) / divisor) : sqrt(a.scaled_squares / divisor) / SCALE;
+  const Item deviation =
+      a.squares < INFINITY ? sqrt(fabs(a.squares) / divisor) : sqrt(a.scaled_squares / divisor) / SCALE;
   return a.mean == a.mean ? deviation : a.mean;
 }

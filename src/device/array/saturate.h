@@ -3,9 +3,9 @@
 // provides: ik_saturate_uchar_fN ik_saturate_ushort_fN ik_saturate_uint_fN ik_saturate_ulong_fN
 
 #undef IK_SATURATE
-#define IK_SATURATE(type, lowest, highest, past) \
-  IK_FN type ik_saturate_##type##_fN(ik_real_fN x) { \
-    const ik_real_fN inside = ((x > (ik_real_fN)(lowest)) & (x < past)) ? x : 0; \
+#define IK_SATURATE(type, lowest, highest, past)                                                    \
+  IK_FN type ik_saturate_##type##_fN(ik_real_fN x) {                                                \
+    const ik_real_fN inside = ((x > (ik_real_fN)(lowest)) & (x < past)) ? x : 0;                    \
     return x >= past ? (type)(highest) : x <= (ik_real_fN)(lowest) ? (type)(lowest) : (type)inside; \
   }
 IK_SATURATE(char, -128, 127, 0x1p7f)

@@ -31,7 +31,8 @@ IK_ENTRY(ik_map) {
 #else
   for (long group = begin; group < end; ++group) {
     const long above_x = group / IK_TILES_X, above_y = above_x / IK_TILES_Y;
-    const long x = (group - above_x * IK_TILES_X) * IK_TILE_WIDTH, top = (above_x - above_y * IK_TILES_Y) * IK_TILE_HEIGHT;
+    const long x = (group - above_x * IK_TILES_X) * IK_TILE_WIDTH,
+               top = (above_x - above_y * IK_TILES_Y) * IK_TILE_HEIGHT;
     const ik_place plane = ik_locate(a, ik_origin(), 0, IK_X - 1, above_y);
     const long bottom = ik_fewer(top + IK_TILE_HEIGHT, a->v.extent[IK_X - 1]);
     for (long y = top; y < bottom; ++y) {

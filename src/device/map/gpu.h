@@ -34,7 +34,8 @@ IK_KERNEL(IK_THREADS) ik_map(IK_PARAMETERS) {
   p = ik_step(a, p, IK_X, x);
 
   const long last_jump = (IK_DEPTH - 1) * jump;
-  if (x + (IK_RANK == 1 ? last_jump : 0) + IK_RUN <= a->v.extent[IK_X] && deep + last_jump < a->v.extent[IK_DEEP]) {
+  if (x + (IK_RANK == 1 ? last_jump : 0) + IK_RUN <= a->v.extent[IK_X] &&
+      deep + last_jump < a->v.extent[IK_DEEP]) {
     ik_items items[IK_DEPTH][IK_RUN];
     IK_UNROLL for (int r = 0; r < IK_DEPTH; ++r) ik_load_run(a, ik_step(a, p, IK_DEEP, r * jump), items[r]);
     IK_UNROLL for (int r = 0; r < IK_DEPTH; ++r) {

@@ -32,7 +32,8 @@ IK_FN void ik_merge(const ik_args* a, ik_band& left, const ik_band& right, long 
   IK_SIMD_LOOP for (long j = 0; j < count; ++j) left.set(j, ik_combine(a, left.get(j), right.get(j)));
 }
 
-IK_FN void ik_deliver(const ik_args* a, void* const* ik_arg, long row, long span, long spans, ik_value value) {
+IK_FN void ik_deliver(const ik_args* a, void* const* ik_arg, long row, long span, long spans,
+                      ik_value value) {
   if (spans > 1) {
     IK_EXTRA(ik_value, 1)[row * spans + span] = value;
   } else {
@@ -44,8 +45,10 @@ IK_FN void ik_deliver(const ik_args* a, void* const* ik_arg, long row, long span
 
 IK_FN void ik_reduce_group(const ik_args* a, void* const* ik_arg, long group) {
   const long width = a->v.extent[IK_FAST], bands = (width + IK_BAND - 1) / IK_BAND;
-  const long column = group % bands * IK_BAND, span = group / bands % IK_SPANS, row = group / bands / IK_SPANS * width + column;
-  const long count = ik_fewer(IK_BAND, width - column), first = span * IK_SPAN, length = ik_fewer(IK_SPAN, IK_LENGTH - first);
+  const long column = group % bands * IK_BAND, span = group / bands % IK_SPANS,
+             row = group / bands / IK_SPANS * width + column;
+  const long count = ik_fewer(IK_BAND, width - column), first = span * IK_SPAN,
+             length = ik_fewer(IK_SPAN, IK_LENGTH - first);
   const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
   ik_band nodes[18];  // A span has at most 2^16 items.
   int top = 0;
@@ -55,7 +58,8 @@ IK_FN void ik_reduce_group(const ik_args* a, void* const* ik_arg, long group) {
       ik_merge(a, nodes[top - 2], nodes[top - 1], count);
     }
   }
-  for (long j = 0; j < count; ++j) ik_deliver(a, ik_arg, row + j, span, IK_SPANS, top ? nodes[0].get(j) : ik_neutral(a));
+  for (long j = 0; j < count; ++j)
+    ik_deliver(a, ik_arg, row + j, span, IK_SPANS, top ? nodes[0].get(j) : ik_neutral(a));
 }
 
 #else
@@ -104,7 +108,8 @@ IK_ENTRY(ik_reduce) {
   for (long group = begin; group < end; ++group) {
     if (IK_FROM_PARTIALS) {
       ik_tree tree;
-      for (long span = 0; span < IK_SPANS; ++span) tree.push(a, IK_EXTRA(ik_value, 0)[group * IK_SPANS + span]);
+      for (long span = 0; span < IK_SPANS; ++span)
+        tree.push(a, IK_EXTRA(ik_value, 0)[group * IK_SPANS + span]);
       ik_deliver(a, ik_arg, group, 0, 1, tree.total(a));
     } else {
       ik_reduce_group(a, ik_arg, group);

@@ -7,9 +7,9 @@
 // lie closer in memory.
 
 #define IK_ROWS a->v.knob[0]
-#define IK_LENGTH a->v.knob[1]                 // items, or partial results, in each row
-#define IK_SPAN_SHIFT ((uint)a->v.knob[2])     // a span has 2^this runs
-#define IK_SPANS ((uint)a->v.knob[3])          // in each row
+#define IK_LENGTH a->v.knob[1]              // items, or partial results, in each row
+#define IK_SPAN_SHIFT ((uint)a->v.knob[2])  // a span has 2^this runs
+#define IK_SPANS ((uint)a->v.knob[3])       // in each row
 #define IK_FROM_PARTIALS a->v.knob[4]
 #define IK_MIRRORED a->v.knob[5]
 #define IK_SLOTS (IK_THREADS * IK_DEPTH)
@@ -17,14 +17,14 @@
 #define IK_PADDED(slot) ((slot) + (slot) / 32)  // spreads strided access over the banks
 
 // The tree over the first `count` of `size` values.
-#define IK_TREE(values, size, count) \
-  IK_UNROLL for (int level = 0; level < 5; ++level) { \
-    IK_UNROLL for (int k = 0; k < size; ++k) { \
-      const int right = k + (1 << level); \
-      if (k % (2 << level) == 0 && right < size && right < count) { \
+#define IK_TREE(values, size, count)                                            \
+  IK_UNROLL for (int level = 0; level < 5; ++level) {                           \
+    IK_UNROLL for (int k = 0; k < size; ++k) {                                  \
+      const int right = k + (1 << level);                                       \
+      if (k % (2 << level) == 0 && right < size && right < count) {             \
         values[k] = ik_combine(a, values[k], values[right < size ? right : 0]); \
-      } \
-    } \
+      }                                                                         \
+    }                                                                           \
   }
 
 IK_FN ik_value ik_reduce_items(const ik_args* a, long row, long first) {
@@ -57,7 +57,8 @@ IK_FN long ik_partial_index(const ik_args* a, long row, long k, long length) {
   return IK_ACROSS ? k * IK_ROWS + row : row * length + k;
 }
 
-IK_FN ik_value ik_reduce_partials(const ik_args* a, IK_GLOBAL const ik_value* partials, long row, long first) {
+IK_FN ik_value ik_reduce_partials(const ik_args* a, IK_GLOBAL const ik_value* partials, long row,
+                                  long first) {
   const int count = (int)ik_fewer(IK_RUN, IK_LENGTH - first);
   ik_value values[IK_RUN];
   IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
@@ -70,27 +71,32 @@ IK_FN ik_value ik_reduce_partials(const ik_args* a, IK_GLOBAL const ik_value* pa
 // Work item `t` of a level with 2^`node_shift` nodes in each of 2^`row_shift` rows.
 #define IK_ROW_OF(t, node_shift) (IK_ACROSS ? (t) & ((1u << row_shift) - 1) : (t) >> (node_shift))
 #define IK_NODE_OF(t, node_shift) (IK_ACROSS ? (t) >> row_shift : (t) & ((1u << (node_shift)) - 1))
-#define IK_SLOT(row, run) slots[IK_PADDED(IK_ACROSS ? ((run) << row_shift) + (row) : ((row) << IK_SPAN_SHIFT) + (run))]
+#define IK_SLOT(row, run) \
+  slots[IK_PADDED(IK_ACROSS ? ((run) << row_shift) + (row) : ((row) << IK_SPAN_SHIFT) + (run))]
 
 IK_KERNEL(IK_THREADS) ik_reduce(IK_PARAMETERS) {
   IK_SHARED ik_value slots[IK_PADDED(IK_SLOTS)];
   IK_BIND(a);
   uint row_shift = 0;
-  IK_UNROLL for (uint bit = 1; bit < IK_SLOTS; bit *= 2) ++row_shift;
+  IK_UNROLL for (uint bit = 1; bit < IK_SLOTS; bit *= 2)++ row_shift;
   row_shift -= IK_SPAN_SHIFT;
   const uint bands = (uint)((IK_ROWS - 1) >> row_shift) + 1;
-  const uint quotient = IK_GROUP / (IK_ACROSS ? bands : IK_SPANS), rest = IK_GROUP - quotient * (IK_ACROSS ? bands : IK_SPANS);
+  const uint quotient = IK_GROUP / (IK_ACROSS ? bands : IK_SPANS),
+             rest = IK_GROUP - quotient * (IK_ACROSS ? bands : IK_SPANS);
   const uint span = IK_ACROSS ? quotient : rest;
-  const long first_row = (long)(IK_ACROSS ? rest : quotient) << row_shift, first = ((long)span << IK_SPAN_SHIFT) * IK_RUN;
+  const long first_row = (long)(IK_ACROSS ? rest : quotient) << row_shift,
+             first = ((long)span << IK_SPAN_SHIFT) * IK_RUN;
   const uint rows = (uint)ik_fewer(1L << row_shift, IK_ROWS - first_row);
-  const uint runs = (uint)ik_fewer(1L << IK_SPAN_SHIFT, (long)((ulong)(IK_LENGTH - first + IK_RUN - 1) / IK_RUN));
+  const uint runs =
+      (uint)ik_fewer(1L << IK_SPAN_SHIFT, (long)((ulong)(IK_LENGTH - first + IK_RUN - 1) / IK_RUN));
 
   const uint used_slots = IK_ACROSS ? runs << row_shift : rows << IK_SPAN_SHIFT;
   IK_NO_UNROLL for (uint t = IK_THREAD; t < used_slots; t += IK_THREADS) {
     const uint row = IK_ROW_OF(t, IK_SPAN_SHIFT), run = IK_NODE_OF(t, IK_SPAN_SHIFT);
     if (row >= rows || run >= runs) continue;
     if (IK_FROM_PARTIALS) {
-      slots[IK_PADDED(t)] = ik_reduce_partials(a, IK_EXTRA(ik_value, 0), first_row + row, first + run * IK_RUN);
+      slots[IK_PADDED(t)] =
+          ik_reduce_partials(a, IK_EXTRA(ik_value, 0), first_row + row, first + run * IK_RUN);
     } else {
       slots[IK_PADDED(t)] = ik_reduce_items(a, first_row + row, first + run * IK_RUN);
     }
