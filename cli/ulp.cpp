@@ -73,7 +73,9 @@ constexpr std::int64_t all_floats = std::int64_t{1} << 32, chunk = 1 << 24;
 // What goes with the first argument whose bits are `u`: between 2^-8 and 2^8 in size.
 constexpr const char* second_argument_text = R"(
 float second_argument(uint u) { return as_float((u * 0x85ebca6bu & 0x87ffffffu) + 0x3b800000u); })";
-float second_argument(std::uint32_t u) { return std::bit_cast<float>((u * 0x85ebca6bU & 0x87ffffffU) + 0x3b800000U); }
+float second_argument(std::uint32_t u) {
+  return std::bit_cast<float>((u * 0x85ebca6bU & 0x87ffffffU) + 0x3b800000U);
+}
 
 constexpr const char* digest_text = R"(
 uint result_bits(uint u) {
@@ -128,15 +130,30 @@ class Probe {
       : function_(function),
         points_(settings.points),
         stride_(settings.exhaustive ? 1 : scatter),
-        digest_({uint32, "0", "a + b", "digest(" + input + ")", sweep, text(digest_text), "digest", {}, math}),
-        errors_({DType::structure("ulp_errors", {{"worst", uint64}, {"sum", float64}, {"count", float64}}), "",
-                 "merge(a, b)", "measure(" + input + ")", sweep, text(error_text), "errors", {}, math}),
-        results_({"uint* out, " + sweep, "out[i] = result_bits(" + input + ")", text(digest_text), "results", {}, math}),
+        digest_(
+            {uint32, "0", "a + b", "digest(" + input + ")", sweep, text(digest_text), "digest", {}, math}),
+        errors_({DType::structure("ulp_errors", {{"worst", uint64}, {"sum", float64}, {"count", float64}}),
+                 "",
+                 "merge(a, b)",
+                 "measure(" + input + ")",
+                 sweep,
+                 text(error_text),
+                 "errors",
+                 {},
+                 math}),
+        results_({"uint* out, " + sweep,
+                  "out[i] = result_bits(" + input + ")",
+                  text(digest_text),
+                  "results",
+                  {},
+                  math}),
         timed_({"const float* in, float* out", timed_text(), text(""), "timed", {}, math}) {}
 
   std::int64_t chunks() const { return (points_ + chunk - 1) / chunk; }
 
-  std::uint32_t digest(Device device, std::int64_t k) const { return reduce(digest_, device, k).item<std::uint32_t>(); }
+  std::uint32_t digest(Device device, std::int64_t k) const {
+    return reduce(digest_, device, k).item<std::uint32_t>();
+  }
   Errors errors(Device device, std::int64_t k) const { return reduce(errors_, device, k).item<Errors>(); }
 
   std::vector<std::uint32_t> results(Device device, std::int64_t k) const {
@@ -179,8 +196,10 @@ class Probe {
 
   // Between -23 and -2.26 lgamma has zeros, near which only its absolute error is bounded.
   std::string text(const char* body) const {
-    return "#define F(x, y) " + function_.name + (function_.binary ? "(x, y)" : "(x)") + "\n#define SMALLEST(x) (" +
-           (function_.name == "lgamma" ? "x > -23.0f && x < -2.26f ? 1.0 : " : "") + "0x1p-126)" + second_argument_text + body;
+    return "#define F(x, y) " + function_.name + (function_.binary ? "(x, y)" : "(x)") +
+           "\n#define SMALLEST(x) (" +
+           (function_.name == "lgamma" ? "x > -23.0f && x < -2.26f ? 1.0 : " : "") + "0x1p-126)" +
+           second_argument_text + body;
   }
 
   // Enough evaluations for each item that memory is not the limit.
@@ -206,7 +225,8 @@ class Progress {
     const auto now = std::chrono::steady_clock::now();
     if (!wanted_ || now - last_ < std::chrono::milliseconds(terminal_ ? 100 : 5000)) return;
     last_ = now;
-    std::fprintf(stderr, terminal_ ? "\r\033[K%s: %d%%" : "%s: %d%%\n", what.c_str(), int(100 * done / total));
+    std::fprintf(stderr, terminal_ ? "\r\033[K%s: %d%%" : "%s: %d%%\n", what.c_str(),
+                 int(100 * done / total));
   }
   void clear() const {
     if (wanted_ && terminal_) std::fputs("\r\033[K", stderr);
@@ -233,7 +253,8 @@ class Study {
   void list_compiles(std::vector<std::function<void()>>& jobs) const {
     jobs.emplace_back([this] { ours_.prepare_digest(host_); });
     for (const Device device : settings_.devices) {
-      if (device != host_ || settings_.native) jobs.emplace_back([this, device] { subject().prepare_digest(device); });
+      if (device != host_ || settings_.native)
+        jobs.emplace_back([this, device] { subject().prepare_digest(device); });
       if (device.info().has_double && (settings_.native || device == fastest_first().front()))
         jobs.emplace_back([this, device] { subject().prepare_errors(device); });
       if (!settings_.rates) continue;
@@ -328,7 +349,8 @@ class Study {
   void print_rates(Device device) const {
     static const ElementwiseKernel fill("float* x, float low, float width",
                                         "x[i] = low + width * 0x1p-24f * (((uint)i * 0x9e3779b1u) >> 8)");
-    const Array in = empty({std::int64_t{device.info().compute_units} << (device.info().is_gpu ? 18 : 15)}, float32, device);
+    const Array in = empty({std::int64_t{device.info().compute_units} << (device.info().is_gpu ? 18 : 15)},
+                           float32, device);
     fill(in, float(function_.low), float(function_.high - function_.low));
     const double ours = ours_.rate(in), vendors = vendors_.rate(in);
     std::printf(" %.4g | %.4g | %.2f |", ours * 1e-9, vendors * 1e-9, vendors / ours);
@@ -363,7 +385,8 @@ void add_function(const std::string& name, Settings& settings) {
       throw ValueError("--exhaustive needs a function of one argument, but " + name + " has two");
     if (possible && (name == function.name || name == "all")) settings.functions.push_back(function);
   }
-  if (settings.functions.size() == before) throw ValueError("no function '" + name + "'; give `all` or any of" + names);
+  if (settings.functions.size() == before)
+    throw ValueError("no function '" + name + "'; give `all` or any of" + names);
 }
 
 std::int64_t parse_points(const std::string& text) {
@@ -375,9 +398,13 @@ std::int64_t parse_points(const std::string& text) {
 }
 
 Settings parse(int argc, char** argv) {
-  static const option options[] = {{"device", required_argument, nullptr, 'd'}, {"points", required_argument, nullptr, 'p'},
-                                   {"exhaustive", no_argument, nullptr, 'e'},   {"native", no_argument, nullptr, 'n'},
-                                   {"no-rate", no_argument, nullptr, 'r'},      {"help", no_argument, nullptr, 'h'}, {}};
+  static const option options[] = {{"device", required_argument, nullptr, 'd'},
+                                   {"points", required_argument, nullptr, 'p'},
+                                   {"exhaustive", no_argument, nullptr, 'e'},
+                                   {"native", no_argument, nullptr, 'n'},
+                                   {"no-rate", no_argument, nullptr, 'r'},
+                                   {"help", no_argument, nullptr, 'h'},
+                                   {}};
   Settings settings;
   optind = opterr = 0;
   for (int letter = 0; (letter = getopt_long(argc, argv, ":h", options, nullptr)) != -1;) {
@@ -417,7 +444,8 @@ int ulp_command(int argc, char** argv) {
   std::vector<Study> studies;
   studies.reserve(settings.functions.size());
   std::vector<std::function<void()>> compiles;
-  for (const Function& function : settings.functions) studies.emplace_back(function, settings).list_compiles(compiles);
+  for (const Function& function : settings.functions)
+    studies.emplace_back(function, settings).list_compiles(compiles);
   run_in_parallel(compiles);
 
   std::printf("| function | device | largest ULP | mean ULP | worst input | differ from host |%s\n",

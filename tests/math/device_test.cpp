@@ -19,35 +19,59 @@ struct Case {
 };
 
 // `other` and `whole` take second results.
-#define CASE(...)                                                                         \
-  Case<T> {                                                                               \
-    #__VA_ARGS__, [](T x, [[maybe_unused]] T y, [[maybe_unused]] int n) -> T {            \
+#define CASE(...)                                                                       \
+  Case<T> {                                                                             \
+#__VA_ARGS__, [](T x, [[maybe_unused]] T y, [[maybe_unused]] int n) -> T {            \
       [[maybe_unused]] T other = 0;                                                       \
       [[maybe_unused]] int whole = 0;                                                     \
       return ik::math::__VA_ARGS__;                                                       \
-    }                                                                                     \
+    } \
   }
 
 // These have no loops or branches, so on the CPU the kernel that holds them calls the vector routines.
 template <class T>
 std::vector<Case<T>> vector_cases() {
-  return {CASE(exp(x)), CASE(exp2(x)), CASE(exp10(x)), CASE(expm1(x)), CASE(log(x)), CASE(log2(x)), CASE(log10(x)),
-          CASE(log1p(x)), CASE(pow(x, y)), CASE(sqrt(x)), CASE(rsqrt(x)), CASE(cbrt(x)), CASE(hypot(x, y)),
-          CASE(sin(x)), CASE(cos(x)), CASE(tan(x)), CASE(sinpi(x)), CASE(cospi(x)), CASE(tanpi(x)), CASE(asin(x)),
-          CASE(acos(x)), CASE(atan(x)), CASE(atan2(x, y)), CASE(sinh(x)), CASE(cosh(x)), CASE(tanh(x)), CASE(asinh(x)),
-          CASE(acosh(x)), CASE(atanh(x)), CASE(erf(x)), CASE(erfc(x)), CASE(fmod(x, y)), CASE(floor(x)), CASE(ceil(x)),
-          CASE(trunc(x)), CASE(rint(x)), CASE(round(x)), CASE(fmin(x, y)), CASE(fmax(x, y)), CASE(fma(x, y, x))};
+  return {CASE(exp(x)),   CASE(exp2(x)),    CASE(exp10(x)),    CASE(expm1(x)),   CASE(log(x)),
+          CASE(log2(x)),  CASE(log10(x)),   CASE(log1p(x)),    CASE(pow(x, y)),  CASE(sqrt(x)),
+          CASE(rsqrt(x)), CASE(cbrt(x)),    CASE(hypot(x, y)), CASE(sin(x)),     CASE(cos(x)),
+          CASE(tan(x)),   CASE(sinpi(x)),   CASE(cospi(x)),    CASE(tanpi(x)),   CASE(asin(x)),
+          CASE(acos(x)),  CASE(atan(x)),    CASE(atan2(x, y)), CASE(sinh(x)),    CASE(cosh(x)),
+          CASE(tanh(x)),  CASE(asinh(x)),   CASE(acosh(x)),    CASE(atanh(x)),   CASE(erf(x)),
+          CASE(erfc(x)),  CASE(fmod(x, y)), CASE(floor(x)),    CASE(ceil(x)),    CASE(trunc(x)),
+          CASE(rint(x)),  CASE(round(x)),   CASE(fmin(x, y)),  CASE(fmax(x, y)), CASE(fma(x, y, x))};
 }
 
 template <class T>
 std::vector<Case<T>> other_cases() {
-  return {CASE(powr(x, y)), CASE(pown(x, n)), CASE(rootn(x, n)), CASE(asinpi(x)), CASE(acospi(x)), CASE(atanpi(x)),
-          CASE(atan2pi(x, y)), CASE(tgamma(x)), CASE(lgamma(x)), CASE(fdim(x, y)), CASE(minmag(x, y)),
-          CASE(maxmag(x, y)), CASE(remainder(x, y)), CASE(ldexp(x, n)), CASE(logb(x)), CASE(ilogb(x)),
-          CASE(nextafter(x, y)), CASE(sincos(x, &other), other), CASE(modf(x, &other)), CASE(fract(x, &other)),
-          CASE(frexp(x, &whole)), CASE(frexp(x, &whole), whole), CASE(remquo(x, y, &whole), whole),
-          CASE(lgamma_r(x, &whole), whole), CASE(approx_exp(x, 6)), CASE(approx_log(x, 6)),
-          CASE(approx_atan2(x, y, 9)), CASE(fast_sin(x, 5)), CASE(fast_cos(x, n))};
+  return {CASE(powr(x, y)),
+          CASE(pown(x, n)),
+          CASE(rootn(x, n)),
+          CASE(asinpi(x)),
+          CASE(acospi(x)),
+          CASE(atanpi(x)),
+          CASE(atan2pi(x, y)),
+          CASE(tgamma(x)),
+          CASE(lgamma(x)),
+          CASE(fdim(x, y)),
+          CASE(minmag(x, y)),
+          CASE(maxmag(x, y)),
+          CASE(remainder(x, y)),
+          CASE(ldexp(x, n)),
+          CASE(logb(x)),
+          CASE(ilogb(x)),
+          CASE(nextafter(x, y)),
+          CASE(sincos(x, &other), other),
+          CASE(modf(x, &other)),
+          CASE(fract(x, &other)),
+          CASE(frexp(x, &whole)),
+          CASE(frexp(x, &whole), whole),
+          CASE(remquo(x, y, &whole), whole),
+          CASE(lgamma_r(x, &whole), whole),
+          CASE(approx_exp(x, 6)),
+          CASE(approx_log(x, 6)),
+          CASE(approx_atan2(x, y, 9)),
+          CASE(fast_sin(x, 5)),
+          CASE(fast_cos(x, n))};
 }
 
 template <class T>
@@ -59,7 +83,8 @@ std::vector<Case<T>> complex_cases() {
     cases.push_back({"w.imag", [host](T x, T y, int) { return host({x, y}).imag(); }});
   };
 #define COMPLEX(name) add(#name "(z)", [](Complex z) { return ik::math::name(z); })
-  COMPLEX(exp), COMPLEX(log), COMPLEX(sqrt), COMPLEX(sin), COMPLEX(cos), COMPLEX(tan), COMPLEX(sinh), COMPLEX(cosh);
+  COMPLEX(exp), COMPLEX(log), COMPLEX(sqrt), COMPLEX(sin), COMPLEX(cos), COMPLEX(tan), COMPLEX(sinh),
+      COMPLEX(cosh);
   COMPLEX(tanh), COMPLEX(asin), COMPLEX(acos), COMPLEX(atan), COMPLEX(asinh), COMPLEX(acosh), COMPLEX(atanh);
   add("NAMED(pow)(z, z)", [](Complex z) { return ik::math::pow(z, z); });
   add("NAMED(mul)(z, NAMED(new)(y, 3))", [](Complex z) { return ik::math::mul(z, {z.imag(), 3}); });
@@ -90,8 +115,9 @@ void expect_host_bits(ik::Device device, const std::vector<Case<T>>& cases) {
     for (std::size_t j = 0; j < results.size(); ++j) {
       const T expected = cases[k].host(all.x[j], all.y[j], all.n[j]);
       if (samples::same(results[j], expected)) continue;
-      ADD_FAILURE() << "case " << k << ", " << cases[k].text << std::hexfloat << ", at x = " << all.x[j] << ", y = " << all.y[j]
-                    << ", n = " << all.n[j] << " gave " << results[j] << ", not " << expected;
+      ADD_FAILURE() << "case " << k << ", " << cases[k].text << std::hexfloat << ", at x = " << all.x[j]
+                    << ", y = " << all.y[j] << ", n = " << all.n[j] << " gave " << results[j] << ", not "
+                    << expected;
       break;
     }
   }

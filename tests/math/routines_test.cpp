@@ -1,4 +1,5 @@
-// The library's vector routines, called by their ABI names: which of them a kernel uses is up to its compiler.
+// The library's vector routines, called by their ABI names: which of them a kernel uses is up to its
+// compiler.
 #ifdef __x86_64__
 #include <dlfcn.h>
 #include <gtest/gtest.h>
@@ -11,14 +12,14 @@
 namespace {
 
 // Each caller must be compiled for its vector's width. Unary routines ignore the second register.
-#define CALLER(name, bytes, features)                                                                  \
+#define CALLER(name, bytes, features)                                                                   \
   __attribute__((target(features))) void name(void* routine, const void* x, const void* y, void* out) { \
-    using Vector = float __attribute__((vector_size(bytes)));                                          \
-    Vector a, b;                                                                                       \
-    std::memcpy(&a, x, bytes);                                                                         \
-    std::memcpy(&b, y, bytes);                                                                         \
-    a = reinterpret_cast<Vector (*)(Vector, Vector)>(routine)(a, b);                                   \
-    std::memcpy(out, &a, bytes);                                                                       \
+    using Vector = float __attribute__((vector_size(bytes)));                                           \
+    Vector a, b;                                                                                        \
+    std::memcpy(&a, x, bytes);                                                                          \
+    std::memcpy(&b, y, bytes);                                                                          \
+    a = reinterpret_cast<Vector (*)(Vector, Vector)>(routine)(a, b);                                    \
+    std::memcpy(out, &a, bytes);                                                                        \
   }
 CALLER(call_128, 16, "avx2")
 CALLER(call_256, 32, "avx2")
@@ -28,9 +29,11 @@ template <class T>
 void expect_scalar_bits(char isa, std::size_t bytes, decltype(call_128)* call) {
   const auto all = samples::arguments<T>();
   const std::size_t lanes = bytes / sizeof(T);
-  for (const auto& [function, arity] : {std::pair{"exp", "v"}, {"log", "v"}, {"sin", "v"}, {"general_pow", "vv"}}) {
+  for (const auto& [function, arity] :
+       {std::pair{"exp", "v"}, {"log", "v"}, {"sin", "v"}, {"general_pow", "vv"}}) {
     const std::string name = std::string("ik_") + function + (sizeof(T) == 4 ? "_f32" : "_f64");
-    const std::string vector_name = std::string("_ZGV") + isa + "N" + std::to_string(lanes) + arity + "_" + name;
+    const std::string vector_name =
+        std::string("_ZGV") + isa + "N" + std::to_string(lanes) + arity + "_" + name;
     const auto scalar = reinterpret_cast<T (*)(T, T)>(dlsym(RTLD_DEFAULT, name.c_str()));
     void* const vector = dlsym(RTLD_DEFAULT, vector_name.c_str());
     ASSERT_TRUE(scalar && vector) << vector_name;

@@ -1,5 +1,5 @@
-// Cheap approximations whose polynomial's degree the caller chooses; docs/math.md has their errors and
-// ranges. provides: ik_approx_exp_fN ik_approx_log_fN ik_approx_atan2_fN ik_fast_sin_fN ik_fast_cos_fN
+// Cheap approximations of a degree that the caller chooses. docs/math.md has their errors and ranges.
+// provides: ik_approx_exp_fN ik_approx_log_fN ik_approx_atan2_fN ik_fast_sin_fN ik_fast_cos_fN
 
 // At the two limits the power of two comes out as zero and as infinity.
 IK_FN ik_real_fN ik_approx_exp_fN(ik_real_fN x, int degree) {

@@ -1,6 +1,6 @@
 // Complex exponential, logarithm, root and power, with the special values of C's Annex G.
 // provides: ik_cabs_fN ik_carg_fN ik_cexp_fN ik_clog_fN ik_csqrt_fN ik_cpow_fN ik_exp_times_fN
-// ik_log_hypot_fN
+// provides: ik_log_hypot_fN
 
 IK_FN ik_real_fN ik_cabs_fN(ik_complex_fN z) { return ik_hypot_fN(z.real, z.imag); }
 IK_FN ik_real_fN ik_carg_fN(ik_complex_fN z) { return ik_atan2_fN(z.imag, z.real); }
