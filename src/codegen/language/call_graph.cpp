@@ -29,7 +29,7 @@ bool is_worth_inlining(const CallGraph::Function& function, const Target& target
 bool is_work_item_function(const Token& word) {
   return word.in(
       "get_work_dim get_global_id get_global_size get_global_offset get_local_id get_local_size get_group_id "
-      "get_num_groups barrier work_group_barrier async_work_group_copy async_work_group_strided_copy "
+      "get_num_groups barrier work_group_barrier async_work_group_copy "
       "wait_group_events");
 }
 
@@ -52,6 +52,7 @@ CallGraph::CallGraph(const Unit& unit) {
     for (const Range range : entry.second) {
       for_each_call(unit.file(), range, [&](const std::string& callee) {
         ++functions_[callee].call_sites;
+        if (callee == entry.first && entry.second.size() > 1) return;  // One overload calls another.
         callers[callee].push_back(entry.first);
         ++waiting[entry.first];
       });
@@ -70,6 +71,7 @@ CallGraph::CallGraph(const Unit& unit) {
       function.size = std::max(function.size, body.size);
       function.needs_item |= body.needs_item;
       function.has_barrier |= body.has_barrier;
+      function.sees_group |= body.sees_group;
     }
     function.is_inlined = is_worth_inlining(function, unit.target);
   };
@@ -94,6 +96,7 @@ CallGraph::CallGraph(const Unit& unit) {
     if (!function.is_recursive) continue;
     function.needs_item = needs_item;
     function.has_barrier = has_barrier;
+    function.sees_group = needs_item;
     function.cost = std::min(most, function.cost * assumed_trips);
   }
 }
@@ -120,12 +123,14 @@ CallGraph::Function CallGraph::measure(const Tokens& t, Range range) const {
       size = callee->is_inlined ? callee->size : 5;
       total.needs_item |= callee->needs_item;
       total.has_barrier |= callee->has_barrier;
+      total.sees_group |= callee->sees_group;
     } else if (token.is_word() && t[k + 1] == "(" && !is_keyword(token.text)) {
       cost = size = builtin_cost(token.text);
       total.needs_item |= is_work_item_function(token);
       total.has_barrier |= token.in("barrier work_group_barrier wait_group_events");
     }
     total.needs_item |= token == "ik_item_state";
+    total.sees_group |= total.has_barrier || (token.is_word() && token.in("__local get_local_id get_group_id"));
     for (std::size_t depth = 0; depth < std::min<std::size_t>(loop_ends.size(), 3); ++depth)
       cost *= assumed_trips;
     total.cost = std::min(most, total.cost + cost);

@@ -15,6 +15,7 @@ class CallGraph {
     bool is_inlined = true;
     bool needs_item = false;  ///< It asks which work item it is.
     bool has_barrier = false;
+    bool sees_group = false;  ///< It could tell if the items were grouped in another way.
   };
 
   explicit CallGraph(const Unit& unit);

@@ -1,5 +1,7 @@
 #include "codegen/language/draft.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 
 namespace isokern::codegen {
@@ -25,10 +27,33 @@ void Draft::drop(Range range) {
   for (std::size_t k = range.begin; k < range.end; ++k) pieces_[k] = {};
 }
 
+void Draft::wrap(Range range, std::string before, std::string after) {
+  const std::size_t length = range.end - range.begin;
+  const auto add = [&](Wrappers& wrappers, std::string& text) {
+    const auto place = std::partition_point(wrappers.begin(), wrappers.end(), [&](const auto& other) { return other.first <= length; });
+    wrappers.emplace(place, length, std::move(text));
+  };
+  if (!before.empty()) add(pieces_[range.begin].before, before);
+  if (!after.empty()) add(pieces_[range.end - 1].after, after);
+}
+
+std::string Draft::piece(std::size_t k, std::size_t longest) const {
+  std::string out;
+  const Piece& piece = pieces_[k];
+  for (auto wrapper = piece.before.rbegin(); wrapper != piece.before.rend(); ++wrapper) {
+    if (wrapper->first <= longest) out += wrapper->second;
+  }
+  out += piece.text;
+  for (const auto& [length, text] : piece.after) {
+    if (length <= longest) out += text;
+  }
+  return out;
+}
+
 std::string Draft::text(Range range) const {
   std::string out;
   for (std::size_t k = range.begin; k < range.end; ++k) {
-    out += cat(pieces_[k].before, pieces_[k].text, pieces_[k].after, " ");
+    out += piece(k, range.end - range.begin) + " ";
   }
   return out;
 }
@@ -41,7 +66,7 @@ std::string Draft::emit(Range range, SourceMap& map) const {
   std::size_t line_start = out.size();
   bool wants_break = false;
   for (std::size_t k = range.begin; k < range.end; ++k) {
-    const std::string text = cat(pieces_[k].before, pieces_[k].text, pieces_[k].after);
+    const std::string text = piece(k);
     wants_break |= t[k].starts_line;
     if (text.empty()) continue;
     if (out.size() > line_start && (wants_break || out.size() + text.size() > line_start + width)) {

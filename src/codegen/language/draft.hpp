@@ -11,9 +11,9 @@ class Draft {
 
   void set(std::size_t k, std::string text) { pieces_[k].text = std::move(text); }
   void drop(Range range);
-  /// What is added later goes further out.
-  void prepend(std::size_t k, std::string_view text) { pieces_[k].before.insert(0, text); }
-  void append(std::size_t k, std::string_view text) { pieces_[k].after += text; }
+  /// Wrappers nest by their ranges. Of two with the same range, the later goes outside.
+  void wrap(Range range, std::string before, std::string after);
+  void prepend(std::size_t k, std::string text) { wrap({k, none}, std::move(text), ""); }
 
   /// On one line, for use inside other text.
   std::string text(Range range) const;
@@ -23,9 +23,13 @@ class Draft {
   const Tokens& t;
 
  private:
+  using Wrappers = std::vector<std::pair<std::size_t, std::string>>;  // by length, shortest first
   struct Piece {
-    std::string before, text, after;
+    std::string text;
+    Wrappers before, after;
   };
+  std::string piece(std::size_t k, std::size_t longest = none) const;
+
   std::vector<Piece> pieces_;
 };
 

@@ -89,7 +89,7 @@ Type Outline::read_specifiers(const Tokens& t, std::size_t& k) const {
 }
 
 Declaration Outline::read_declarator(const Tokens& t, std::size_t k, Type base) const {
-  Declaration result{base};
+  Declaration result{.type = base, .begin = k};
   Type& type = result.type;
   for (; t[k].in("* &") || is_qualifier(t[k].text); k = skip_attributes(t, k + 1)) {
     type.pointers += t[k] == "*";
@@ -115,6 +115,38 @@ Declaration Outline::read_declarator(const Tokens& t, std::size_t k, Type base) 
 Declaration Outline::read_declaration(const Tokens& t, std::size_t k) const {
   const Type base = read_specifiers(t, k);
   return read_declarator(t, k, base);
+}
+
+std::size_t expression_end(const Tokens& t, std::size_t k) {
+  for (int open = 0; k < t.size() && !t[k].closes() && !t[k].in(", ;"); k = t.after(k)) {
+    open += t[k] == "?" ? 1 : t[k] == ":" ? -1 : 0;
+    if (open < 0) break;
+  }
+  return k;
+}
+
+std::vector<Declaration> Outline::read_variables(const Tokens& t, std::size_t k) const {
+  std::vector<Declaration> found;
+  const bool starts_statement = k == 0 || t[k - 1].in("; { }") || (t[k - 1] == "(" && t[k - 2] == "for");
+  if (!starts_statement || !(starts_type(t[k]) || t[k].in("typedef __attribute__"))) return found;
+  k += t[k] == "typedef";
+  const Type base = read_specifiers(t, k);
+  do {
+    const Declaration variable = read_declarator(t, k, base);
+    if (variable.name == none) break;
+    found.push_back(variable);
+    k = expression_end(t, variable.end);
+  } while (t[k++] == ",");
+  return found;
+}
+
+std::size_t Outline::operand_end(const Tokens& t, std::size_t k) const {
+  while (t[k].in("+ - ! ~ * & ++ --") || (t[k] == "sizeof" && t[k + 1] != "(") || (cast_at(t, k) && t[t.after(k)] != "{")) {
+    k = t.after(k);
+  }
+  if (k >= t.size() || t[k].closes()) return k;
+  for (k = t.after(k); t[k].in("( [ { . -> :: ++ --");) k = t[k].in(". -> ::") && t[k + 1].is_word() ? k + 2 : t.after(k);
+  return k;
 }
 
 std::optional<Type> Outline::cast_at(const Tokens& t, std::size_t k) const {

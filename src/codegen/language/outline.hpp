@@ -25,8 +25,12 @@ struct Type {
 struct Declaration {
   Type type;
   std::size_t name = none;  ///< The token.
+  std::size_t begin = 0;  ///< Of the declarator.
   std::size_t end = 0;      ///< The token after the declarator.
 };
+
+/// The comma, semicolon or closing bracket that ends the expression which starts at `k`.
+std::size_t expression_end(const Tokens& t, std::size_t k);
 
 /// A function at file scope. Its tokens are those of the preamble or the program.
 struct FunctionOutline {
@@ -50,6 +54,9 @@ class Outline {
   Declaration read_declarator(const Tokens& t, std::size_t k, Type base) const;
   Declaration read_declaration(const Tokens& t, std::size_t k) const;
 
+  /// The variables that a statement declares, if one starts at `k` and declares any.
+  std::vector<Declaration> read_variables(const Tokens& t, std::size_t k) const;
+
   /// What a word names, if it names a type.
   std::optional<Type> find_type(const Token& word) const;
   bool starts_type(const Token& word) const;
@@ -57,6 +64,8 @@ class Outline {
   std::optional<Type> cast_at(const Tokens& t, std::size_t k) const;
   /// Whether an operand ends at `k`, so that an operator after it is binary.
   bool ends_operand(const Tokens& t, std::size_t k) const;
+  /// The token after the operand of a cast or a unary operator, which starts at `k`.
+  std::size_t operand_end(const Tokens& t, std::size_t k) const;
   bool defines(const Token& word) const { return !word.builtin && names.contains(word.text); }
 
   std::map<std::string, Type, std::less<>> typedefs, tags;

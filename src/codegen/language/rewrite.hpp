@@ -12,7 +12,12 @@ void rewrite_words(Draft& draft, Unit& unit, const CallGraph& graph, bool whole_
 /// Literals, swizzles and `printf` formats, for the back ends that compile C++.
 void rewrite_vectors(Draft& draft, Unit& unit);
 
-/// Gives the functions and constants at file scope the qualifiers that the back end needs.
-void rewrite_file_scope(Draft& draft, const Unit& unit, const CallGraph& graph);
+/// For Target::checked: indices, divisors, shift counts and conversions to integers in `range` go through
+/// language/checks.h. `parameters` are those in scope in a snippet.
+void insert_checks(Draft& draft, const Unit& unit, Range range, std::span<const Parameter> parameters = {});
+
+/// All of the above for the text at file scope, whose functions and constants also get the qualifiers that
+/// the back end needs.
+void rewrite_file(Draft& draft, Unit& unit, const CallGraph& graph, bool whole_kernels);
 
 }  // namespace isokern::codegen

@@ -34,10 +34,15 @@ class VectorRewriter {
     }
     if (unit_.is_cuda_text()) return;
     find_vector_names();
-    for (std::size_t k = t_.size(); k-- > 0;) {
-      if (t_[k] == "printf" && t_[k + 1] == "(" && !outline_.defines(t_[k])) print(k + 1);
-      if (t_[k] == "?") conditional(k);
+    // These copy their operands' text, so the innermost go first.
+    std::multimap<std::size_t, std::size_t> by_length;
+    for (std::size_t k = 0; k < t_.size(); ++k) {
+      if (t_[k] == "printf" && t_[k + 1] == "(" && !outline_.defines(t_[k])) by_length.emplace(t_.after(k + 1) - k, k);
+      if (t_[k] != "?") continue;
+      const std::size_t begin = condition_start(k);
+      if (begin < k && may_be_vector({begin, k})) by_length.emplace(expression_end(t_, k) - begin, k);
     }
+    for (const auto& [length, k] : by_length) t_[k] == "?" ? conditional(k) : print(k + 1);
   }
 
  private:
@@ -90,8 +95,8 @@ class VectorRewriter {
     draft_.set(dot, t_[dot] == "->" ? "[0]" : "");
     if (outline_.fields.contains(name)) {
       unit_.shared_names.insert(name);
-      draft_.prepend(start, cat("ik_member_", name, "("));
-      draft_.set(dot + 1, cat(", ", tag, ")"));
+      draft_.set(dot + 1, "");
+      draft_.wrap({start, dot + 2}, cat("ik_member_", name, "("), cat(", ", tag, ")"));
     } else {
       draft_.set(dot + 1, cat("[", tag, "]"));
     }
@@ -111,7 +116,7 @@ class VectorRewriter {
         next += format[end] != '%';
         const std::size_t v = std::string_view(format).substr(0, end).find('v', at);
         const long lanes = v == none ? 0 : std::strtol(&format[v + 1], nullptr, 10);
-        if (lanes < 2 || lanes > 16 || argument.end - argument.begin > 256) {
+        if (lanes < 2 || lanes > 16 || argument.begin == argument.end) {
           at = end;
           continue;
         }
@@ -130,8 +135,7 @@ class VectorRewriter {
         grow(values.size(), t_[k]);
         format.replace(at, end + 1 - at, conversions);
         at += conversions.size() - 1;
-        draft_.prepend(argument.begin, "(");
-        draft_.append(argument.end - 1, cat(").v[0]", values));
+        draft_.wrap(argument, "(", cat(").v[0]", values));
       }
       draft_.set(k, format);
     }
@@ -176,33 +180,28 @@ class VectorRewriter {
     return false;
   }
 
-  // C++ cannot overload ?:, so where the condition may be a vector both readings are given and its type
-  // decides.
-  void conditional(std::size_t question) {
-    const auto stops = [&](std::size_t k) { return k >= t_.size() || t_[k].in(", ;") || t_[k].assigns(); };
+  std::size_t condition_start(std::size_t question) const {
     std::size_t begin = question;
-    for (std::size_t k = question - 1; !stops(k) && !t_[k].opens() && !t_[k].in("? : } return else do case");
-         --k) {
+    for (std::size_t k = question - 1; k < t_.size(); --k) {
+      if (t_[k].opens() || t_[k].assigns() || t_[k].in(", ; ? : } return else do case")) break;
       if (t_[k] == ")" && t_[std::size_t(t_[k].partner) - 1].in("if while for")) break;
       begin = k = t_[k].closes() ? t_[k].partner : k;
     }
-    if (begin == question || !may_be_vector({begin, question})) return;
-    std::size_t colon = none, end = question + 1;
-    for (int open = 1; !t_[end].closes() && (colon == none ? end < t_.size() : !stops(end));
-         end = t_.after(end)) {
-      open += t_[end] == "?" ? 1 : t_[end] == ":" ? -1 : 0;
-      if (open < 0) break;
-      if (open == 0 && colon == none) colon = end;
-    }
-    if (colon == none || colon + 1 == end) return;
+    return begin;
+  }
+
+  // C++ cannot overload ?:, so where the condition may be a vector both readings are given. Its type decides.
+  void conditional(std::size_t question) {
+    const std::size_t begin = condition_start(question), colon = expression_end(t_, question + 1);
+    const std::size_t end = expression_end(t_, question);
+    if (t_[colon] != ":" || colon + 1 == end) return;
     const std::string test = draft_.text({begin, question});
     const std::string lanewise =
         cat("(ik_is_vector<decltype((", test, "))> ? ik_choose(", test, ", (",
-            draft_.text({question + 1, colon}), "), ", draft_.text({colon + 1, end}), ") : ik_truth(");
+            draft_.text({question + 1, colon}), "), ", draft_.text({colon + 1, end}), ") : ");
     grow(lanewise.size(), t_[question]);
-    draft_.prepend(begin, lanewise);
-    draft_.prepend(question, ")");
-    draft_.append(end - 1, ")");
+    draft_.wrap({begin, question}, "ik_truth(", ")");
+    draft_.wrap({begin, end}, lanewise, ")");
   }
 
   void grow(std::size_t bytes, const Token& token) {

@@ -9,8 +9,6 @@
 namespace isokern::codegen {
 namespace {
 
-constexpr std::size_t arguments_piece = 1, first_snippet = 2;
-
 Parameter read_parameter(const Unit& unit, const Tokens& t, Range range, bool& is_const) {
   const Declaration declared = unit.outline.read_declaration(t, range.begin);
   const Type& type = declared.type;
@@ -154,9 +152,7 @@ Translation translate(const KernelText& text, const Target& target) {
 
   const CallGraph graph(unit);
   Draft file(unit.file());
-  rewrite_words(file, unit, graph, false);
-  rewrite_vectors(file, unit);
-  rewrite_file_scope(file, unit, graph);
+  rewrite_file(file, unit, graph, false);
   const std::string preamble = file.emit({0, unit.file().size()}, *unit.map);
   for (std::size_t s = 0; s < text.snippets.size(); ++s) {
     const Tokens& t = unit.pieces[first_snippet + s];
@@ -164,6 +160,7 @@ Translation translate(const KernelText& text, const Target& target) {
     rewrite_words(draft, unit, graph, false);
     if (text.snippets[s].sees_arguments) spell_items(draft, result.parameters);
     rewrite_vectors(draft, unit);
+    insert_checks(draft, unit, {0, t.size()}, std::span(result.parameters).first(text.snippets[s].sees_arguments ? result.parameters.size() : 0));
     result.snippets.push_back(draft.emit({0, t.size()}, *unit.map));
     result.cost += graph.measure(t, {0, t.size()}).cost;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/language/cuda_memory.hpp"
 #include "codegen/language/normalize.hpp"
 #include "codegen/language/preprocessor.hpp"
 #include "codegen/language/words.hpp"
@@ -40,6 +41,7 @@ Unit::Unit(const std::vector<Snippet>& texts, const std::vector<std::string>& op
     for (const auto& [name, type] : *types) defined_types_.insert(name);
   }
   for (std::size_t k = 1; k < pieces.size(); ++k) outline.read_types(pieces[k]);
+  if (is_cuda_text()) adapt_cuda_memory(*this);
   for (const auto& [name, dtype] : outline.given_structs) {
     if (!is_defined(dtype)) need(dtype);
   }
@@ -48,6 +50,7 @@ Unit::Unit(const std::vector<Snippet>& texts, const std::vector<std::string>& op
       if (!token.is_word()) continue;
       const std::optional<Type> type = outline.find_type(token);
       uses_vectors |= (type && type->is_vector()) || implies_vectors(token.text);
+      has_dynamic_shared |= token == "ik_shared_memory";
       uses_complex |= token.text.starts_with("cfloat_") || token.text.starts_with("cdouble_");
     }
   }

@@ -9,6 +9,9 @@
 
 namespace isokern::codegen {
 
+/// Of a kernel made of snippets. The first piece is its preamble.
+constexpr std::size_t arguments_piece = 1, first_snippet = 2;
+
 struct Unit {
   /// The first text is at file scope; the others see its macros and types.
   Unit(const std::vector<Snippet>& texts, const std::vector<std::string>& options,
@@ -30,7 +33,7 @@ struct Unit {
   std::vector<Tokens> pieces;
   Outline outline{false};
   Builtins builtins{target, math, language};
-  bool uses_vectors = false, uses_complex = false;
+  bool uses_vectors = false, uses_complex = false, has_dynamic_shared = false;
   /// The structs that skeletons and arguments name, each after those that it holds.
   std::vector<DType> structs;
   /// Names that are both a swizzle and a struct's field.

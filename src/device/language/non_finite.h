@@ -2,13 +2,10 @@
 // provides: ik_infinity ik_not_a_number
 #pragma once
 
-#if IK_OPENCL
-#define ik_infinity INFINITY
-#define ik_not_a_number (0.f / 0.f)
-#elif IK_CUDA
-#define ik_infinity (0x1p127f * 2)
-#define ik_not_a_number (ik_infinity * 0)
-#else
+#if IK_CPU
 #define ik_infinity __builtin_huge_valf()
-#define ik_not_a_number __builtin_nanf("0")
+#define ik_not_a_number __builtin_nanf("")
+#else
+#define ik_infinity (1.f / 0.f)
+#define ik_not_a_number (0.f / 0.f)
 #endif

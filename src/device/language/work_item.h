@@ -1,0 +1,108 @@
+// Which work item of a Program's launch is running. Functions that ask get this as a hidden first argument.
+// provides: ik_launch ik_work_item
+#pragma once
+
+#include "base.h"
+
+// primitives/program.cpp fills this in. The device runs `tiles` of `tile` items. They are the user's
+// groups if the kernel can tell, and otherwise whatever suits the device.
+typedef struct {
+  long offset[3], global_size[3], group_size[3], groups[3], tile[3], tiles[3];
+  long dimensions, shared_bytes;
+} ik_launch;
+
+#define IK_ALONG(d, x, y, z, beyond) (d == 0 ? (ulong)(x) : d == 1 ? (ulong)(y) : d == 2 ? (ulong)(z) : beyond)
+#define IK_OF(values, d, beyond) IK_ALONG(d, values[0], values[1], values[2], beyond)
+
+#if IK_CPU
+// g++ only sees that `int i = get_global_id(0)` counts up if the loop's own counter is as narrow.
+#if IK_WIDE_LAUNCH
+typedef long ik_work_id;
+#else
+typedef int ik_work_id;
+#endif
+
+// primitives/fibers.hpp
+struct ik_fibers {
+  void (*run)(void (*item)(void* context, long k), void* context, long count);
+  void (*wait)();
+};
+
+struct ik_work_item {
+  const ik_launch* launch;
+  ik_work_id x, y, z;
+  long local[3], group[3];
+  char* shared;
+  void (*wait)();
+};
+
+IK_FN ulong ikf_get_global_id(ik_work_item it, uint d) { return IK_ALONG(d, it.x, it.y, it.z, 0); }
+IK_FN ulong ikf_get_local_id(ik_work_item it, uint d) { return IK_OF(it.local, d, 0); }
+IK_FN ulong ikf_get_group_id(ik_work_item it, uint d) { return IK_OF(it.group, d, 0); }
+IK_FN void ikf_barrier(ik_work_item it, uint) { it.wait(); }
+#else
+typedef struct {
+  const ik_launch* launch;
+  IK_LOCAL char* shared;
+} ik_work_item;
+
+#if IK_OPENCL
+IK_FN ulong ikf_get_local_id(ik_work_item it, uint d) { return get_local_id(d); }
+IK_FN ulong ikf_get_group_id(ik_work_item it, uint d) { return get_group_id(d); }
+#define ik_place_in_grid get_global_id
+#define ikf_barrier(it, flags) barrier(flags)
+#else
+IK_FN ulong ikf_get_local_id(ik_work_item it, uint d) { return IK_ALONG(d, threadIdx.x, threadIdx.y, threadIdx.z, 0); }
+IK_FN ulong ikf_get_group_id(ik_work_item it, uint d) { return IK_ALONG(d, blockIdx.x, blockIdx.y, blockIdx.z, 0); }
+#define IK_IN_GRID(axis) (ulong)blockIdx.axis * blockDim.axis + threadIdx.axis
+IK_FN ulong ik_place_in_grid(uint d) { return IK_ALONG(d, IK_IN_GRID(x), IK_IN_GRID(y), IK_IN_GRID(z), 0); }
+IK_FN void ikf_barrier(ik_work_item it, uint flags) { __syncthreads(); }
+extern __shared__ __align__(128) char ik_shared[];
+#endif
+
+IK_FN ulong ikf_get_global_id(ik_work_item it, uint d) { return IK_OF(it.launch->offset, d, 0) + ik_place_in_grid(d); }
+
+#define IK_BEGIN_ITEM(shared) \
+  const ik_launch ik_own_launch = ik_given_launch; \
+  const ik_work_item ik_item_state = {&ik_own_launch, (IK_LOCAL char*)shared};
+// The last tiles may reach past the range.
+#define IK_IS_PAST(d) (ik_place_in_grid(d) >= ik_own_launch.global_size[d])
+#define IK_SKIP_PADDING if (IK_IS_PAST(0) | IK_IS_PAST(1) | IK_IS_PAST(2)) return;
+#endif
+
+IK_FN uint ikf_get_work_dim(ik_work_item it) { return it.launch->dimensions; }
+IK_FN ulong ikf_get_global_size(ik_work_item it, uint d) { return IK_OF(it.launch->global_size, d, 1); }
+IK_FN ulong ikf_get_global_offset(ik_work_item it, uint d) { return IK_OF(it.launch->offset, d, 0); }
+IK_FN ulong ikf_get_local_size(ik_work_item it, uint d) { return IK_OF(it.launch->group_size, d, 1); }
+IK_FN ulong ikf_get_num_groups(ik_work_item it, uint d) { return IK_OF(it.launch->groups, d, 1); }
+#define ikf_work_group_barrier ikf_barrier
+#define ik_shared_memory(it) it.shared
+
+// Each item of the group copies its share at once, and waiting for the copy is a barrier.
+IK_FN ulong ik_items_in_group(ik_work_item it) {
+  return it.launch->group_size[0] * it.launch->group_size[1] * it.launch->group_size[2];
+}
+IK_FN ulong ik_place_in_group(ik_work_item it) {
+  const ulong row = ikf_get_local_id(it, 2) * it.launch->group_size[1] + ikf_get_local_id(it, 1);
+  return row * it.launch->group_size[0] + ikf_get_local_id(it, 0);
+}
+#define IK_COPY_SHARE(it, to, from, count) \
+  for (ulong ik_k = ik_place_in_group(it); ik_k < (count); ik_k += ik_items_in_group(it)) (to)[ik_k] = (from)[ik_k]
+#if IK_OPENCL
+#define ikf_async_work_group_copy(it, to, from, count, event) ({ IK_COPY_SHARE(it, to, from, count); 0; })
+#else
+template <class To, class From>
+IK_FN int ikf_async_work_group_copy(ik_work_item it, To* to, From* from, ulong count, int) {
+  IK_COPY_SHARE(it, to, from, count);
+  return 0;
+}
+#endif
+#define ikf_wait_group_events(it, count, events) ikf_barrier(it, 3)
+
+#if !IK_OPENCL
+// An array's address, on its way to a parameter of whatever pointer type.
+struct ik_address {
+  char* address;
+  template <class T> inline __attribute__((always_inline)) operator T*() const { return (T*)address; }
+};
+#endif

@@ -1,0 +1,177 @@
+#include "primitives/program.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "isokern/error.hpp"
+#include "primitives/fibers.hpp"
+#include "primitives/kernel_family.hpp"
+
+namespace isokern::primitives {
+namespace {
+
+using Sizes = std::array<std::int64_t, 3>;
+using Kind = codegen::WholeParameter::Kind;
+using runtime::LaunchArgument;
+
+// `ik_launch` in language/work_item.h.
+struct Launch {
+  Sizes offset{0, 0, 0}, global_size{1, 1, 1}, group_size{1, 1, 1}, groups{}, tile{}, tiles{};
+  std::int64_t dimensions = 1, shared_bytes = 0;
+};
+
+constexpr std::int64_t most_items = std::int64_t(1) << 60;
+constexpr std::int64_t usual_group = 256, cpu_tile = 4096;
+
+std::int64_t product(const Sizes& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
+
+// The largest box of at most `items` that fits in the range, filled from the first dimension on.
+Sizes fit(const Sizes& range, std::int64_t items, bool must_divide) {
+  Sizes box{};
+  for (int d = 0; d < 3; ++d) {
+    box[d] = std::clamp<std::int64_t>(range[d], 1, d == 2 ? std::min<std::int64_t>(items, 64) : items);
+    while (must_divide && range[d] % box[d] != 0) --box[d];
+    items /= box[d];
+  }
+  return box;
+}
+
+Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel, const WorkRange& range) {
+  const auto refuse = [&](const auto&... words) { throw ValueError(cat("kernel '", kernel.name, "': ", words...)); };
+  const std::size_t rank = range.global.size();
+  if (rank < 1 || rank > 3) refuse("the global size ", to_string(range.global), " must have 1, 2 or 3 dimensions");
+  for (const Shape* sizes : {&range.local, &range.offset}) {
+    if (!sizes->empty() && sizes->size() != rank) {
+      refuse(to_string(*sizes), " must have as many dimensions as the global size ", to_string(range.global));
+    }
+  }
+  Launch launch{.dimensions = std::int64_t(rank)};
+  std::copy(range.global.begin(), range.global.end(), launch.global_size.begin());
+  std::copy(range.offset.begin(), range.offset.end(), launch.offset.begin());
+  std::copy(range.local.begin(), range.local.end(), launch.group_size.begin());
+  std::int64_t room = most_items;
+  for (int d = 0; d < 3; ++d) {
+    if (launch.global_size[d] < 0 || launch.global_size[d] > room || launch.offset[d] < 0 || launch.offset[d] > most_items) {
+      refuse("the global size ", to_string(range.global), " and its offset must be from 0 to 2^60 items");
+    }
+    room /= std::max<std::int64_t>(launch.global_size[d], 1);
+  }
+  const auto most_threads = std::int64_t(context.limits().group_threads);
+  const bool is_fixed = kernel.required_group[0] > 0;
+  if (range.local.empty()) {
+    launch.group_size = is_fixed ? kernel.required_group : fit(launch.global_size, std::min(usual_group, most_threads), true);
+  }
+  const Shape local(launch.group_size.begin(), launch.group_size.begin() + (is_fixed ? 3 : rank));
+  if (is_fixed && launch.group_size != kernel.required_group) {
+    refuse("its text requires groups of ", to_string(Shape(kernel.required_group.begin(), kernel.required_group.end())), ", not ", to_string(local));
+  }
+  room = most_threads;
+  for (int d = 0; d < 3; ++d) {
+    if (launch.group_size[d] < 1 || launch.group_size[d] > room) {
+      refuse("a group of ", to_string(local), " must have from 1 to ", most_threads, " items on ", context.info().name);
+    }
+    room /= launch.group_size[d];
+    if (launch.global_size[d] % launch.group_size[d] != 0) {
+      refuse("the global size ", to_string(range.global), " is not a multiple of the local size ", to_string(local));
+    }
+    launch.groups[d] = launch.global_size[d] / launch.group_size[d];
+  }
+  launch.tile = launch.group_size;
+  if (!kernel.sees_group && context.is_cpu()) {
+    // Long rows vectorise, but a short range of costly items must still reach every core.
+    const std::int64_t share = product(launch.global_size) / (4 * context.limits().compute_units);
+    launch.tile = fit(launch.global_size, std::clamp<std::int64_t>(share > 64 ? share / 64 * 64 : share, 1, cpu_tile), false);
+  } else if (!kernel.sees_group && range.local.empty()) {
+    launch.tile = fit(launch.global_size, std::min(usual_group, most_threads), false);
+  }
+  for (int d = 0; d < 3; ++d) launch.tiles[d] = (launch.global_size[d] + launch.tile[d] - 1) / launch.tile[d];
+  return launch;
+}
+
+}  // namespace
+
+Program::OnDevice& Program::on(runtime::Context& context) const {
+  const std::lock_guard lock(mutex_);
+  OnDevice& device = devices_[&context];
+  if (!device.translation.source_map) {
+    device.target = target_of(context);
+    device.translation = codegen::translate_program(text_, device.target);
+  }
+  return device;
+}
+
+const std::vector<codegen::WholeKernel>& Program::kernels(runtime::Context& context) const {
+  return on(context).translation.kernels;
+}
+
+const std::vector<runtime::Kernel>& Program::built(runtime::Context& context, bool wide) const {
+  OnDevice& device = on(context);
+  const std::lock_guard lock(device.mutex);
+  if (!device.built[wide].empty()) return device.built[wide];
+  const codegen::ProgramTranslation& translation = device.translation;
+  std::shared_ptr<runtime::Module> module;
+  try {
+    module = runtime::load_module(context, {codegen::program_source(translation, device.target, wide), translation.math},
+                                  translation.kernels.size() == 1 ? translation.kernels[0].name : "program");
+  } catch (const CompileError& error) {
+    throw CompileError(cat("the program does not compile for ", context.info().name, ":\n",
+                           codegen::explain_errors(error.what(), *translation.source_map)));
+  }
+  std::vector<runtime::Kernel> kernels;
+  kernels.reserve(translation.kernels.size());
+  for (const codegen::WholeKernel& kernel : translation.kernels) kernels.emplace_back(context, module, kernel.entry, kernel.name);
+  return device.built[wide] = std::move(kernels);
+}
+
+void Program::build(runtime::Context& context) const { built(context, false); }
+
+void Program::launch(runtime::Context& context, const codegen::WholeKernel& kernel, const WorkRange& range,
+                     std::span<const ProgramOperand> operands) const {
+  Launch launch = plan(context, kernel, range);
+  const bool has_local_argument = context.info().kind == DeviceKind::opencl && kernel.takes_local;
+  const std::size_t most_local = context.limits().local_bytes;
+  std::size_t local_bytes = std::min<std::size_t>(range.shared_bytes, most_items);
+
+  static const runtime::Memory no_memory = nullptr;
+  std::vector<std::int64_t> numbers;
+  numbers.reserve(2 * operands.size());  // The arguments point into it.
+  std::vector<LaunchArgument> arguments = {{LaunchArgument::Kind::value, &launch, sizeof launch}};
+  if (context.is_cpu()) arguments.push_back({LaunchArgument::Kind::value, &fibers(), sizeof(Fibers)});
+  if (has_local_argument) arguments.push_back({LaunchArgument::Kind::local, nullptr, 0});
+  const auto add_number = [&](std::size_t number) {
+    arguments.push_back({LaunchArgument::Kind::value, &numbers.emplace_back(number), sizeof(std::int64_t)});
+  };
+  for (std::size_t p = 0; p < operands.size(); ++p) {
+    const ProgramOperand& operand = operands[p];
+    const codegen::WholeParameter& parameter = kernel.parameters[p];
+    if (parameter.kind == Kind::value) {
+      arguments.push_back({LaunchArgument::Kind::value, operand.value, operand.bytes});
+    } else if (parameter.kind == Kind::local) {
+      const std::size_t alignment = std::max<std::size_t>(16, parameter.dtype ? parameter.dtype->alignment() : 128);
+      local_bytes = (local_bytes + alignment - 1) / alignment * alignment;
+      add_number(local_bytes);
+      local_bytes = std::min<std::size_t>(local_bytes + std::min<std::size_t>(operand.bytes, most_items), most_items);
+    } else {
+      const runtime::View* view = operand.view;
+      arguments.push_back({LaunchArgument::Kind::memory, view ? &view->buffer->memory() : &no_memory, sizeof no_memory});
+      add_number(view ? view->byte_offset() : 0);
+      add_number(view ? view->bytes() : 0);
+    }
+  }
+  if (local_bytes > most_local) {
+    throw ValueError(cat("kernel '", kernel.name, "' asks for ", local_bytes, " bytes of local memory, and ",
+                         context.info().name, " has ", most_local));
+  }
+  launch.shared_bytes = local_bytes;
+  if (has_local_argument) arguments[1].size = std::max<std::size_t>(local_bytes, 16);
+
+  runtime::LaunchShape shape{.dimensions = int(launch.dimensions), .shared_bytes = local_bytes};
+  std::copy(launch.tiles.begin(), launch.tiles.end(), shape.groups.begin());
+  std::copy(launch.tile.begin(), launch.tile.end(), shape.threads.begin());
+  if (__builtin_mul_overflow(kernel.cost + 1, product(launch.global_size), &shape.cost)) shape.cost = SIZE_MAX;
+  bool wide = false;
+  for (int d = 0; d < 3; ++d) wide |= context.is_cpu() && launch.offset[d] + launch.global_size[d] > INT32_MAX;
+  built(context, wide)[&kernel - kernels(context).data()].launch(shape, arguments);
+}
+
+}  // namespace isokern::primitives
