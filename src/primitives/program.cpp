@@ -125,6 +125,11 @@ const std::vector<runtime::Kernel>& Program::built(runtime::Context& context, bo
 
 void Program::build(runtime::Context& context) const { built(context, false); }
 
+std::string Program::source(runtime::Context& context) const {
+  const OnDevice& device = on(context);
+  return codegen::program_source(device.translation, device.target, false);
+}
+
 void Program::launch(runtime::Context& context, const codegen::WholeKernel& kernel, const WorkRange& range,
                      std::span<const ProgramOperand> operands) const {
   Launch launch = plan(context, kernel, range);

@@ -32,6 +32,7 @@ class Program {
   /// The text may declare other kernels or types for a device without double.
   const std::vector<codegen::WholeKernel>& kernels(runtime::Context& context) const;
   void build(runtime::Context& context) const;
+  std::string source(runtime::Context& context) const;
   /// `kernel` is one of `kernels(context)`, and `operands` fit its parameters.
   void launch(runtime::Context& context, const codegen::WholeKernel& kernel, const WorkRange& range,
               std::span<const ProgramOperand> operands) const;

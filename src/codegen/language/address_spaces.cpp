@@ -122,8 +122,7 @@ class Inference {
       const std::size_t statement = is_first ? begin : declared.begin;
       if (!is_first && is_mixed && t[begin - 1] != "(") edits.new_statements[declared.begin - 1] = {begin, variables[0].begin};
       Variable variable{declared.type.space, depth_of(t, declared)};
-      const std::optional<Space> space =
-          t[declared.end] == "=" ? space_of(t, {declared.end + 1, expression_end(t, declared.end)}, scope) : std::nullopt;
+      const std::optional<Space> space = space_of(t, {declared.end + 1, expression_end(t, declared.end)}, scope);
       if (t[declared.begin - 1] == "auto" && space) {
         variable = {*space, 1};
       } else if (declared.type.pointers > 0 && declared.type.space == Space::unstated) {
