@@ -1,0 +1,15 @@
+# Each tests/fuzz/NAME.cpp is a libFuzzer program, fuzz_NAME. They need clang:
+#   CXX=clang++ cmake -B build-fuzz -DISOKERN_FUZZ=ON -DISOKERN_SANITIZE=address,undefined
+option(ISOKERN_FUZZ "Build the fuzzers" OFF)
+if(ISOKERN_FUZZ)
+  target_compile_options(isokern PRIVATE -fsanitize=fuzzer-no-link)
+  file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/*.cpp)
+  foreach(source IN LISTS fuzzers)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(fuzz_${name} ${source})
+    target_include_directories(fuzz_${name} PRIVATE src)
+    target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(fuzz_${name} PRIVATE isokern)
+  endforeach()
+endif()

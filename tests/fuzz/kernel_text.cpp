@@ -1,0 +1,16 @@
+// Any text is translated or refused with a CompileError: the tokenizer, the preprocessor and the rewrites.
+#include "codegen/language/program.hpp"
+#include "isokern/error.hpp"
+#include "kernel_input.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const KernelInput input(data, size);
+  if (input.may_include()) return 0;
+  try {
+    const auto translation = isokern::codegen::translate_program({.source = input.text, .language = input.language}, input.target);
+    isokern::codegen::explain_errors(input.text, *translation.source_map);
+  } catch (const isokern::CompileError&) {
+    return 0;
+  }
+  return 0;
+}
