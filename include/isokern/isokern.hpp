@@ -9,5 +9,6 @@
 #include "isokern/interop.hpp"
 #include "isokern/kernel.hpp"
 #include "isokern/profiler.hpp"
+#include "isokern/program.hpp"
 #include "isokern/reductions.hpp"
 #include "isokern/views.hpp"

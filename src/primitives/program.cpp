@@ -25,6 +25,10 @@ constexpr std::int64_t usual_group = 256, cpu_tile = 4096;
 
 std::int64_t product(const Sizes& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
 
+std::string show(const Sizes& sizes, std::size_t rank) {
+  return to_string(std::vector<std::int64_t>(sizes.begin(), sizes.begin() + rank));
+}
+
 // The largest box of at most `items` that fits in the range, filled from the first dimension on.
 Sizes fit(const Sizes& range, std::int64_t items, bool must_divide) {
   Sizes box{};
@@ -61,18 +65,18 @@ Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel,
   if (range.local.empty()) {
     launch.group_size = is_fixed ? kernel.required_group : fit(launch.global_size, std::min(usual_group, most_threads), true);
   }
-  const Shape local(launch.group_size.begin(), launch.group_size.begin() + (is_fixed ? 3 : rank));
+  const auto local = [&] { return show(launch.group_size, is_fixed ? 3 : rank); };
   if (is_fixed && launch.group_size != kernel.required_group) {
-    refuse("its text requires groups of ", to_string(Shape(kernel.required_group.begin(), kernel.required_group.end())), ", not ", to_string(local));
+    refuse("its text requires groups of ", show(kernel.required_group, 3), ", not ", local());
   }
   room = most_threads;
   for (int d = 0; d < 3; ++d) {
     if (launch.group_size[d] < 1 || launch.group_size[d] > room) {
-      refuse("a group of ", to_string(local), " must have from 1 to ", most_threads, " items on ", context.info().name);
+      refuse("a group of ", local(), " must have from 1 to ", most_threads, " items on ", context.info().name);
     }
     room /= launch.group_size[d];
     if (launch.global_size[d] % launch.group_size[d] != 0) {
-      refuse("the global size ", to_string(range.global), " is not a multiple of the local size ", to_string(local));
+      refuse("the global size ", to_string(range.global), " is not a multiple of the local size ", local());
     }
     launch.groups[d] = launch.global_size[d] / launch.group_size[d];
   }

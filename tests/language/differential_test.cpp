@@ -34,7 +34,7 @@ const std::vector<float> reals =
 
 std::optional<ik::Device> pocl() {
   for (const ik::Device device : ik::devices()) {
-    if (device.kind() == ik::DeviceKind::opencl && device.info().platform.find("Portable") != std::string::npos) return device;
+    if (device.info().kind == ik::DeviceKind::opencl && device.info().platform.find("Portable") != std::string::npos) return device;
   }
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "codegen/language/program.hpp"
+#include "isokern/error.hpp"
 #include "support/devices.hpp"
 
 inline const std::string kernel_folder = ISOKERN_SOURCE_DIR "/tests/language/kernels";

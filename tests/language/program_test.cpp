@@ -155,7 +155,7 @@ TEST_P(Programs, ShowErrorsAtTheUsersLine) {
     for (const char* generated : {"iku_", "ikf_", "ik_"}) EXPECT_EQ(message.find(generated), std::string::npos) << message;
   };
   check(message_of<ik::CompileError>([&] { ik::Program(text).build(); }));
-  if (device().kind() == ik::DeviceKind::cpu && support::has_nvrtc()) check(message_of<ik::CompileError>([&] { compile_for_cuda({text}); }));
+  if (device().info().kind == ik::DeviceKind::cpu && support::has_nvrtc()) check(message_of<ik::CompileError>([&] { compile_for_cuda({text}); }));
 }
 
 TEST(Program, DescribesItsKernels) {
