@@ -14,10 +14,10 @@ namespace isokern {
 
 /// The work items of a launch, in 1 to 3 dimensions. The first dimension is x, which varies fastest.
 struct Launch {
-  Shape global{};                  ///< All the items.
-  Shape local{};                   ///< Those of one group, which must divide `global`. Empty: isokern chooses.
-  Shape offset{};                  ///< Added to `get_global_id`.
-  std::size_t shared_bytes = 0;    ///< The size of an `extern __shared__` array.
+  Shape global{};                ///< All the items.
+  Shape local{};                 ///< Those of one group, which must divide `global`. Empty: isokern chooses.
+  Shape offset{};                ///< Added to `get_global_id`.
+  std::size_t shared_bytes = 0;  ///< The size of an `extern __shared__` array.
   std::optional<Device> device{};  ///< For a kernel with no arrays.
 
   /// CUDA's `<<<grid, block, shared_bytes>>>`.

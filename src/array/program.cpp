@@ -18,7 +18,8 @@ namespace {
 
 using Kind = codegen::WholeParameter::Kind;
 
-const codegen::WholeKernel& find_kernel(const primitives::Program& program, runtime::Context& context, const std::string& name) {
+const codegen::WholeKernel& find_kernel(const primitives::Program& program, runtime::Context& context,
+                                        const std::string& name) {
   for (const codegen::WholeKernel& kernel : program.kernels(context)) {
     if (kernel.name == name) return kernel;
   }
@@ -33,7 +34,8 @@ const Array* array_in(const ProgramArgument& argument) {
 
 std::string describe(const ProgramArgument& argument) {
   if (const Array* array = array_in(argument)) return cat("an array of ", array->dtype().name());
-  if (const auto* raw = std::get_if<RawValue>(&argument.value())) return cat("a value of ", raw->bytes.size(), " bytes");
+  if (const auto* raw = std::get_if<RawValue>(&argument.value()))
+    return cat("a value of ", raw->bytes.size(), " bytes");
   if (std::holds_alternative<LocalMemory>(argument.value())) return "local memory";
   return std::holds_alternative<Argument>(argument.value()) ? "a scalar" : "a null pointer";
 }
@@ -49,12 +51,14 @@ class ProgramCall {
   ProgramCall(const codegen::WholeKernel& kernel, ListOf<ProgramArgument> arguments) : kernel_(kernel) {
     if (arguments.size() != kernel.parameters.size()) {
       std::string names;
-      for (const codegen::WholeParameter& parameter : kernel.parameters) names += cat(names.empty() ? "" : ", ", parameter.name);
-      throw TypeError(cat("kernel '", kernel.name, "' takes ", kernel.parameters.size(), " arguments (", names, "), but ",
-                          arguments.size(), " were given"));
+      for (const codegen::WholeParameter& parameter : kernel.parameters)
+        names += cat(names.empty() ? "" : ", ", parameter.name);
+      throw TypeError(cat("kernel '", kernel.name, "' takes ", kernel.parameters.size(), " arguments (",
+                          names, "), but ", arguments.size(), " were given"));
     }
     operands.reserve(arguments.size());
-    for (std::size_t k = 0; k < arguments.size(); ++k) operands.push_back(bind(kernel.parameters[k], arguments[k]));
+    for (std::size_t k = 0; k < arguments.size(); ++k)
+      operands.push_back(bind(kernel.parameters[k], arguments[k]));
   }
 
   void finish() {
@@ -64,8 +68,10 @@ class ProgramCall {
   std::vector<primitives::ProgramOperand> operands;
 
  private:
-  [[noreturn]] void refuse(const codegen::WholeParameter& parameter, std::string_view wanted, const ProgramArgument& argument) const {
-    throw TypeError(cat("kernel '", kernel_.name, "': argument '", parameter.name, "' ", wanted, ", but ", describe(argument), " was given"));
+  [[noreturn]] void refuse(const codegen::WholeParameter& parameter, std::string_view wanted,
+                           const ProgramArgument& argument) const {
+    throw TypeError(cat("kernel '", kernel_.name, "': argument '", parameter.name, "' ", wanted, ", but ",
+                        describe(argument), " was given"));
   }
 
   primitives::ProgramOperand bind(const codegen::WholeParameter& parameter, const ProgramArgument& argument) {
@@ -76,15 +82,20 @@ class ProgramCall {
       return {.bytes = local->bytes};
     }
     const DType dtype = parameter.dtype.value_or(DType());
-    if (const auto* raw = std::get_if<RawValue>(&argument.value()); raw && raw->bytes.size() == dtype.size()) {
+    if (const auto* raw = std::get_if<RawValue>(&argument.value());
+        raw && raw->bytes.size() == dtype.size()) {
       return {.value = raw->bytes.data(), .bytes = dtype.size()};
     }
     const auto* plain = std::get_if<Argument>(&argument.value());
     if (!plain) refuse(parameter, cat("is a ", dtype.c_name(), " of ", dtype.size(), " bytes"), argument);
-    return {.value = scalars_.emplace_front(detail::scalar_for(kernel_.name, parameter.name, dtype, *plain)).data(), .bytes = dtype.size()};
+    return {
+        .value =
+            scalars_.emplace_front(detail::scalar_for(kernel_.name, parameter.name, dtype, *plain)).data(),
+        .bytes = dtype.size()};
   }
 
-  primitives::ProgramOperand bind_array(const codegen::WholeParameter& parameter, const ProgramArgument& argument) {
+  primitives::ProgramOperand bind_array(const codegen::WholeParameter& parameter,
+                                        const ProgramArgument& argument) {
     if (std::holds_alternative<std::nullptr_t>(argument.value())) return {};
     const Array* array = array_in(argument);
     if (!array) refuse(parameter, "is a pointer", argument);
@@ -92,7 +103,8 @@ class ProgramCall {
     if (!std::holds_alternative<RawArray>(argument.value()) && !points_at(declared, array->dtype())) {
       refuse(parameter, cat("is declared '", declared.c_name(), " *' (", declared.name(), ")"), argument);
     }
-    runtime::View& view = views_.emplace_front(parameter.is_const ? detail::readable(*array) : detail::writable(*array));
+    runtime::View& view =
+        views_.emplace_front(parameter.is_const ? detail::readable(*array) : detail::writable(*array));
     exports_.add(*detail::handle_of(*array).storage);
     const bool is_aligned = (view.buffer->address() + view.byte_offset()) % declared.alignment() == 0;
     if (!view.layout.is_contiguous() || !is_aligned) {
@@ -118,7 +130,8 @@ Launch Launch::grid(const Shape& grid, const Shape& block, std::size_t shared_by
     const std::int64_t blocks = d < grid.size() ? grid[d] : 1, threads = d < block.size() ? block[d] : 1;
     std::int64_t items = 0;
     if (blocks < 0 || threads < 1 || __builtin_mul_overflow(blocks, threads, &items)) {
-      throw ValueError(cat("cannot launch a grid of ", to_string(grid), " blocks of ", to_string(block), " threads"));
+      throw ValueError(
+          cat("cannot launch a grid of ", to_string(grid), " blocks of ", to_string(block), " threads"));
     }
     launch.global.push_back(items);
     launch.local.push_back(threads);
@@ -128,8 +141,10 @@ Launch Launch::grid(const Shape& grid, const Shape& block, std::size_t shared_by
 
 std::vector<ProgramParameter> ProgramKernel::parameters(Device device) const {
   std::vector<ProgramParameter> parameters;
-  for (const codegen::WholeParameter& parameter : find_kernel(state_->program, device.context(), name_).parameters) {
-    parameters.push_back({parameter.name, ProgramParameter::Kind(parameter.kind), parameter.dtype, parameter.is_const});
+  for (const codegen::WholeParameter& parameter :
+       find_kernel(state_->program, device.context(), name_).parameters) {
+    parameters.push_back(
+        {parameter.name, ProgramParameter::Kind(parameter.kind), parameter.dtype, parameter.is_const});
   }
   return parameters;
 }
@@ -142,14 +157,17 @@ void ProgramKernel::run(const Launch& launch, ListOf<ProgramArgument> arguments)
   runtime::Context& context = detail::context_of(name_, arrays, launch.device);
   const codegen::WholeKernel& kernel = find_kernel(state_->program, context, name_);
   ProgramCall call(kernel, arguments);
-  state_->program.launch(context, kernel, {launch.global, launch.local, launch.offset, launch.shared_bytes}, call.operands);
+  state_->program.launch(context, kernel, {launch.global, launch.local, launch.offset, launch.shared_bytes},
+                         call.operands);
   call.finish();
 }
 
 Program::Program(Definition definition) {
-  codegen::ProgramText text{std::move(definition.source), std::move(definition.options), definition.math, definition.language};
+  codegen::ProgramText text{std::move(definition.source), std::move(definition.options), definition.math,
+                            definition.language};
   std::vector<std::string> names;
-  for (const codegen::WholeKernel& kernel : codegen::translate_program(text, {}).kernels) names.push_back(kernel.name);
+  for (const codegen::WholeKernel& kernel : codegen::translate_program(text, {}).kernels)
+    names.push_back(kernel.name);
   state_.reset(new detail::ProgramState{primitives::Program(std::move(text)), std::move(names)});
 }
 
@@ -161,7 +179,8 @@ ProgramKernel Program::kernel(std::string_view name) const {
     if (known == name) return {state_, known};
     names += cat(names.empty() ? "" : ", ", known);
   }
-  throw ValueError(cat("the program has no kernel named '", name, "': it has ", names.empty() ? "none" : names));
+  throw ValueError(
+      cat("the program has no kernel named '", name, "': it has ", names.empty() ? "none" : names));
 }
 
 const Program& Program::build(Device device) const {

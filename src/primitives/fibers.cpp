@@ -69,7 +69,8 @@ struct Place {
 class Scheduler {
  public:
   Scheduler() {
-    void* memory = mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* memory = mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) {  // No exception can pass through the kernel that called us.
       std::fputs("isokern: no memory for a kernel's stack\n", stderr);
       std::abort();
@@ -143,9 +144,10 @@ class Scheduler {
 }  // namespace
 
 const Fibers& fibers() {
-  static constexpr Fibers functions = {
-      [](void (*item)(void*, long), void* context, long count) { Scheduler::own().run(item, context, count); },
-      [] { Scheduler::own().leave(true); }};
+  static constexpr Fibers functions = {[](void (*item)(void*, long), void* context, long count) {
+                                         Scheduler::own().run(item, context, count);
+                                       },
+                                       [] { Scheduler::own().leave(true); }};
   return functions;
 }
 

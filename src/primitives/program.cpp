@@ -41,9 +41,12 @@ Sizes fit(const Sizes& range, std::int64_t items, bool must_divide) {
 }
 
 Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel, const WorkRange& range) {
-  const auto refuse = [&](const auto&... words) { throw ValueError(cat("kernel '", kernel.name, "': ", words...)); };
+  const auto refuse = [&](const auto&... words) {
+    throw ValueError(cat("kernel '", kernel.name, "': ", words...));
+  };
   const std::size_t rank = range.global.size();
-  if (rank < 1 || rank > 3) refuse("the global size ", to_string(range.global), " must have 1, 2 or 3 dimensions");
+  if (rank < 1 || rank > 3)
+    refuse("the global size ", to_string(range.global), " must have 1, 2 or 3 dimensions");
   for (const Shape* sizes : {&range.local, &range.offset}) {
     if (!sizes->empty() && sizes->size() != rank) {
       refuse(to_string(*sizes), " must have as many dimensions as the global size ", to_string(range.global));
@@ -55,7 +58,8 @@ Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel,
   std::copy(range.local.begin(), range.local.end(), launch.group_size.begin());
   std::int64_t room = most_items;
   for (int d = 0; d < 3; ++d) {
-    if (launch.global_size[d] < 0 || launch.global_size[d] > room || launch.offset[d] < 0 || launch.offset[d] > most_items) {
+    if (launch.global_size[d] < 0 || launch.global_size[d] > room || launch.offset[d] < 0 ||
+        launch.offset[d] > most_items) {
       refuse("the global size ", to_string(range.global), " and its offset must be from 0 to 2^60 items");
     }
     room /= std::max<std::int64_t>(launch.global_size[d], 1);
@@ -63,7 +67,8 @@ Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel,
   const auto most_threads = std::int64_t(context.limits().group_threads);
   const bool is_fixed = kernel.required_group[0] > 0;
   if (range.local.empty()) {
-    launch.group_size = is_fixed ? kernel.required_group : fit(launch.global_size, std::min(usual_group, most_threads), true);
+    launch.group_size =
+        is_fixed ? kernel.required_group : fit(launch.global_size, std::min(usual_group, most_threads), true);
   }
   const auto local = [&] { return show(launch.group_size, is_fixed ? 3 : rank); };
   if (is_fixed && launch.group_size != kernel.required_group) {
@@ -72,7 +77,8 @@ Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel,
   room = most_threads;
   for (int d = 0; d < 3; ++d) {
     if (launch.group_size[d] < 1 || launch.group_size[d] > room) {
-      refuse("a group of ", local(), " must have from 1 to ", most_threads, " items on ", context.info().name);
+      refuse("a group of ", local(), " must have from 1 to ", most_threads, " items on ",
+             context.info().name);
     }
     room /= launch.group_size[d];
     if (launch.global_size[d] % launch.group_size[d] != 0) {
@@ -84,7 +90,8 @@ Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel,
   if (!kernel.sees_group && context.is_cpu()) {
     // Long rows vectorise, but a short range of costly items must still reach every core.
     const std::int64_t share = product(launch.global_size) / (4 * context.limits().compute_units);
-    launch.tile = fit(launch.global_size, std::clamp<std::int64_t>(share > 64 ? share / 64 * 64 : share, 1, cpu_tile), false);
+    launch.tile = fit(launch.global_size,
+                      std::clamp<std::int64_t>(share > 64 ? share / 64 * 64 : share, 1, cpu_tile), false);
   } else if (!kernel.sees_group && range.local.empty()) {
     launch.tile = fit(launch.global_size, std::min(usual_group, most_threads), false);
   }
@@ -115,15 +122,17 @@ const std::vector<runtime::Kernel>& Program::built(runtime::Context& context, bo
   const codegen::ProgramTranslation& translation = device.translation;
   std::shared_ptr<runtime::Module> module;
   try {
-    module = runtime::load_module(context, {codegen::program_source(translation, device.target, wide), translation.math},
-                                  translation.kernels.size() == 1 ? translation.kernels[0].name : "program");
+    module = runtime::load_module(
+        context, {codegen::program_source(translation, device.target, wide), translation.math},
+        translation.kernels.size() == 1 ? translation.kernels[0].name : "program");
   } catch (const CompileError& error) {
     throw CompileError(cat("the program does not compile for ", context.info().name, ":\n",
                            codegen::explain_errors(error.what(), *translation.source_map)));
   }
   std::vector<runtime::Kernel> kernels;
   kernels.reserve(translation.kernels.size());
-  for (const codegen::WholeKernel& kernel : translation.kernels) kernels.emplace_back(context, module, kernel.entry, kernel.name);
+  for (const codegen::WholeKernel& kernel : translation.kernels)
+    kernels.emplace_back(context, module, kernel.entry, kernel.name);
   return device.built[wide] = std::move(kernels);
 }
 
@@ -156,13 +165,16 @@ void Program::launch(runtime::Context& context, const codegen::WholeKernel& kern
     if (parameter.kind == Kind::value) {
       arguments.push_back({LaunchArgument::Kind::value, operand.value, operand.bytes});
     } else if (parameter.kind == Kind::local) {
-      const std::size_t alignment = std::max<std::size_t>(16, parameter.dtype ? parameter.dtype->alignment() : 128);
+      const std::size_t alignment =
+          std::max<std::size_t>(16, parameter.dtype ? parameter.dtype->alignment() : 128);
       local_bytes = (local_bytes + alignment - 1) / alignment * alignment;
       add_number(local_bytes);
-      local_bytes = std::min<std::size_t>(local_bytes + std::min<std::size_t>(operand.bytes, most_items), most_items);
+      local_bytes =
+          std::min<std::size_t>(local_bytes + std::min<std::size_t>(operand.bytes, most_items), most_items);
     } else {
       const runtime::View* view = operand.view;
-      arguments.push_back({LaunchArgument::Kind::memory, view ? &view->buffer->memory() : &no_memory, sizeof no_memory});
+      arguments.push_back(
+          {LaunchArgument::Kind::memory, view ? &view->buffer->memory() : &no_memory, sizeof no_memory});
       add_number(view ? view->byte_offset() : 0);
       add_number(view ? view->bytes() : 0);
     }
@@ -177,9 +189,11 @@ void Program::launch(runtime::Context& context, const codegen::WholeKernel& kern
   runtime::LaunchShape shape{.dimensions = int(launch.dimensions), .shared_bytes = local_bytes};
   std::copy(launch.tiles.begin(), launch.tiles.end(), shape.groups.begin());
   std::copy(launch.tile.begin(), launch.tile.end(), shape.threads.begin());
-  if (__builtin_mul_overflow(kernel.cost + 1, product(launch.global_size), &shape.cost)) shape.cost = SIZE_MAX;
+  if (__builtin_mul_overflow(kernel.cost + 1, product(launch.global_size), &shape.cost))
+    shape.cost = SIZE_MAX;
   bool wide = false;
-  for (int d = 0; d < 3; ++d) wide |= context.is_cpu() && launch.offset[d] + launch.global_size[d] > INT32_MAX;
+  for (int d = 0; d < 3; ++d)
+    wide |= context.is_cpu() && launch.offset[d] + launch.global_size[d] > INT32_MAX;
   built(context, wide)[&kernel - kernels(context).data()].launch(shape, arguments);
 }
 

@@ -16,8 +16,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     }
   }
   try {
-    isokern::codegen::translate({.arguments = parts[0], .preamble = parts[2], .snippets = {{"operation", parts[1]}},
-                                 .options = {parts[3]}, .language = input.language},
+    isokern::codegen::translate({.arguments = parts[0],
+                                 .preamble = parts[2],
+                                 .snippets = {{"operation", parts[1]}},
+                                 .options = {parts[3]},
+                                 .language = input.language},
                                 input.target);
   } catch (const isokern::CompileError&) {
     return 0;

@@ -7,7 +7,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const KernelInput input(data, size);
   if (input.may_include()) return 0;
   try {
-    const auto translation = isokern::codegen::translate_program({.source = input.text, .language = input.language}, input.target);
+    const auto translation =
+        isokern::codegen::translate_program({.source = input.text, .language = input.language}, input.target);
     isokern::codegen::explain_errors(input.text, *translation.source_map);
   } catch (const isokern::CompileError&) {
     return 0;

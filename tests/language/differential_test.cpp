@@ -20,21 +20,24 @@ std::vector<T> inputs(const std::vector<T>& edges, T (*from_bits)(std::uint64_t)
   std::uint64_t state = 1;
   while (values.size() < 3 * items + 8) {
     state = state * 6364136223846793005 + 1442695040888963407;
-    values.push_back(values.size() < 2 * items ? edges[(state >> 33) % edges.size()] : from_bits(state ^ state >> 29));
+    values.push_back(values.size() < 2 * items ? edges[(state >> 33) % edges.size()]
+                                               : from_bits(state ^ state >> 29));
   }
   return values;
 }
 
-const Words words = inputs<std::uint64_t>(
-    {0, 1, 2, 127, 128, 255, 0x7fff, 0x8000, 0x7fffffff, 0x80000000, 0xffffffff, 0x1000001, 1UL << 63, ~0UL >> 1, ~0UL, ~1UL},
-    [](std::uint64_t bits) { return bits; });
-const std::vector<float> reals =
-    inputs<float>({0.f, -0.f, 0.5f, 1.5f, 2.5f, -2.5f, 255.5f, 1e-40f, 3e9f, -3e9f, 2147483648.f, INFINITY, -INFINITY, NAN},
-                  [](std::uint64_t bits) { return float(std::int32_t(bits)) / 65536; });
+const Words words = inputs<std::uint64_t>({0, 1, 2, 127, 128, 255, 0x7fff, 0x8000, 0x7fffffff, 0x80000000,
+                                           0xffffffff, 0x1000001, 1UL << 63, ~0UL >> 1, ~0UL, ~1UL},
+                                          [](std::uint64_t bits) { return bits; });
+const std::vector<float> reals = inputs<float>(
+    {0.f, -0.f, 0.5f, 1.5f, 2.5f, -2.5f, 255.5f, 1e-40f, 3e9f, -3e9f, 2147483648.f, INFINITY, -INFINITY, NAN},
+    [](std::uint64_t bits) { return float(std::int32_t(bits)) / 65536; });
 
 std::optional<ik::Device> pocl() {
   for (const ik::Device device : ik::devices()) {
-    if (device.info().kind == ik::DeviceKind::opencl && device.info().platform.find("Portable") != std::string::npos) return device;
+    if (device.info().kind == ik::DeviceKind::opencl &&
+        device.info().platform.find("Portable") != std::string::npos)
+      return device;
   }
   return std::nullopt;
 }
@@ -42,16 +45,20 @@ std::optional<ik::Device> pocl() {
 Words straight_to_pocl(ik::Device device, std::string text) {
   namespace rt = ik::runtime;
   const std::string include = "#include \"record.h\"";
-  text.replace(0, include.size(), "#define SLOTS " + std::to_string(slots) + "\n" + kernel_file("record.h") + "#line 1\n");
+  text.replace(0, include.size(),
+               "#define SLOTS " + std::to_string(slots) + "\n" + kernel_file("record.h") + "#line 1\n");
   rt::Context& context = device.context();
   Words results(items * slots * 2);
-  rt::Buffer in(context, words.size() * 8), in_reals(context, reals.size() * 4), out(context, results.size() * 8);
+  rt::Buffer in(context, words.size() * 8), in_reals(context, reals.size() * 4),
+      out(context, results.size() * 8);
   in.upload(0, words.data(), in.bytes());
   in_reals.upload(0, reals.data(), in_reals.bytes());
   out.upload(0, results.data(), out.bytes());
   std::vector<rt::LaunchArgument> arguments;
-  for (const rt::Buffer* buffer : {&in, &in_reals, &out}) arguments.push_back({rt::LaunchArgument::Kind::memory, &buffer->memory(), 0});
-  rt::Kernel(context, rt::load_module(context, {text}, "oracle"), "check", "oracle").launch({.groups = {items, 1, 1}}, arguments);
+  for (const rt::Buffer* buffer : {&in, &in_reals, &out})
+    arguments.push_back({rt::LaunchArgument::Kind::memory, &buffer->memory(), 0});
+  rt::Kernel(context, rt::load_module(context, {text}, "oracle"), "check", "oracle")
+      .launch({.groups = {items, 1, 1}}, arguments);
   out.download(results.data(), 0, out.bytes());
   return results;
 }
@@ -59,7 +66,8 @@ Words straight_to_pocl(ik::Device device, std::string text) {
 bool agree(std::uint64_t kind, std::uint64_t ours, std::uint64_t theirs) {
   const auto a = std::bit_cast<double>(ours), b = std::bit_cast<double>(theirs);
   if (ours == theirs || kind == 1) return ours == theirs;
-  return (std::isnan(a) && std::isnan(b)) || (kind == 3 && std::abs(a - b) <= 2e-6 * std::max(1.0, std::abs(b)));
+  return (std::isnan(a) && std::isnan(b)) ||
+         (kind == 3 && std::abs(a - b) <= 2e-6 * std::max(1.0, std::abs(b)));
 }
 
 const std::vector<std::string> options = {"-I", kernel_folder, "-DSLOTS=" + std::to_string(slots)};
@@ -72,16 +80,17 @@ void compare(const std::string& file) {
   ASSERT_NE(expected[2 * 150], 0) << "the kernel records too little";
   ASSERT_EQ(expected[2 * (slots - 1)], 0) << "the kernel needs more slots";
   const ik::Array out = ik::zeros({items * slots * 2}, ik::uint64);
-  ik::Program({.source = text, .options = options}).kernel("check")({{items}, {1}}, ik::asarray(words), ik::asarray(reals), out);
+  ik::Program({.source = text, .options = options})
+      .kernel("check")({{items}, {1}}, ik::asarray(words), ik::asarray(reals), out);
   const Words actual = out.to_vector<std::uint64_t>();
   std::map<std::size_t, bool> reported;
   for (std::size_t k = 0; k < actual.size(); k += 2) {
     if (actual[k] == expected[k] && agree(expected[k] % 4, actual[k + 1], expected[k + 1])) continue;
     const std::size_t item = k / 2 / slots, slot = k / 2 % slots;
     if (!reported.emplace(slot, true).second) continue;
-    ADD_FAILURE() << file << ":" << expected[k] / 4 << ": result " << slot << std::hex << " is " << actual[k + 1] << ", not "
-                  << expected[k + 1] << ", for " << words[3 * item] << " " << words[3 * item + 1] << " " << words[3 * item + 2]
-                  << " " << reals[3 * item];
+    ADD_FAILURE() << file << ":" << expected[k] / 4 << ": result " << slot << std::hex << " is "
+                  << actual[k + 1] << ", not " << expected[k + 1] << ", for " << words[3 * item] << " "
+                  << words[3 * item + 1] << " " << words[3 * item + 2] << " " << reals[3 * item];
   }
 }
 

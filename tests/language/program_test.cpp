@@ -45,7 +45,10 @@ TEST_P(Programs, TransposeWithTheGroupThatTheTextRequires) {
   groups().kernel("transpose")({{16, 24}}, counting(16 * 24), out);
   const Ints values = out.to_vector<int>();
   for (int k = 0; k < 16 * 24; ++k) ASSERT_EQ(values[k], k % 24 * 16 + k / 24);
-  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { groups().kernel("transpose")({{16, 24}, {4, 4}}, out, out); }), "requires groups of (8, 8, 1)");
+  EXPECT_CONTAINS(message_of<ik::ValueError>([&] {
+                    groups().kernel("transpose")({{16, 24}, {4, 4}}, out, out);
+                  }),
+                  "requires groups of (8, 8, 1)");
 }
 
 TEST_P(Programs, KnowTheirPlacesInThreeDimensions) {
@@ -55,7 +58,8 @@ TEST_P(Programs, KnowTheirPlacesInThreeDimensions) {
     std::vector<long> expected;
     for (int k = 0; k < 48; ++k) {
       const int x = k % 6, y = k / 6 % 4, z = k / 24;
-      expected.insert(expected.end(), {(x + offset) * 100 + y + 7, x % 3 + y % 2 * 10 + z * 100, x / 3 + y / 2 * 10, 11223});
+      expected.insert(expected.end(),
+                      {(x + offset) * 100 + y + 7, x % 3 + y % 2 * 10 + z * 100, x / 3 + y / 2 * 10, 11223});
     }
     EXPECT_EQ(out.to_vector<long>(), expected);
   }
@@ -95,7 +99,8 @@ TEST_P(Programs, TakeViewsStructsAndRawBytes) {
   scale({{1}}, x[ik::Slice{4, 8}], raw(settings), raw(shift), nullptr);
   EXPECT_EQ(x.to_vector<float>(), (Floats{0, 1, 2, 3, 9, 21, 13, 25, 8}));
   // Off a float4's alignment, and as bytes.
-  scale({{1}}, ik::RawArray{x[ik::Slice{1, 5}].view(ik::uint8)}, ik::Scalar(*scale.parameters()[1].dtype, &settings), 0, x);
+  scale({{1}}, ik::RawArray{x[ik::Slice{1, 5}].view(ik::uint8)},
+        ik::Scalar(*scale.parameters()[1].dtype, &settings), 0, x);
   EXPECT_EQ(x.to_vector<float>(), (Floats{0, 3, 5, 7, 19, 21, 13, 25, 8}));
 }
 
@@ -103,16 +108,28 @@ TEST_P(Programs, RefuseWrongArgumentsAndSizes) {
   const ik::ProgramKernel sums = groups().kernel("sums");
   const ik::Array x = cleared(64);
   const ik::LocalMemory part{256};
-  EXPECT_CONTAINS(message_of<ik::TypeError>([&] { sums({{64}}, x, x); }), "takes 3 arguments (in, out, part), but 2");
+  EXPECT_CONTAINS(message_of<ik::TypeError>([&] { sums({{64}}, x, x); }),
+                  "takes 3 arguments (in, out, part), but 2");
   EXPECT_CONTAINS(message_of<ik::TypeError>([&] { sums({{64}}, cleared<float>(64), x, part); }),
                   "'in' is declared 'int *' (int32), but an array of float32");
-  EXPECT_CONTAINS(message_of<ik::TypeError>([&] { sums({{64}}, x, 3, part); }), "'out' is a pointer, but a scalar");
+  EXPECT_CONTAINS(message_of<ik::TypeError>([&] { sums({{64}}, x, 3, part); }),
+                  "'out' is a pointer, but a scalar");
   EXPECT_CONTAINS(message_of<ik::TypeError>([&] { sums({{64}}, x, x, x); }), "takes a LocalMemory");
-  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { sums({{64}, {48}}, x, x, part); }), "not a multiple of the local size (48,)");
-  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { sums({{1 << 20}, {1 << 20}}, x, x, part); }), "must have from 1 to");
-  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { sums({{1, 1, 1, 1}}, x, x, part); }), "1, 2 or 3 dimensions");
+  EXPECT_CONTAINS(message_of<ik::ValueError>([&] {
+                    sums({{64}, {48}}, x, x, part);
+                  }),
+                  "not a multiple of the local size (48,)");
+  EXPECT_CONTAINS(message_of<ik::ValueError>([&] {
+                    sums({{1 << 20}, {1 << 20}}, x, x, part);
+                  }),
+                  "must have from 1 to");
+  EXPECT_CONTAINS(message_of<ik::ValueError>([&] {
+                    sums({{1, 1, 1, 1}}, x, x, part);
+                  }),
+                  "1, 2 or 3 dimensions");
   EXPECT_CONTAINS(message_of<ik::ValueError>([&] { sums({{-1}}, x, x, part); }), "from 0 to");
-  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { sums({{64}}, x, x, ik::LocalMemory{1UL << 40}); }), "bytes of local memory");
+  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { sums({{64}}, x, x, ik::LocalMemory{1UL << 40}); }),
+                  "bytes of local memory");
   EXPECT_CONTAINS(message_of<ik::ValueError>([&] { groups().kernel("sum"); }), "it has sums, transpose");
 }
 
@@ -150,12 +167,15 @@ TEST_P(Programs, ShowErrorsAtTheUsersLine) {
       "}";
   const auto check = [](const std::string& message) {
     EXPECT_CONTAINS(message, "program:3:38: ");
-    EXPECT_CONTAINS(message, "\n    float4 new = SCALE; x[0] = new.x + missing;\n" + std::string(39, ' ') + "^");
+    EXPECT_CONTAINS(message,
+                    "\n    float4 new = SCALE; x[0] = new.x + missing;\n" + std::string(39, ' ') + "^");
     EXPECT_CONTAINS(message, "program:4:");
-    for (const char* generated : {"iku_", "ikf_", "ik_"}) EXPECT_EQ(message.find(generated), std::string::npos) << message;
+    for (const char* generated : {"iku_", "ikf_", "ik_"})
+      EXPECT_EQ(message.find(generated), std::string::npos) << message;
   };
   check(message_of<ik::CompileError>([&] { ik::Program(text).build(); }));
-  if (device().info().kind == ik::DeviceKind::cpu && support::has_nvrtc()) check(message_of<ik::CompileError>([&] { compile_for_cuda({text}); }));
+  if (device().info().kind == ik::DeviceKind::cpu && support::has_nvrtc())
+    check(message_of<ik::CompileError>([&] { compile_for_cuda({text}); }));
 }
 
 TEST(Program, DescribesItsKernels) {

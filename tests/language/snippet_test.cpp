@@ -21,9 +21,11 @@ TEST_P(Snippets, MeanWhatOpenClCMeans) {
     *out++ = min + abs + main;
     *out++ = sizeof(pow(new, 2)) + sizeof(sqrt(new)) + sizeof(fmax(new, 0)) + sizeof(sqrt(i));
     *out++ = clamp(NAN, 0.f, 1.f) + clamp(i, 1, 2) + pow(class, 2) + pow(2, 3) + sqrt(least * -2);
-    *out++ = (abs(-3) - 4 > 0) + sizeof(float3) + least;
+    *out++ = (abs(-3) - 4 > 0) + (int)sizeof(float3) + least;
     *out++ = z.real + abs(z) + exp(cfloat_new(0, 0)).real + native_sqrt(0.f)
-  )", "#include <pyopencl-complex.h>\n#define PAIR float2\ntypedef PAIR Point;\nint max(int one) { return 100 * one; }");
+  )",
+                                     "#include <pyopencl-complex.h>\n#define PAIR float2\ntypedef PAIR "
+                                     "Point;\nint max(int one) { return 100 * one; }");
   const ik::Array out = ik::asarray(Floats(6));
   kernel.run({ik::asarray({3.f, 4.f}), out}, {.range = ik::Range{0, 1}});
   EXPECT_EQ(out.to_vector<float>(), (Floats{43, 106, 20, 41, -111, 2}));
@@ -35,14 +37,17 @@ TEST_P(Snippets, TakeStructsBoolsAndEarlyExits) {
     float v[3];
     double d;
   };
-  const ik::DType given = ik::DType::structure("Given", {{"t", ik::uint8}, {"v", ik::float32, 3}, {"d", ik::float64}});
+  const ik::DType given =
+      ik::DType::structure("Given", {{"t", ik::uint8}, {"v", ik::float32, 3}, {"d", ik::float64}});
   const Record records[3] = {{1, {2, 3, NAN}, 5}, {0, {}, 0}, {2, {}, 0}};
   const ik::ElementwiseKernel kernel("const Given *in, struct own *out, bool *flag, real s", R"(
     flag[i] = in[i].t * 256;
     if (in[i].t == 0) PYOPENCL_ELWISE_CONTINUE;
     if (in[i].t == 2) return;
     out[i].d = in[i].d * s + in[i].v[1] + max(in[i].v[2], 0.f);
-  )", "typedef float real;\n#define COUNT (1 + 2)\nstruct own { unsigned char t; real v[COUNT]; double d; };");
+  )",
+                                     "typedef float real;\n#define COUNT (1 + 2)\nstruct own { unsigned char "
+                                     "t; real v[COUNT]; double d; };");
   const ik::Array in = ik::from_host(records, {3}, given), out = ik::from_host(records, {3}, given);
   const ik::Array flag = ik::asarray({false, true, false});
   kernel(in, out, flag, 2.5);
@@ -53,21 +58,26 @@ TEST_P(Snippets, TakeStructsBoolsAndEarlyExits) {
 }
 
 TEST_P(Snippets, MayBeCudaCWithPlainPointers) {
-  const ik::ElementwiseKernel kernel("const float *x, float *y", "const float *pair = x + 2 * i; y[i] = sum(pair)",
-                                     "__device__ float sum(const float *p) { return fmaxf(p[0], 0) + p[1]; }");
+  const ik::ElementwiseKernel kernel(
+      "const float *x, float *y", "const float *pair = x + 2 * i; y[i] = sum(pair)",
+      "__device__ float sum(const float *p) { return fmaxf(p[0], 0) + p[1]; }");
   const ik::Array y = ik::asarray(Floats(2));
   kernel.run({ik::asarray({-1.f, 2.f, 3.f, 4.f}), y}, {.range = ik::Range{0, 2}});
   EXPECT_EQ(y.to_vector<float>(), (Floats{2, 7}));
 }
 
 TEST_P(Snippets, MayNameArraysLikeTheOperands) {
-  const ik::ReductionKernel dot({.dtype = ik::float32, .neutral = "0", .reduce_expr = "a + b", .map_expr = "a[i] * b[i]",
+  const ik::ReductionKernel dot({.dtype = ik::float32,
+                                 .neutral = "0",
+                                 .reduce_expr = "a + b",
+                                 .map_expr = "a[i] * b[i]",
                                  .arguments = "const float *a, const float *b"});
   EXPECT_EQ(dot(ik::asarray({1.f, 2.f}), ik::asarray({3.f, 4.f})).item<float>(), 11);
 }
 
 TEST_P(Snippets, ShowErrorsAtTheUsersLine) {
-  const ik::ElementwiseKernel kernel("float *x", "x[i] = 1;\nx[i] += sin(x[i]) * oops", "float f(float a) {\n  return a.b;\n}");
+  const ik::ElementwiseKernel kernel("float *x", "x[i] = 1;\nx[i] += sin(x[i]) * oops",
+                                     "float f(float a) {\n  return a.b;\n}");
   const std::string message = message_of<ik::CompileError>([&] { kernel(ik::asarray({1.f})); });
   EXPECT_CONTAINS(message, "preamble:2:");
   EXPECT_CONTAINS(message, "operation:2:21: ");
@@ -97,17 +107,19 @@ if (which == 5) x[0] = 1 << k * 16 - 16;
 if (which == 6) x[0] = (char)(f * k) + 1;
 if (which == 7) x[0] = f * 1e7f * k;
 if (which == 8) x[0] = ((int2)(1) / (int2)(1, k - 3)).x;
-x[1] = f / (k - 3) > 0 && &x[3] > x)", "int at(global int *p, int k) { return p[k]; }");
+x[1] = f / (k - 3) > 0 && &x[3] > x)",
+                                     "int at(global int *p, int k) { return p[k]; }");
   const ik::Array x = ik::asarray({1, 2, 3}, ik::device("cpu"));
-  const char* const expected[] = {"operation:2:24: index 3 is outside x, which has 3 items\n  if (which == 0) x[0] = x[k];\n",
-                                  "preamble:1:39: index 4 is outside x",
-                                  "operation:4:24: index 3 is outside own, which has 2 items",
-                                  "operation:5:26: integer division by zero",
-                                  "operation:6:22: integer division by zero",
-                                  "operation:7:26: a shift by 32 does not fit 32 bits",
-                                  "operation:8:24: 300 does not fit a signed integer of 8 bits",
-                                  "operation:9:22: 3e+09 does not fit",
-                                  "operation:10:35: integer division by zero"};
+  const char* const expected[] = {
+      "operation:2:24: index 3 is outside x, which has 3 items\n  if (which == 0) x[0] = x[k];\n",
+      "preamble:1:39: index 4 is outside x",
+      "operation:4:24: index 3 is outside own, which has 2 items",
+      "operation:5:26: integer division by zero",
+      "operation:6:22: integer division by zero",
+      "operation:7:26: a shift by 32 does not fit 32 bits",
+      "operation:8:24: 300 does not fit a signed integer of 8 bits",
+      "operation:9:22: 3e+09 does not fit",
+      "operation:10:35: integer division by zero"};
   for (int which = 0; which < 9; ++which) {
     EXPECT_NO_THROW(kernel(x, which, 1, 100)) << which;
     EXPECT_CONTAINS(message_of<ik::ValueError>([&] { kernel(x, which, 3, 100); }), expected[which]);
@@ -116,9 +128,13 @@ x[1] = f / (k - 3) > 0 && &x[3] > x)", "int at(global int *p, int k) { return p[
 }
 
 TEST_F(Checked, CoversPrograms) {
-  const ik::ProgramKernel fill = ik::Program("__global__ void fill(int *x) { x[threadIdx.x] = 1; }").kernel("fill");
+  const ik::ProgramKernel fill =
+      ik::Program("__global__ void fill(int *x) { x[threadIdx.x] = 1; }").kernel("fill");
   const ik::Array x = ik::asarray({0, 0, 0, 0}, ik::device("cpu"));
-  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { fill({{4}, {4}}, x[ik::Slice{0, 3}]); }), "program:1:32: index 3 is outside x");
+  EXPECT_CONTAINS(message_of<ik::ValueError>([&] {
+                    fill({{4}, {4}}, x[ik::Slice{0, 3}]);
+                  }),
+                  "program:1:32: index 3 is outside x");
   EXPECT_EQ(x.to_vector<int>(), (std::vector{1, 1, 1, 0}));
 }
 

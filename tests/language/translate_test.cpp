@@ -12,13 +12,15 @@ using namespace ik::codegen;
 std::string preprocessed(const std::string& text, const std::vector<std::string>& options = {}) {
   SourceMap map;
   std::string out;
-  for (const Token& token : Preprocessor(map, parse_options(options), {}, ik::Language::opencl).run("text", text)) {
+  for (const Token& token :
+       Preprocessor(map, parse_options(options), {}, ik::Language::opencl).run("text", text)) {
     out += (out.empty() ? "" : " ") + token.text;
   }
   return out;
 }
 
-Translation translated(const std::string& arguments, const std::string& operation, const std::string& preamble = "", Target target = {}) {
+Translation translated(const std::string& arguments, const std::string& operation,
+                       const std::string& preamble = "", Target target = {}) {
   return translate({arguments, preamble, {{"operation", operation}}, {"-I" + kernel_folder}}, target);
 }
 
@@ -36,17 +38,22 @@ TEST(Preprocessor, ExpandsAsCDoes) {
   EXPECT_EQ(preprocessed("#define a a + b\n#define b a\na b"), "a + a a + b");
   EXPECT_EQ(preprocessed("#define f(x) x * g\n#define g(x) f(x)\nf(2)(9) f"), "2 * 9 * g f");
   EXPECT_EQ(preprocessed("#define J(a, b, c) a##b##c\nJ(1,,3) J(,,) J(,x,) J(<,<,=)"), "13 x <<=");
-  EXPECT_EQ(preprocessed("#define S(x) #x\n#define T(x) S(x)\n#define N 4\nS(N  \"a\") T(N)"), R"("N \"a\"" "4")");
-  EXPECT_EQ(preprocessed("#define V(f, ...) f(0, ##__VA_ARGS__)\nV(g) V(g, 1, (2, 3))"), "g ( 0 ) g ( 0 , 1 , ( 2 , 3 ) )");
+  EXPECT_EQ(preprocessed("#define S(x) #x\n#define T(x) S(x)\n#define N 4\nS(N  \"a\") T(N)"),
+            R"("N \"a\"" "4")");
+  EXPECT_EQ(preprocessed("#define V(f, ...) f(0, ##__VA_ARGS__)\nV(g) V(g, 1, (2, 3))"),
+            "g ( 0 ) g ( 0 , 1 , ( 2 , 3 ) )");
   EXPECT_EQ(preprocessed("#define A 1 \\\n + 2 /* a\nb */ + 3 // c\nA __LINE__"), "1 + 2 + 3 4");
-  EXPECT_EQ(preprocessed("#if 0\n it's\n#if 1/0\n#endif\n#elif 2 > 1 || 1 / 0\nyes\n#else\nno\n#endif"), "yes");
-  EXPECT_EQ(preprocessed("A B C M_PI", {"-DA -D B=\"1 + 2\"", "-DC=3", "-UM_PI", "-cl-mad-enable"}), "1 1 + 2 3 M_PI");
+  EXPECT_EQ(preprocessed("#if 0\n it's\n#if 1/0\n#endif\n#elif 2 > 1 || 1 / 0\nyes\n#else\nno\n#endif"),
+            "yes");
+  EXPECT_EQ(preprocessed("A B C M_PI", {"-DA -D B=\"1 + 2\"", "-DC=3", "-UM_PI", "-cl-mad-enable"}),
+            "1 1 + 2 3 M_PI");
 }
 
 TEST(Translate, KnowsHowArraysAreUsed) {
   const auto uses = [](const std::string& operation) {
     const Parameter x = translated("float *x", operation).parameters[0];
-    return std::string(x.used ? "used" : "unused") + (x.item_only ? " item" : "") + (x.written ? " written" : "");
+    return std::string(x.used ? "used" : "unused") + (x.item_only ? " item" : "") +
+           (x.written ? " written" : "");
   };
   EXPECT_EQ(uses("float y = v.x"), "unused item");
   EXPECT_EQ(uses("int y = k & x[i]"), "used item");
@@ -60,8 +67,9 @@ TEST(Translate, KnowsHowArraysAreUsed) {
 }
 
 TEST(Translate, ReadsArgumentTypes) {
-  const Translation result = translated("__global const unsigned long long *restrict a, int8 b, T c[], size_t new,",
-                                        "", "typedef struct { uchar t; float v[3]; double d; } T;");
+  const Translation result =
+      translated("__global const unsigned long long *restrict a, int8 b, T c[], size_t new,", "",
+                 "typedef struct { uchar t; float v[3]; double d; } T;");
   ASSERT_EQ(result.parameters.size(), 4);
   EXPECT_EQ(result.parameters[0].dtype, ik::uint64);
   EXPECT_EQ(result.parameters[1].dtype, ik::DType::vector(ik::int32, 8));
@@ -81,7 +89,8 @@ TEST(Translate, BringsInOnlyWhatIsUsed) {
 }
 
 TEST(Translate, CallsBigFunctionsOnGpusAndInlinesThemOnTheCpu) {
-  const std::string preamble = "float S(float x) { return " + repeated("sin(x) + ", 16) + "0; }", calls = repeated("x[i] = S(x[i]);", 32);
+  const std::string preamble = "float S(float x) { return " + repeated("sin(x) + ", 16) + "0; }",
+                    calls = repeated("x[i] = S(x[i]);", 32);
   EXPECT_CONTAINS(translated("float *x", calls, preamble).preamble, "IK_FN float");
   const Translation result = translated("float *x", calls, preamble, {.kind = ik::DeviceKind::cuda});
   EXPECT_CONTAINS(result.preamble, "IK_CALLED float");
@@ -99,7 +108,8 @@ TEST(Translate, UsesTheVendorsFunctionsOnlyWhenAsked) {
 }
 
 TEST(BadInput, IsShownWhereItIs) {
-  EXPECT_EQ(refusal("int f() {\n  return (1];\n}"), "preamble:2:12: this ']' meets the open '(' at preamble:2:10\n    return (1];\n             ^");
+  EXPECT_EQ(refusal("int f() {\n  return (1];\n}"),
+            "preamble:2:12: this ']' meets the open '(' at preamble:2:10\n    return (1];\n             ^");
   const std::pair<const char*, const char*> cases[] = {
       {"int f() {", "1:9: this '{' is never closed"},
       {"}", "closes nothing"},
@@ -124,17 +134,24 @@ TEST(BadInput, IsShownWhereItIs) {
   EXPECT_CONTAINS(refusal("", "float **x"), "a value or a pointer to values");
   EXPECT_CONTAINS(refusal("", "float"), "a type and a name");
   EXPECT_CONTAINS(refusal("", "double x", {.has_double = false}), "has no double");
-  EXPECT_CONTAINS(refusal("template <class T> __device__ T f(T a) { return a; }", "", {.kind = ik::DeviceKind::opencl}), "is C++");
-  EXPECT_CONTAINS(support::message_of<ik::CompileError>([] { parse_options({"-fplugin=x"}); }), "unknown kernel option");
+  EXPECT_CONTAINS(
+      refusal("template <class T> __device__ T f(T a) { return a; }", "", {.kind = ik::DeviceKind::opencl}),
+      "is C++");
+  EXPECT_CONTAINS(support::message_of<ik::CompileError>([] { parse_options({"-fplugin=x"}); }),
+                  "unknown kernel option");
 }
 
 TEST(BadInput, StopsAtTheStatedLimits) {
   EXPECT_CONTAINS(refusal(std::string(5 << 20, ' ')), "over 4 MiB");
   EXPECT_CONTAINS(refusal(std::string(201, '(')), "nest more than 200");
   EXPECT_CONTAINS(refusal(repeated("#if 1\n", 201)), "nests more than 200");
-  EXPECT_CONTAINS(refusal("#define f(x) x\n" + repeated("f(", 300) + repeated(")", 300)), "nest more than 200");
-  EXPECT_CONTAINS(refusal("#define f(x) x x x x\n" + repeated("f(", 30) + "1" + repeated(")", 30)), "more than");
-  EXPECT_CONTAINS(refusal("#define g(x) x##x\n#define f(x) g(x)\n" + repeated("f(", 50) + "a" + repeated(")", 50)), "more than");
+  EXPECT_CONTAINS(refusal("#define f(x) x\n" + repeated("f(", 300) + repeated(")", 300)),
+                  "nest more than 200");
+  EXPECT_CONTAINS(refusal("#define f(x) x x x x\n" + repeated("f(", 30) + "1" + repeated(")", 30)),
+                  "more than");
+  EXPECT_CONTAINS(
+      refusal("#define g(x) x##x\n#define f(x) g(x)\n" + repeated("f(", 50) + "a" + repeated(")", 50)),
+      "more than");
   std::string arguments;
   for (int k = 0; k <= 1024; ++k) arguments += "int a" + std::to_string(k) + ",";
   EXPECT_CONTAINS(refusal("", arguments), "at most 1024 arguments");

@@ -8,7 +8,8 @@
 namespace isokern::cuda {
 namespace {
 
-constexpr const char* common_flags[] = {"-std=c++17", "-default-device", "-w", "--ftz=false"};
+// C++20 is for the designated initializers that C has.
+constexpr const char* common_flags[] = {"-std=c++20", "-default-device", "-w", "--ftz=false"};
 
 struct Nvrtc {
 #define ISOKERN_POINTER(name, parameters) int(*name) parameters = nullptr;

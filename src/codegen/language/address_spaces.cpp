@@ -37,7 +37,8 @@ class Inference {
     for (const FunctionOutline& function : outline_.functions) {
       if (!function.is_kernel) continue;
       Spaces spaces;
-      for (const Declaration& parameter : parameters(function)) spaces.push_back(takes_pointer(parameter) ? Space::global : Space::unstated);
+      for (const Declaration& parameter : parameters(function))
+        spaces.push_back(takes_pointer(parameter) ? Space::global : Space::unstated);
       request(function.name, spaces);
     }
     for (std::size_t s = first_snippet; s < unit_.pieces.size(); ++s) snippet(unit_.pieces[s]);
@@ -66,12 +67,15 @@ class Inference {
     std::map<std::size_t, Range> new_statements;  ///< In place of a comma: the specifiers again.
   };
 
-  static bool takes_pointer(const Declaration& parameter) { return parameter.type.pointers > 0 || parameter.type.count > 0; }
+  static bool takes_pointer(const Declaration& parameter) {
+    return parameter.type.pointers > 0 || parameter.type.count > 0;
+  }
 
   std::vector<Declaration> parameters(const FunctionOutline& function) const {
     std::vector<Declaration> all;
     for (const Range range : file_.arguments(function.parameters)) {
-      if (file_[range.begin] != "void" || range.end > range.begin + 1) all.push_back(outline_.read_declaration(file_, range.begin));
+      if (file_[range.begin] != "void" || range.end > range.begin + 1)
+        all.push_back(outline_.read_declaration(file_, range.begin));
     }
     return all;
   }
@@ -115,14 +119,18 @@ class Inference {
     return of_member;
   }
 
-  void declare(const Tokens& t, std::size_t begin, const std::vector<Declaration>& variables, Scope& scope, Edits& edits) {
-    const bool is_mixed = std::any_of(variables.begin(), variables.end(), [](const Declaration& v) { return v.type.pointers > 0; });
+  void declare(const Tokens& t, std::size_t begin, const std::vector<Declaration>& variables, Scope& scope,
+               Edits& edits) {
+    const bool is_mixed = std::any_of(variables.begin(), variables.end(),
+                                      [](const Declaration& v) { return v.type.pointers > 0; });
     for (const Declaration& declared : variables) {
       const bool is_first = &declared == variables.data();
       const std::size_t statement = is_first ? begin : declared.begin;
-      if (!is_first && is_mixed && t[begin - 1] != "(") edits.new_statements[declared.begin - 1] = {begin, variables[0].begin};
+      if (!is_first && is_mixed && t[begin - 1] != "(")
+        edits.new_statements[declared.begin - 1] = {begin, variables[0].begin};
       Variable variable{declared.type.space, depth_of(t, declared)};
-      const std::optional<Space> space = space_of(t, {declared.end + 1, expression_end(t, declared.end)}, scope);
+      const std::optional<Space> space =
+          space_of(t, {declared.end + 1, expression_end(t, declared.end)}, scope);
       if (t[declared.begin - 1] == "auto" && space) {
         variable = {*space, 1};
       } else if (declared.type.pointers > 0 && declared.type.space == Space::unstated) {
@@ -136,7 +144,8 @@ class Inference {
   void walk(const Tokens& t, Range range, Scope scope, Edits& edits) {
     for (std::size_t k = range.begin; k < range.end; ++k) {
       if (t[k] != "typedef") declare(t, k, outline_.read_variables(t, k), scope, edits);
-      if (const std::optional<Type> cast = outline_.cast_at(t, k); cast && cast->pointers > 0 && cast->space == Space::unstated) {
+      if (const std::optional<Type> cast = outline_.cast_at(t, k);
+          cast && cast->pointers > 0 && cast->space == Space::unstated) {
         const Range operand = {t.after(k), outline_.operand_end(t, t.after(k))};
         edits.qualifiers[k + 1] = space_of(t, operand, scope).value_or(Space::unstated);
       }
@@ -151,7 +160,8 @@ class Inference {
         }
       } else if (t[k + 1] == "(" && by_name_.contains(t[k].text) && !t[k].builtin) {
         Spaces spaces;
-        for (const Range argument : t.arguments(k + 1)) spaces.push_back(space_of(t, argument, scope).value_or(Space::unstated));
+        for (const Range argument : t.arguments(k + 1))
+          spaces.push_back(space_of(t, argument, scope).value_or(Space::unstated));
         request(t[k].text, spaces);
       }
     }
@@ -203,7 +213,8 @@ class Inference {
       if (all[p].name != none) scope[file_[all[p].name].text] = {spaces[p], depth_of(file_, all[p])};
       if (all[p].type.space == Space::unstated) edits.qualifiers[ranges[p].begin] = spaces[p];
       // A pointer that is returned is taken to come from the first that is given.
-      if (takes_pointer(all[p]) && file_[function.name_at - 1] == "*") edits.qualifiers.emplace(function.specifiers, spaces[p]);
+      if (takes_pointer(all[p]) && file_[function.name_at - 1] == "*")
+        edits.qualifiers.emplace(function.specifiers, spaces[p]);
     }
     if (function.body != none) walk(file_, {function.body, function.end}, std::move(scope), edits);
     write(file_, {function.begin, function.end}, edits, copies_[&function]);

@@ -130,7 +130,8 @@ CallGraph::Function CallGraph::measure(const Tokens& t, Range range) const {
       total.has_barrier |= token.in("barrier work_group_barrier wait_group_events");
     }
     total.needs_item |= token == "ik_item_state";
-    total.sees_group |= total.has_barrier || (token.is_word() && token.in("__local get_local_id get_group_id"));
+    total.sees_group |=
+        total.has_barrier || (token.is_word() && token.in("__local get_local_id get_group_id"));
     for (std::size_t depth = 0; depth < std::min<std::size_t>(loop_ends.size(), 3); ++depth)
       cost *= assumed_trips;
     total.cost = std::min(most, total.cost + cost);

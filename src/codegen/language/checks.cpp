@@ -7,11 +7,14 @@ namespace {
 
 std::string quoted(std::string_view text) {
   std::string out = "\"";
-  for (const char c : text) out += c == '\n' ? "\\n" : c == '"' || c == '\\' || c == '?' ? cat('\\', c) : cat(c);
+  for (const char c : text)
+    out += c == '\n' ? "\\n" : c == '"' || c == '\\' || c == '?' ? cat('\\', c) : cat(c);
   return out += '"';
 }
 
-bool is_integer(const Type& type) { return type.dtype && type.dtype->is_integer() && type.pointers == 0 && type.count == 0; }
+bool is_integer(const Type& type) {
+  return type.dtype && type.dtype->is_integer() && type.pointers == 0 && type.count == 0;
+}
 
 class Checker {
  public:
@@ -41,7 +44,8 @@ class Checker {
  private:
   std::string site(std::size_t k) const {
     const std::string shown = unit_.map->show(t_[k].at, "");
-    return cat("ik_check_site{", quoted(unit_.map->name(t_[k].at)), ", ", quoted(shown.substr(shown.rfind('\n', shown.rfind('\n') - 1))), "}");
+    return cat("ik_check_site{", quoted(unit_.map->name(t_[k].at)), ", ",
+               quoted(shown.substr(shown.rfind('\n', shown.rfind('\n') - 1))), "}");
   }
 
   void find_declarations(Range range) {
@@ -49,14 +53,17 @@ class Checker {
       for (const Declaration& variable : outline_.read_variables(t_, k)) {
         declared_.insert(variable.name);
         arrays_.erase(t_[variable.name].text);
-        if (is_integer(variable.type) && t_[variable.end] == "=") assigned_[variable.end] = variable.type.dtype.value_or(int32);
+        if (is_integer(variable.type) && t_[variable.end] == "=")
+          assigned_[variable.end] = variable.type.dtype.value_or(int32);
       }
       const auto array = arrays_.find(t_[k].text);
       if (array == arrays_.end() || t_[k - 1].in(". ->")) continue;
       const DType dtype = array->second.first->dtype;
-      if (t_[k + 1] == "[" && t_[t_.after(k + 1)] == "=" && dtype.is_integer()) assigned_[t_.after(k + 1)] = dtype;
+      if (t_[k + 1] == "[" && t_[t_.after(k + 1)] == "=" && dtype.is_integer())
+        assigned_[t_.after(k + 1)] = dtype;
       // Once the pointer moves, its length no longer applies.
-      const bool moves = t_[k + 1].in("++ --") || (t_[k + 1].assigns() && t_[k - 1] != "*") || (t_[k - 1].in("++ --") && t_[k + 1] != "[");
+      const bool moves = t_[k + 1].in("++ --") || (t_[k + 1].assigns() && t_[k - 1] != "*") ||
+                         (t_[k - 1].in("++ --") && t_[k + 1] != "[");
       if (moves) arrays_.erase(array);
     }
   }
@@ -70,17 +77,20 @@ class Checker {
     const bool reads_item = t_[k + 1] == "[" && t_[k + 2] != "]" && !outline_.starts_type(t_[k - 1]) &&
                             !(t_[k - 1] == "&" && !outline_.ends_operand(t_, k - 2));
     if (reads_item && !outline_.find_type(t_[k])) {
-      draft_.set(k, parameter ? cat("ik_check_argument(", code, ", ik_length_", code) : cat("ik_check_index(", code));
+      draft_.set(k, parameter ? cat("ik_check_argument(", code, ", ik_length_", code)
+                              : cat("ik_check_index(", code));
       draft_.set(k + 1, ", (");
       draft_.set(t_[k + 1].partner, cat("), ", label, ", ", site(k), ")"));
     } else if (parameter) {
-      draft_.set(k, cat("ik_check_note(", code, ", ik_length_", code, ", ", array->second.second, ", ", label, ")"));
+      draft_.set(
+          k, cat("ik_check_note(", code, ", ik_length_", code, ", ", array->second.second, ", ", label, ")"));
     }
   }
 
   bool is_whole_literal(Range range) const {
     const Token& token = t_[range.begin];
-    return range.end == range.begin + 1 && token.kind == Token::Kind::number && evaluate(std::span(&token, 1));
+    return range.end == range.begin + 1 && token.kind == Token::Kind::number &&
+           evaluate(std::span(&token, 1));
   }
 
   void right_operand(std::size_t k) {
@@ -91,7 +101,8 @@ class Checker {
       const std::int64_t value = evaluate(std::span(&t_[k + 1], 1)).value_or(0);
       if (shifts ? value < 32 : value > 0) return;
     }
-    if (t_[k].assigns() && is_swizzle(t_[k - 1].text) && t_[k - 1].text.size() > 1 && t_[k - 2] == ".") return;
+    if (t_[k].assigns() && is_swizzle(t_[k - 1].text) && t_[k - 1].text.size() > 1 && t_[k - 2] == ".")
+      return;
     wrap({k + 1, end}, "ik_check_right(", k);
   }
 

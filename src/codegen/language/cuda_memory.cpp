@@ -71,7 +71,8 @@ class SharedRewriter {
     std::set<std::string> named;
     for (std::size_t k = function.body; k < function.end; ++k) {
       const auto array = file_arrays_.find(t_[k].text);
-      if (array != file_arrays_.end() && named.insert(array->first).second) point_at_launch(array->second.first, array->second.second);
+      if (array != file_arrays_.end() && named.insert(array->first).second)
+        point_at_launch(array->second.first, array->second.second);
     }
     std::size_t outer_statement = out_.size(), depth = 0;
     for (std::size_t k = function.body + 1; k < function.end; ++k) {
@@ -82,7 +83,8 @@ class SharedRewriter {
         continue;
       }
       const std::vector<Declaration> variables = unit_.outline.read_variables(t_, k);
-      if (unit_.to_opencl() && depth > 0 && !variables.empty() && variables[0].type.space == Space::local && t_[variables.back().end] == ";") {
+      if (unit_.to_opencl() && depth > 0 && !variables.empty() && variables[0].type.space == Space::local &&
+          t_[variables.back().end] == ";") {
         const std::size_t end = variables.back().end + 1;
         out_.insert(out_.begin() + outer_statement, t_.list().begin() + k, t_.list().begin() + end);
         outer_statement += end - k;

@@ -30,7 +30,8 @@ void Draft::drop(Range range) {
 void Draft::wrap(Range range, std::string before, std::string after) {
   const std::size_t length = range.end - range.begin;
   const auto add = [&](Wrappers& wrappers, std::string& text) {
-    const auto place = std::partition_point(wrappers.begin(), wrappers.end(), [&](const auto& other) { return other.first <= length; });
+    const auto place = std::partition_point(wrappers.begin(), wrappers.end(),
+                                            [&](const auto& other) { return other.first <= length; });
     wrappers.emplace(place, length, std::move(text));
   };
   if (!before.empty()) add(pieces_[range.begin].before, before);

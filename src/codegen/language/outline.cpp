@@ -141,11 +141,13 @@ std::vector<Declaration> Outline::read_variables(const Tokens& t, std::size_t k)
 }
 
 std::size_t Outline::operand_end(const Tokens& t, std::size_t k) const {
-  while (t[k].in("+ - ! ~ * & ++ --") || (t[k] == "sizeof" && t[k + 1] != "(") || (cast_at(t, k) && t[t.after(k)] != "{")) {
+  while (t[k].in("+ - ! ~ * & ++ --") || (t[k] == "sizeof" && t[k + 1] != "(") ||
+         (cast_at(t, k) && t[t.after(k)] != "{")) {
     k = t.after(k);
   }
   if (k >= t.size() || t[k].closes()) return k;
-  for (k = t.after(k); t[k].in("( [ { . -> :: ++ --");) k = t[k].in(". -> ::") && t[k + 1].is_word() ? k + 2 : t.after(k);
+  for (k = t.after(k); t[k].in("( [ { . -> :: ++ --");)
+    k = t[k].in(". -> ::") && t[k + 1].is_word() ? k + 2 : t.after(k);
   return k;
 }
 

@@ -25,7 +25,7 @@ struct Type {
 struct Declaration {
   Type type;
   std::size_t name = none;  ///< The token.
-  std::size_t begin = 0;  ///< Of the declarator.
+  std::size_t begin = 0;    ///< Of the declarator.
   std::size_t end = 0;      ///< The token after the declarator.
 };
 

@@ -12,7 +12,8 @@ using Kind = WholeParameter::Kind;
 
 class EntryWriter {
  public:
-  EntryWriter(const Unit& unit, Draft& draft, const FunctionOutline& outline, const CallGraph::Function& function, WholeKernel& kernel)
+  EntryWriter(const Unit& unit, Draft& draft, const FunctionOutline& outline,
+              const CallGraph::Function& function, WholeKernel& kernel)
       : unit_(unit), draft_(draft), t_(draft.t), outline_(outline), function_(function), kernel_(kernel) {
     for (const Range range : t_.arguments(outline.parameters)) {
       if (t_[range.begin] != "void" || range.end > range.begin + 1) read_parameter(range);
@@ -38,10 +39,12 @@ class EntryWriter {
     }
     const std::string& name = t_[declared.name].text;
     const int depth = type.pointers + (type.count > 0);
-    if (kernel_.parameters.size() == limit::arguments) unit_.fail(first, cat("a kernel has at most ", limit::arguments, " parameters"));
+    if (kernel_.parameters.size() == limit::arguments)
+      unit_.fail(first, cat("a kernel has at most ", limit::arguments, " parameters"));
     if (!type.is_known) unit_.fail(first, cat("the type of '", name, "' is unknown"));
     if (depth > 1) unit_.fail(first, cat("'", name, "' must be a value or a pointer to values"));
-    if (depth == 0 && !type.dtype) unit_.fail(first, cat("'", name, "' must be a number, a vector or a plain struct of those"));
+    if (depth == 0 && !type.dtype)
+      unit_.fail(first, cat("'", name, "' must be a number, a vector or a plain struct of those"));
     if (depth == 1 && type.space == Space::unstated && !unit_.is_cuda_text()) {
       unit_.fail(first, cat("'", name, "' must point to __global, __constant or __local memory"));
     }
@@ -55,12 +58,16 @@ class EntryWriter {
     const std::vector<Range> sizes = t_.arguments(open);
     for (std::size_t d = 0; d < 3; ++d) {
       const Range range = sizes.size() == 3 ? sizes[d] : Range{};
-      kernel_.required_group[d] = evaluate(std::span(t_.list()).subspan(range.begin, range.end - range.begin)).value_or(0);
-      if (kernel_.required_group[d] < 1) unit_.fail(t_[open], "reqd_work_group_size needs three positive numbers");
+      kernel_.required_group[d] =
+          evaluate(std::span(t_.list()).subspan(range.begin, range.end - range.begin)).value_or(0);
+      if (kernel_.required_group[d] < 1)
+        unit_.fail(t_[open], "reqd_work_group_size needs three positive numbers");
     }
   }
 
-  std::string type_of(std::size_t p) const { return draft_.text({declarations_[p].second.begin, declarations_[p].first.name}); }
+  std::string type_of(std::size_t p) const {
+    return draft_.text({declarations_[p].second.begin, declarations_[p].first.name});
+  }
 
   std::string call(const std::vector<std::string>& values) const {
     std::string text = function_.needs_item ? "ik_item_state" : "";
@@ -72,27 +79,40 @@ class EntryWriter {
     std::string reads;
     std::vector<std::string> values;
     std::size_t slot = 2;
-    const auto next = [&](std::string_view type) { return cat("ik_argument<", type, ">(ik_arg, ", slot++, ")"); };
+    const auto next = [&](std::string_view type) {
+      return cat("ik_argument<", type, ">(ik_arg, ", slot++, ")");
+    };
     for (std::size_t p = 0; p < kernel_.parameters.size(); ++p) {
       const Kind kind = kernel_.parameters[p].kind;
       const std::string name = cat("ik_given", p);
-      reads += cat("  const auto ", name, " = ", next(kind == Kind::value ? type_of(p) : kind == Kind::array ? "char*" : "long"));
+      reads += cat("  const auto ", name, " = ",
+                   next(kind == Kind::value   ? type_of(p)
+                        : kind == Kind::array ? "char*"
+                                              : "long"));
       if (kind == Kind::array) {
         reads += cat(" + ", next("long"));
         const std::string length = next("long");
-        if (unit_.target.checked) reads += cat(";\n  ik_check_note(", name, ", ", length, ", ", p, ", \"", kernel_.parameters[p].name, "\")");
+        if (unit_.target.checked)
+          reads += cat(";\n  ik_check_note(", name, ", ", length, ", ", p, ", \"", kernel_.parameters[p].name,
+                       "\")");
       }
       reads += ";\n";
-      values.push_back(kind == Kind::value ? name : cat("ik_address{", kind == Kind::local ? "ik_item_state.shared + " : "", name, "}"));
+      values.push_back(
+          kind == Kind::value
+              ? name
+              : cat("ik_address{", kind == Kind::local ? "ik_item_state.shared + " : "", name, "}"));
     }
-    return cat("IK_ENTRY(", kernel_.entry, ") {\n", reads, "  ik_run_tiles<", function_.has_barrier ? "true" : "false",
-               ">(ik_arg, begin, end, [=](const ik_work_item ik_item_state) __attribute__((always_inline)) {\n    ",
-               call(values), "\n  });\n}\n");
+    return cat(
+        "IK_ENTRY(", kernel_.entry, ") {\n", reads, "  ik_run_tiles<",
+        function_.has_barrier ? "true" : "false",
+        ">(ik_arg, begin, end, [=](const ik_work_item ik_item_state) __attribute__((always_inline)) {\n    ",
+        call(values), "\n  });\n}\n");
   }
 
   std::string for_gpu() {
     const bool opencl = unit_.to_opencl();
-    std::string head = cat(opencl ? "__kernel" : "extern \"C\" __global__", " void ", kernel_.entry, "(const ik_launch ik_given_launch",
+    std::string head = cat(opencl ? "__kernel" : "extern \"C\" __global__", " void ", kernel_.entry,
+                           "(const ik_launch ik_given_launch",
                            opencl && kernel_.takes_local ? ", __local long16* ik_shared" : "");
     std::vector<std::string> values;
     for (std::size_t p = 0; p < kernel_.parameters.size(); ++p) {
@@ -104,13 +124,21 @@ class EntryWriter {
         continue;
       }
       const Space space = declarations_[p].first.type.space;
-      const char* qualifier = !opencl ? "" : space == Space::local ? "__local " : space == Space::constant ? "__constant " : "__global ";
-      head += parameter.kind == Kind::local ? cat(", long ", name) : cat(", ", qualifier, "char* ", name, ", long ik_skip", p, ", long ik_bytes", p);
-      const std::string address = parameter.kind == Kind::local ? cat("ik_item_state.shared + ", name) : cat(name, " + ik_skip", p);
-      values.push_back(opencl ? cat("(", qualifier, "void*)(", address, ")") : cat("ik_address{", address, "}"));
+      const char* qualifier = !opencl                    ? ""
+                              : space == Space::local    ? "__local "
+                              : space == Space::constant ? "__constant "
+                                                         : "__global ";
+      head += parameter.kind == Kind::local
+                  ? cat(", long ", name)
+                  : cat(", ", qualifier, "char* ", name, ", long ik_skip", p, ", long ik_bytes", p);
+      const std::string address =
+          parameter.kind == Kind::local ? cat("ik_item_state.shared + ", name) : cat(name, " + ik_skip", p);
+      values.push_back(opencl ? cat("(", qualifier, "void*)(", address, ")")
+                              : cat("ik_address{", address, "}"));
     }
     head += ")";
-    const std::string start = cat("{ IK_BEGIN_ITEM(", kernel_.takes_local ? "ik_shared" : "0", ") ", kernel_.sees_group ? "" : "IK_SKIP_PADDING ");
+    const std::string start = cat("{ IK_BEGIN_ITEM(", kernel_.takes_local ? "ik_shared" : "0", ") ",
+                                  kernel_.sees_group ? "" : "IK_SKIP_PADDING ");
     if (!opencl || !declares_memory()) return cat(head, " ", start, call(values), " }\n");
 
     // OpenCL allows local variables in a kernel alone, so this one stays a kernel and is not wrapped in one.
@@ -118,7 +146,9 @@ class EntryWriter {
     for (std::size_t p = 0; p < values.size(); ++p) {
       const Declaration& declared = declarations_[p].first;
       const bool is_array = t_[declared.name + 1] == "[";
-      declarations += cat(is_array ? cat(type_of(p), "* ", user_name(t_[declared.name].text)) : draft_.text(declarations_[p].second), " = ", values[p], "; ");
+      declarations += cat(is_array ? cat(type_of(p), "* ", user_name(t_[declared.name].text))
+                                   : draft_.text(declarations_[p].second),
+                          " = ", values[p], "; ");
     }
     draft_.drop({outline_.begin, outline_.body});
     draft_.set(outline_.name_at, head);
@@ -168,7 +198,8 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
 }
 
 std::string program_source(const ProgramTranslation& translation, const Target& target, bool wide) {
-  return cat("#define IK_WIDE_LAUNCH ", int(wide), "\n", with_library(translation.text, target, translation.math));
+  return cat("#define IK_WIDE_LAUNCH ", int(wide), "\n",
+             with_library(translation.text, target, translation.math));
 }
 
 }  // namespace isokern::codegen

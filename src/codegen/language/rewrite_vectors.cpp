@@ -37,7 +37,8 @@ class VectorRewriter {
     // These copy their operands' text, so the innermost go first.
     std::multimap<std::size_t, std::size_t> by_length;
     for (std::size_t k = 0; k < t_.size(); ++k) {
-      if (t_[k] == "printf" && t_[k + 1] == "(" && !outline_.defines(t_[k])) by_length.emplace(t_.after(k + 1) - k, k);
+      if (t_[k] == "printf" && t_[k + 1] == "(" && !outline_.defines(t_[k]))
+        by_length.emplace(t_.after(k + 1) - k, k);
       if (t_[k] != "?") continue;
       const std::size_t begin = condition_start(k);
       if (begin < k && may_be_vector({begin, k})) by_length.emplace(expression_end(t_, k) - begin, k);

@@ -160,7 +160,9 @@ Translation translate(const KernelText& text, const Target& target) {
     rewrite_words(draft, unit, graph, false);
     if (text.snippets[s].sees_arguments) spell_items(draft, result.parameters);
     rewrite_vectors(draft, unit);
-    insert_checks(draft, unit, {0, t.size()}, std::span(result.parameters).first(text.snippets[s].sees_arguments ? result.parameters.size() : 0));
+    insert_checks(
+        draft, unit, {0, t.size()},
+        std::span(result.parameters).first(text.snippets[s].sees_arguments ? result.parameters.size() : 0));
     result.snippets.push_back(draft.emit({0, t.size()}, *unit.map));
     result.cost += graph.measure(t, {0, t.size()}).cost;
   }

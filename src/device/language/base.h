@@ -21,6 +21,7 @@ template <bool, class T> struct ik_if {};
 template <class T> struct ik_if<true, T> { typedef T type; };
 template <bool holds, class T> using ik_if_t = typename ik_if<holds, T>::type;
 
+template <class T> constexpr bool ik_is_class = __is_class(T);
 template <class T> constexpr bool ik_is_real = false;
 template <> constexpr bool ik_is_real<float> = true;
 template <> constexpr bool ik_is_real<double> = true;

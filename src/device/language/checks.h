@@ -82,7 +82,7 @@ template <class T, class B> IK_FN constexpr B ik_divisor(T a, ik_right<B> b) {
     IK_EACH_LANE(k, ik_width<V>) {
       if (ik_divisor(V(a).v[k], ik_right<ik_element<V>>{V(b.value).v[k], b.site}) != V(b.value).v[k] && !ik_is_real<ik_element<V>>) return B(1);
     }
-  } else if constexpr (!__is_class(T) && !__is_class(B)) {
+  } else if constexpr (!ik_is_class<T> && !ik_is_class<B>) {
     typedef decltype(a / b.value) R;
     if constexpr (!ik_is_real<R>) {
       const bool overflows = ik_is_signed<R> && R(b.value) == R(-1) && R(a) == R(1UL << (8 * sizeof(R) - 1));
@@ -95,7 +95,7 @@ template <class T, class B> IK_FN constexpr B ik_divisor(T a, ik_right<B> b) {
 }
 
 template <class T, class B> IK_FN constexpr B ik_shift_count(T a, ik_right<B> b) {
-  if constexpr (!__is_class(T) && !__is_class(B)) {
+  if constexpr (!ik_is_class<T> && !ik_is_class<B>) {
     if (ulong(b.value) < 8 * sizeof(+a)) return b.value;
     ik_report(b.site, "a shift by %ld does not fit %d bits", long(b.value), int(8 * sizeof(+a)));
     return B(0);

@@ -9,9 +9,9 @@ template <class T> constexpr int ik_bit_count = 8 * sizeof(T);
 template <class T> constexpr T ik_highest = T(~0UL >> (64 - ik_bit_count<T> + ik_is_signed<T>));
 template <class T> constexpr T ik_lowest = T(~ik_highest<T>);
 // Operands of one type keep it. Mixed ones are converted as C converts them.
-template <class A, class B> struct ik_shared : ik_if<true, decltype(A() + B())> {};
-template <class A> struct ik_shared<A, A> : ik_if<true, A> {};
-#define IK_TWO_INTEGERS template <class A, class B, class T = typename ik_shared<ik_integer<A>, ik_integer<B>>::type>
+template <class A, class B> struct ik_integer_result : ik_if<true, decltype(A() + B())> {};
+template <class A> struct ik_integer_result<A, A> : ik_if<true, A> {};
+#define IK_TWO_INTEGERS template <class A, class B, class T = typename ik_integer_result<ik_integer<A>, ik_integer<B>>::type>
 
 IK_TWO_INTEGERS IK_FN ik_unsigned<T> ikf_abs_diff(A a, B b) {
   return T(a) > T(b) ? ik_unsigned<T>(a) - ik_unsigned<T>(b) : ik_unsigned<T>(b) - ik_unsigned<T>(a);
@@ -44,7 +44,7 @@ template <class A, class B> IK_FN auto ikf_rotate(A a, B by) -> ik_if_t<sizeof(i
 }
 #define IK_THREE_INTEGERS \
   template <class A, class B, class C, \
-            class T = typename ik_shared<typename ik_shared<ik_integer<A>, ik_integer<B>>::type, ik_integer<C>>::type>
+            class T = typename ik_integer_result<typename ik_integer_result<ik_integer<A>, ik_integer<B>>::type, ik_integer<C>>::type>
 IK_THREE_INTEGERS IK_FN T ikf_mad24(A a, B b, C c) { return T(a) * T(b) + T(c); }
 IK_THREE_INTEGERS IK_FN T ikf_mad_hi(A a, B b, C c) { return T(ulong(ikf_mul_hi(T(a), T(b))) + ulong(c)); }
 // The sum is worked out in two words, and fits if the high one only repeats the sign.

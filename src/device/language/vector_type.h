@@ -69,10 +69,10 @@ template <class T, class S> constexpr bool ik_widens = !ik_is_real<S> || (ik_is_
 template <class A, class B> struct ik_operands {};
 template <class T, int N> struct ik_operands<ik_vec<T, N>, ik_vec<T, N>> { typedef ik_vec<T, N> type; };
 template <class T, int N, class U, int M> struct ik_operands<ik_vec<T, N>, ik_vec<U, M>> {};
-template <class T, int N, class S> struct ik_operands<ik_vec<T, N>, S> : ik_if<ik_widens<T, S> && !__is_class(S), ik_vec<T, N>> {};
-template <class S, class T, int N> struct ik_operands<S, ik_vec<T, N>> : ik_if<ik_widens<T, S> && !__is_class(S), ik_vec<T, N>> {};
+template <class T, int N, class S> struct ik_operands<ik_vec<T, N>, S> : ik_if<ik_widens<T, S> && !ik_is_class<S>, ik_vec<T, N>> {};
+template <class S, class T, int N> struct ik_operands<S, ik_vec<T, N>> : ik_if<ik_widens<T, S> && !ik_is_class<S>, ik_vec<T, N>> {};
 template <class A, class B> using ik_operands_t = typename ik_operands<A, B>::type;
-template <class B> using ik_operand = ik_if_t<!__is_class(B) || ik_is_vector<B>, B>;
+template <class B> using ik_operand = ik_if_t<!ik_is_class<B> || ik_is_vector<B>, B>;
 template <class V> using ik_element = decltype(V::x);
 template <class V> using ik_mask = ik_vec<ik_signed<ik_element<V>>, ik_width<V>>;
 
@@ -126,7 +126,7 @@ template <class S> IK_FN ik_scalar<S> ik_lane(S all, int) { return all; }
 template <class T, int N> IK_FN T ik_lane(ik_vec<T, N> a, int k) { return a.v[k]; }
 #define IK_SHIFT(op) \
   template <class T, int N, class B, class V = ik_vec<ik_integer<T>, N>> \
-  IK_FN ik_if_t<!__is_class(B) || ik_width<B> == N, V> operator op(ik_vec<T, N> a, B b) \
+  IK_FN ik_if_t<!ik_is_class<B> || ik_width<B> == N, V> operator op(ik_vec<T, N> a, B b) \
       IK_LANEWISE(V, N, a.v[k] op(ik_lane(b, k) & (8 * sizeof(T) - 1))) \
   template <class T, int N, class B, class = ik_operand<B>> \
   IK_FN auto operator op##=(ik_vec<T, N>& a, B b) -> decltype(a = a op b) { return a = a op b; }

@@ -25,7 +25,7 @@ kernel void check(PARAMETERS) {
   float8 wide = (float8)(u, reversed(u));
   float16 widest = (float16)(wide, wide * 2);
   EACH4(EXACT, wide.odd), EACH4(EXACT, wide.s7120), EACH2(EXACT, widest.hi.even.lo), EXACT(widest.sF + widest.sa);
-  EACH4(EXACT, u.xxyy), EXACT(u.xyz.hi.x), EXACT((u + u).s2);
+  EACH4(EXACT, u.xxyy), EXACT(u.xyz.z), EXACT((u + u).s2);
   wide.lo = weights, wide.s45 += (float2)(1, 2), wide.hi.hi.y = 9, wide.even.xy *= 2, wide.s1++, (wide.s36) -= 1;
   EACH4(EXACT, wide.lo), EACH4(EXACT, wide.hi);
   u.xy = u.yx;
