@@ -121,7 +121,8 @@ Compiler::Compiler() : path_(find_compiler()) {
   flags_.emplace_back("-mcpu=native");
 #endif
   if (cat(path_, real_path).find("clang") == std::string::npos) {
-    flags_.insert(flags_.end(), {"-ftrack-macro-expansion=0", "-fmax-errors=8"});
+    // The last pass named here takes a quarter of the time for a kernel with hundreds of calls.
+    flags_.insert(flags_.end(), {"-ftrack-macro-expansion=0", "-fmax-errors=8", "-fno-gcse-after-reload"});
   }
   for (std::string& flag : split(setting("ISOKERN_CXXFLAGS"), ' ')) flags_.push_back(std::move(flag));
 

@@ -19,7 +19,19 @@ IK_FN void ik_map_row(const ik_args* a, ik_place row, long begin, long end) {
     const ik_place p = ik_step(a, row, IK_X, begin);
     ik_stage stage;
     ik_fill_stage(a, p, count, &stage);
-    IK_SIMD_LOOP for (long j = 0; j < count; ++j) ik_map_item(a, p, &stage, j);
+    long done = 0;
+#if IK_HAS_VECTOR_ROUTINES && IK_LONG_LATENCY
+    // Each call waits for the one before it, so several vectors must be in flight. g++ takes as many items
+    // at a time as a vector holds of the loop's narrowest type, which `narrow` makes a byte.
+    for (char narrow[32]; done + 32 <= count; done += 32) {
+      IK_SIMD_LOOP for (long j = 0; j < 32; ++j) {
+        ik_map_item(a, p, &stage, done + j);
+        narrow[j] = char(j);
+      }
+      asm volatile("" : : "m"(narrow));
+    }
+#endif
+    IK_SIMD_LOOP for (long j = done; j < count; ++j) ik_map_item(a, p, &stage, j);
     begin += count;
   }
 }

@@ -2,6 +2,10 @@
 // provides: ik_exp_fN ik_exp2_fN ik_exp10_fN ik_expm1_fN ik_exp_parts_fN ik_exp_split_fN ik_exp_reduced_fN
 // provides: ik_scale_near_fN ik_scale_far_fN ik_scale_fN ik_exp_pair_fN
 
+#if IK_MATH_LINKED
+#define IK_LONG_LATENCY 1  // See map/cpu.h.
+#endif
+
 typedef struct {
   ik_real_fN shifted;  // k + magic
   ik_real_fN r;

@@ -2,6 +2,10 @@
 // provides: ik_asin_fN ik_acos_fN ik_atan_fN ik_atan2_fN
 // provides: ik_asinpi_fN ik_acospi_fN ik_atanpi_fN ik_atan2pi_fN
 
+#if IK_MATH_LINKED
+#define IK_LONG_LATENCY 1  // See map/cpu.h.
+#endif
+
 #if !IK_MATH_LINKED
 // n pi/2 + w + w z p. The terms that may cancel go first, where their sum is exact.
 IK_FN ik_real_fN ik_right_angles_plus_fN(ik_real_fN n, ik_real_fN w, ik_real_fN z, ik_real_fN p) {

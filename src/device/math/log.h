@@ -2,6 +2,10 @@
 // provides: ik_log_fN ik_log2_fN ik_log10_fN ik_log1p_fN ik_log_parts_fN ik_log_split_fN
 // provides: ik_log_split_normal_fN ik_log_sum_fN ik_log1p_normal_fN ik_log_pair_fN
 
+#if IK_MATH_LINKED
+#define IK_LONG_LATENCY 1  // See map/cpu.h.
+#endif
+
 typedef struct {
   ik_real_fN e, f;
   ik_bits_fN exponent;  // e, in the place of a number's exponent

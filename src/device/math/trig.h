@@ -2,6 +2,10 @@
 // provides: ik_sin_fN ik_cos_fN ik_tan_fN ik_sincos_fN ik_sinpi_fN ik_cospi_fN ik_tanpi_fN
 
 #if IK_MATH_LINKED
+#define IK_LONG_LATENCY 1  // See map/cpu.h.
+#endif
+
+#if IK_MATH_LINKED
 IK_FN ik_real_fN ik_sincos_fN(ik_real_fN x, ik_real_fN* cosine) {
   *cosine = ik_cos_fN(x);
   return ik_sin_fN(x);
