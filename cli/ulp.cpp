@@ -339,6 +339,10 @@ class Study {
       std::printf(" - | - | - |");
       return;
     }
+    if (errors->worst >> 32 == 0) {
+      std::printf(" 0 | 0 | - |");
+      return;
+    }
     const auto input = std::uint32_t(errors->worst);
     std::printf(" %.4g | %.3g | %.9g", std::bit_cast<float>(std::uint32_t(errors->worst >> 32)),
                 errors->sum / std::max(errors->count, 1.0), std::bit_cast<float>(input));

@@ -132,4 +132,24 @@ TEST_P(SameBits, Float64Others) { expect_host_bits(device(), other_cases<double>
 TEST_P(SameBits, Complex64) { expect_host_bits(device(), complex_cases<float>()); }
 TEST_P(SameBits, Complex128) { expect_host_bits(device(), complex_cases<double>()); }
 
+// The shape of a complex product, which g++ 12.2 fuses against orders.
+TEST_P(SameBits, AlternatingSumsOfProductsAreNotFused) {
+  samples::Random random;
+  std::vector<float> a(2048);
+  for (float& value : a) value = float(random.signed_unit());
+  const ik::Array in = ik::asarray(a), out = ik::empty_like(in), complex_out = ik::empty_like(in);
+  ik::ElementwiseKernel("const float* a, float* out",
+                        "const float x = a[2 * i], y = a[2 * i + 1];"
+                        "out[2 * i] = x * 0.3f - y * 0.7f; out[2 * i + 1] = y * 0.3f + x * 0.7f;")
+      .run({in, out}, {.range = ik::Range{0, 1024}});
+  ik::ElementwiseKernel("const cfloat_t* z, cfloat_t* out",
+                        "out[i] = cfloat_mul(z[i], cfloat_new(0.3f, 0.7f))", "#include <pyopencl-complex.h>")(
+      in.view(ik::complex64), complex_out.view(ik::complex64));
+  std::vector<float> expected;
+  for (std::size_t k = 0; k < a.size(); k += 2)
+    expected.insert(expected.end(), {a[k] * 0.3F - a[k + 1] * 0.7F, a[k + 1] * 0.3F + a[k] * 0.7F});
+  EXPECT_EQ(out.to_vector<float>(), expected);
+  EXPECT_EQ(complex_out.to_vector<float>(), expected);
+}
+
 }  // namespace

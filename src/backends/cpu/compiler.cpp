@@ -61,6 +61,16 @@ struct Outcome {
   std::string log, output;
 };
 
+// g++ 12.2 fuses products that are alternately added and subtracted, whatever -ffp-contract says. This makes
+// the assembler refuse those instructions, so that such a kernel can be compiled again without any fused
+// ones.
+constexpr const char* fusion_trap = R"trap(#if defined(__x86_64__) && __GNUC__ == 12 && !defined(__clang__)
+asm(".irp op,vfmaddsub,vfmsubadd; .irp form,132ps,213ps,231ps,132pd,213pd,231pd\n"
+    ".macro \\op\\form operands:vararg; .error \"ik_fused\"; .endm; .endr; .endr");
+#endif
+#line 1
+)trap";
+
 // The source comes on standard input, and the result goes to descriptor 3.
 Outcome run(std::vector<std::string> command, std::string_view input, const std::string& scratch_folder) {
   std::vector<std::string> environment = {"LC_ALL=C"};  // The log is parsed.
@@ -128,7 +138,7 @@ Compiler::Compiler() : path_(find_compiler()) {
 
   struct stat status {};
   stat(real_path.c_str(), &status);
-  identity_ = cat(real_path, " ", status.st_size, " ", status.st_mtime);
+  identity_ = cat(fusion_trap, real_path, " ", status.st_size, " ", status.st_mtime);
   for (const std::string& flag : flags_) identity_ += " " + flag;
 }
 
@@ -137,11 +147,16 @@ std::string Compiler::compile(const runtime::Source& source) const {
   command.insert(command.end(), flags_.begin(), flags_.end());
   command.emplace_back(source.math == Math::native ? "-ffp-contract=fast" : "-ffp-contract=off");
   command.insert(command.end(), {"-x", "c++", "-", "-o", "/proc/self/fd/3", "-lgcc"});
+  const std::string text = cat(source.math == Math::native ? "" : fusion_trap, source.text);
 
   Outcome outcome;
   for (const char* scratch_folder :
        {"", "/dev/shm", "/var/tmp"}) {  // The compiler keeps one object file there.
-    outcome = run(command, source.text, scratch_folder);
+    outcome = run(command, text, scratch_folder);
+    if (outcome.log.find("Error: ik_fused") != std::string::npos) {
+      command.insert(command.end(), {"-mno-fma", "-mno-fma4", "-mno-avx512f"});
+      outcome = run(command, text, scratch_folder);
+    }
     if (outcome.status == 0 && !outcome.output.empty()) return std::move(outcome.output);
     if (WIFSIGNALED(outcome.status))
       throw DeviceError(cat("the compiler was ended by signal ", WTERMSIG(outcome.status)));

@@ -17,9 +17,8 @@ IK_FN ik_real_fN ik_exp_times_fN(ik_real_fN x, ik_real_fN factor, int n) {
 
 IK_FN ik_complex_fN ik_cexp_fN(ik_complex_fN z) {
   ik_real_fN c, s = ik_sincos_fN(z.imag, &c);
-  const bool no_angle = c != c, vanishes = z.real == -ik_infinity_fN();
-  c = (no_angle & (ik_fabs_fN(z.real) == ik_infinity_fN())) ? 1.0f : c;
-  s = (no_angle & vanishes) ? 0.0f : s;
+  c = ((c != c) & (ik_fabs_fN(z.real) == ik_infinity_fN())) ? 1.0f : c;
+  s = ((s != s) & (z.real == -ik_infinity_fN())) ? 0.0f : s;
   return ik_cnew_fN(ik_exp_times_fN(z.real, c, 0), ik_exp_times_fN(z.real, s, 0));
 }
 
