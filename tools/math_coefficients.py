@@ -307,7 +307,8 @@ def approximation(fit: Fit, lowest: int, highest: int, base: int, step: int) -> 
 
 
 def constants() -> tuple[list[str], str]:
-    names, bodies = [], []
+    names: list[str] = []
+    bodies = []
     for bits, form in FORMAT.items():
         names, script = [], ""
         for name, value, parts, rounding in CONSTANTS:

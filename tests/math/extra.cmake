@@ -1,4 +1,5 @@
 target_link_libraries(${target} PRIVATE isokern::math)
+target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cli/ulp.cpp)
 
 find_library(MPFR_LIBRARY mpfr)
 find_path(MPFR_INCLUDE mpfr.h)
