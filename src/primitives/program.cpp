@@ -123,7 +123,7 @@ const std::vector<runtime::Kernel>& Program::built(runtime::Context& context, bo
   std::shared_ptr<runtime::Module> module;
   try {
     module = runtime::load_module(
-        context, {codegen::program_source(translation, device.target, wide), translation.math},
+        context, {codegen::program_source(translation, device.target, wide), translation.math, false},
         translation.kernels.size() == 1 ? translation.kernels[0].name : "program");
   } catch (const CompileError& error) {
     throw CompileError(cat("the program does not compile for ", context.info().name, ":\n",
@@ -192,8 +192,7 @@ void Program::launch(runtime::Context& context, const codegen::WholeKernel& kern
   if (__builtin_mul_overflow(kernel.cost + 1, product(launch.global_size), &shape.cost))
     shape.cost = SIZE_MAX;
   bool wide = false;
-  for (int d = 0; d < 3; ++d)
-    wide |= context.is_cpu() && launch.offset[d] + launch.global_size[d] > INT32_MAX;
+  for (int d = 0; d < 3; ++d) wide |= context.is_cpu() && launch.offset[d] + launch.global_size[d] > 1 << 30;
   built(context, wide)[&kernel - kernels(context).data()].launch(shape, arguments);
 }
 

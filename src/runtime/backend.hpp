@@ -28,6 +28,8 @@ struct Limits {
 struct Source {
   std::string text;
   Math math = Math::same_bits;
+  /// On the CPU, signed overflow wraps. Loops over `x[row * width + i]` vectorise only without that.
+  bool wraps = true;
 };
 
 struct LaunchArgument {

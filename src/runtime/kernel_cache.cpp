@@ -24,8 +24,8 @@ const char* lasting(const std::string& name) {
 std::shared_ptr<Module> load_module(Context& context, const Source& source, const std::string& name) {
   Backend& backend = context.backend();
   if (source.math == Math::same_bits) context.warn_once_if_inexact();
-  const std::string key =
-      cat(version(), "\n", backend.compiler_identity(), "\n", int(source.math), "\n", source.text);
+  const std::string key = cat(version(), "\n", backend.compiler_identity(), "\n", int(source.math),
+                              int(source.wraps), "\n", source.text);
   return context.modules.get(key, [&]() -> std::shared_ptr<Module> {
     const HostSpan span(context, Phase::build, name, 0);
     if (const auto binary = disk_cache::find(key)) {

@@ -77,6 +77,20 @@ TEST_P(Programs, CountWithAtomicsOverAPrimeRange) {
   EXPECT_EQ(real_total.item<float>(), n / 2.f);
 }
 
+TEST_P(Programs, KeepTheMeaningOfARangeTest) {
+  const auto run = [](const char* name, const ik::Launch& launch, int n) {
+    const ik::Array out = cleared(6);
+    groups().kernel(name)(launch, out, n);
+    return out.to_vector<int>();
+  };
+  EXPECT_EQ(run("guarded", {{6, 2}}, 4), (Ints{1, 1, 1, 0, 0, 0}));
+  EXPECT_EQ(run("guarded", {{5}}, 0), (Ints{1, 1, 1, 1, 1, 0})) << "-1 is large beside a size_t";
+  EXPECT_EQ(run("guarded_by_return", {{10000}, {}, {2}}, 5), (Ints{0, 0, 1, 1, 1, 0}));
+  EXPECT_EQ(run("guarded_by_return", {{6}}, -1), Ints(6));
+  EXPECT_EQ(run("guarded_by_return", {{6}, {}, {std::int64_t(1) << 32}}, 2), (Ints{1, 1, 0, 0, 0, 0}));
+  EXPECT_EQ(run("not_guarded", {{6}}, 2), (Ints{1, 1, 2, 2, 2, 2}));
+}
+
 TEST_P(Programs, CopyToLocalMemory) {
   const ik::Array out = cleared(64);
   groups().kernel("staged")({{64}, {32}}, counting(64), out);

@@ -146,6 +146,7 @@ std::string Compiler::compile(const runtime::Source& source) const {
   std::vector<std::string> command = {path_};
   command.insert(command.end(), flags_.begin(), flags_.end());
   command.emplace_back(source.math == Math::native ? "-ffp-contract=fast" : "-ffp-contract=off");
+  if (!source.wraps) command.emplace_back("-fno-wrapv");
   command.insert(command.end(), {"-x", "c++", "-", "-o", "/proc/self/fd/3", "-lgcc"});
   const std::string text = cat(source.math == Math::native ? "" : fusion_trap, source.text);
 

@@ -1,5 +1,6 @@
 #include "codegen/language/program.hpp"
 
+#include "codegen/language/range_guard.hpp"
 #include "codegen/language/rewrite.hpp"
 #include "codegen/language/words.hpp"
 #include "codegen/library.hpp"
@@ -75,7 +76,26 @@ class EntryWriter {
     return cat(user_name(kernel_.name), "(", text, ");");
   }
 
-  std::string for_cpu() const {
+  // Where the CPU's loop over the first dimension may end.
+  std::string loop_limit() {
+    std::set<std::string> integers;
+    std::string copies;
+    for (std::size_t p = 0; p < kernel_.parameters.size(); ++p) {
+      const WholeParameter& parameter = kernel_.parameters[p];
+      if (parameter.kind != Kind::value || !parameter.dtype || !parameter.dtype->is_integer()) continue;
+      integers.insert(parameter.name);
+      copies += cat("const auto ", user_name(parameter.name), " = ik_given", p, "; ");
+    }
+    const bool may_shorten = !function_.has_barrier && function_.call_sites == 0 && !unit_.target.checked;
+    const std::optional<RangeGuard> guard =
+        may_shorten ? find_range_guard(unit_, outline_, integers) : std::nullopt;
+    if (!guard) return "ik_no_limit";
+    const std::string bound = draft_.text(guard->bound);
+    draft_.wrap(guard->test, "(IK_WIDE_LAUNCH ? ", guard->in_range ? " : true)" : " : false)");
+    return cat("[=] { ", copies, "return ik_limit(", code_name(guard->index), "() + (", bound, ")); }()");
+  }
+
+  std::string for_cpu() {
     std::string reads;
     std::vector<std::string> values;
     std::size_t slot = 2;
@@ -102,11 +122,10 @@ class EntryWriter {
               ? name
               : cat("ik_address{", kind == Kind::local ? "ik_item_state.shared + " : "", name, "}"));
     }
-    return cat(
-        "IK_ENTRY(", kernel_.entry, ") {\n", reads, "  ik_run_tiles<",
-        function_.has_barrier ? "true" : "false",
-        ">(ik_arg, begin, end, [=](const ik_work_item ik_item_state) __attribute__((always_inline)) {\n    ",
-        call(values), "\n  });\n}\n");
+    return cat("IK_ENTRY(", kernel_.entry, ") {\n", reads, "  ik_run_tiles<",
+               function_.has_barrier ? "true" : "false", ">(ik_arg, begin, end, ", loop_limit(),
+               ", [=](const ik_work_item ik_item_state) __attribute__((always_inline)) {\n    ", call(values),
+               "\n  });\n}\n");
   }
 
   std::string for_gpu() {
@@ -190,6 +209,9 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
     if (facts.definitions > 1) unit.fail(unit.file()[function.name_at], "a kernel's name must be its own");
     WholeKernel kernel{.name = function.name, .entry = "ik_kernel_" + function.name};
     entries += EntryWriter(unit, draft, function, facts, kernel).write();
+    for (const WholeParameter& parameter : kernel.parameters) {
+      if (parameter.dtype) unit.need(*parameter.dtype);
+    }
     result.kernels.push_back(std::move(kernel));
   }
   const std::string body = draft.emit({0, unit.file().size()}, *unit.map);

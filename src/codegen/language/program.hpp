@@ -44,7 +44,7 @@ struct ProgramTranslation {
 
 ProgramTranslation translate_program(const ProgramText& text, const Target& target);
 
-/// The finished text. `wide` is for launches whose indices pass 2^31.
+/// The finished text. `wide` is for launches whose indices pass 2^30.
 std::string program_source(const ProgramTranslation& translation, const Target& target, bool wide);
 
 }  // namespace isokern::codegen

@@ -83,8 +83,8 @@ class WordRewriter {
     if (unit_.to_opencl() || !t_[name].is_word() || is_keyword(t_[name].text) ||
         !unit_.outline.cast_at(t_, k))
       return;
-    if (name != k + 1) return;
-    draft_.set(k, "");
+    if (name != k + 1 + t_[k + 1].in("struct union")) return;
+    draft_.drop({k, name});
     draft_.set(close, "");
   }
 

@@ -25,8 +25,12 @@ template <class Kernel> struct ik_fiber_group {
   }
 };
 
+// Items from `limit` on are known to do nothing. Narrow indices could wrap in a wide launch, so it has none.
+constexpr long ik_no_limit = ~0UL >> 1;
+template <class T> IK_FN long ik_limit(T limit) { return IK_WIDE_LAUNCH || (limit > 0 && long(limit) < 0) ? ik_no_limit : long(limit); }
+
 template <bool has_barrier, class Kernel>
-IK_FN void ik_run_tiles(void* const* arguments, long begin, long end, const Kernel kernel) {
+IK_FN void ik_run_tiles(void* const* arguments, long begin, long end, long limit, const Kernel kernel) {
   const ik_launch launch = ik_argument<ik_launch>(arguments, 0);
   const ik_fibers fibers = ik_argument<ik_fibers>(arguments, 1);
   char* const shared = (char*)(((ulong)__builtin_alloca(launch.shared_bytes + 128) + 127) & -128UL);
@@ -38,20 +42,21 @@ IK_FN void ik_run_tiles(void* const* arguments, long begin, long end, const Kern
       const long first = group[d] * launch.tile[d], left = launch.global_size[d] - first;
       low[d] = launch.offset[d] + first;
       high[d] = low[d] + (left < launch.tile[d] ? left : launch.tile[d]);
-      if (low[d] < 0) __builtin_unreachable();
-    }
-    const auto item = [&](ik_work_id x, ik_work_id y, ik_work_id z) __attribute__((always_inline)) {
-      return ik_work_item{&launch, x, y, z, {long(x) - low[0], long(y) - low[1], long(z) - low[2]},
+      }
+    const auto item = [&](ik_work_id first, ik_work_id k, ik_work_id y, ik_work_id z) __attribute__((always_inline)) {
+      return ik_work_item{&launch, first + k, y, z, {k, long(y) - low[1], long(z) - low[2]},
                           {group[0], group[1], group[2]}, shared, fibers.wait};
     };
     if constexpr (has_barrier) {
-      ik_fiber_group<Kernel> all = {kernel, item(low[0], low[1], low[2])};
+      ik_fiber_group<Kernel> all = {kernel, item(low[0], 0, low[1], low[2])};
       fibers.run(all.run_item, &all, launch.tile[0] * launch.tile[1] * launch.tile[2]);
     } else {
-      const ik_work_id first = low[0], last = high[0];
+      // The masks change nothing, but they show the compiler that no conversion of an index wraps.
+      const ik_work_id first = low[0] & (IK_WIDE_LAUNCH ? ik_no_limit : 0x3fffffff);
+      const ik_work_id count = (limit <= first ? 0 : (limit < high[0] ? limit : high[0]) - first) & 0xffff;
       for (ik_work_id z = low[2]; z < high[2]; ++z) {
         for (ik_work_id y = low[1]; y < high[1]; ++y) {
-          IK_SIMD_LOOP for (ik_work_id x = first; x < last; ++x) kernel(item(x, y, z));
+          IK_SIMD_LOOP for (ik_work_id k = 0; k < count; ++k) kernel(item(first, k, y, z));
         }
       }
     }

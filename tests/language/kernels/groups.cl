@@ -51,3 +51,20 @@ typedef struct { char tag; double scale; } Settings;
 kernel void scale(global float4 *x, Settings settings, float2 shift, global void *unused) {
   x[get_global_id(0)] = x[get_global_id(0)] * (float)settings.scale + shift.xyxy + settings.tag;
 }
+
+kernel void guarded(global int *out, int n) {
+  const size_t i = get_global_id(0), row = get_global_id(1);
+  if (row < 1 && i < n - 1) out[i] += 1;
+}
+
+kernel void guarded_by_return(global int *out, int n) {
+  int i = get_global_id(0);
+  if (i >= n) return;
+  out[i] += 1;
+}
+
+kernel void not_guarded(global int *out, int n) {
+  int i = get_global_id(0);
+  if (i < n) out[i] += 1;
+  else out[i] += 2;
+}

@@ -64,6 +64,7 @@ kernel void check(PARAMETERS) {
   struct node node = {.new = p, .class = 2};
   int new = 3, class = 4, main = 5, operator = 0, namespace = template(new, &operator);
   char least = -128;
+  WHOLE(((struct node){1, q}).class);
   WHOLE(sizeof(Record)), WHOLE((char *)record.v - (char *)&record), WHOLE((char *)&record.d - (char *)&record);
   WHOLE(node.new + node.class), WHOLE(new + class + main + operator + namespace), WHOLE(least), WHOLE(blue);
   WHOLE(primes[p % 4]), EXACT(limits[q % 3]), EXACT(first_of(reals + me)), WHOLE(later(7)), WHOLE(HAS_DOUBLE);

@@ -31,7 +31,7 @@ kernel void check(PARAMETERS) {
   u.xy = u.yx;
   float4 *pointer = &u;
   (*pointer).zw = (float2)(5, 6);
-  EACH4(EXACT, u), k.w++, k += 1, k.xz >>= 1, EACH4(WHOLE, k);
+  EACH4(EXACT, u), k.w++, k |= 1, k.xz >>= 1, EACH4(WHOLE, k);
   Box box = {1, 2, weights, 3}, *to_box = &box;
   box.lo += box.x.lo.hi, to_box->hi = box.x.hi.lo, box.x.lo = box.x.hi, box.s0 += box.x.s0;
   EXACT(box.lo), EXACT(to_box->hi), EACH4(EXACT, box.x), WHOLE(box.s0);
