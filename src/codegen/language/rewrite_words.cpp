@@ -84,8 +84,8 @@ class WordRewriter {
         !unit_.outline.cast_at(t_, k))
       return;
     if (name != k + 1 + t_[k + 1].in("struct union")) return;
-    draft_.drop({k, name});
-    draft_.set(close, "");
+    draft_.set(k, name == k + 1 ? "" : "ik_plain_t<");
+    draft_.set(close, name == k + 1 ? "" : ">");
   }
 
   bool is_beside_const(std::size_t k) const {

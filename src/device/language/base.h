@@ -1,5 +1,5 @@
 // What the built-ins' definitions share: overloading, and lists of the scalar types.
-// provides: IK_OVERLOAD IK_TYPEOF
+// provides: IK_OVERLOAD IK_TYPEOF ik_plain_t
 #pragma once
 
 #if IK_OPENCL
