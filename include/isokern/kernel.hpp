@@ -29,6 +29,7 @@ struct KernelParameter {
   bool is_array = false;
   bool is_used = false;
   bool is_written = false;
+  bool is_indexed_by_i = false;  ///< It appears only as `name[i]`, so its length is checked.
 };
 
 class ElementwiseKernel {

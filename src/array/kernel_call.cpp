@@ -65,7 +65,7 @@ std::vector<KernelParameter> describe_parameters(const primitives::KernelFamily&
   std::vector<KernelParameter> parameters;
   for (const codegen::Parameter& parameter : family.translation(device.context()).parameters) {
     parameters.push_back(
-        {parameter.name, parameter.dtype, parameter.is_array, parameter.used, parameter.written});
+        {parameter.name, parameter.dtype, parameter.is_array, parameter.used, parameter.written, parameter.item_only});
   }
   return parameters;
 }

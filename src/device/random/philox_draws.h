@@ -1,0 +1,6 @@
+// provides: ik_philox_bits ik_philox_uniform32 ik_philox_uniform64 ik_philox_normal32 ik_philox_normal64
+// provides: ik_philox_below32 ik_philox_below64 ik_builtin_philox_bits ik_builtin_philox_bits_block
+// provides: ik_builtin_philox_uniform ik_builtin_philox_uniform_block ik_builtin_philox_normal
+// provides: ik_builtin_philox_normal_block ik_builtin_philox_uniform_double ik_builtin_philox_normal_double
+// provides: ik_builtin_philox_uniform_double_block ik_builtin_philox_normal_double_block
+IK_DEFINE_DRAWS(philox, ik_philox_words)

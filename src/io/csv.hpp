@@ -1,0 +1,10 @@
+#pragma once
+
+#include "isokern/io.hpp"
+
+namespace isokern::io {
+
+/// `read_csv` on a file's bytes. Its errors do not name the file.
+HostArray parse_csv(std::string bytes, std::string_view column, const CsvOptions& options);
+
+}  // namespace isokern::io

@@ -1,0 +1,6 @@
+find_path(RANDOM123_INCLUDE Random123/philox.h)
+if(RANDOM123_INCLUDE)
+  target_compile_definitions(${target} PRIVATE ISOKERN_HAVE_RANDOM123)
+else()
+  message(STATUS "Random123 was not found: the engines are checked against pinned values only")
+endif()
