@@ -13,10 +13,12 @@ void print_table() {
     const DeviceInfo& info = device.info();
     const std::string platform = info.kind == DeviceKind::opencl ? ", " + info.platform : "";
     const std::string gap = info.same_bits ? "" : "; lacks " + info.same_bits_gap;
-    std::printf("%-10s %-7s %6.1f GiB  %-7s %-10s %s%s%s\n", info.name.c_str(), to_string(info.kind).data(), double(info.memory_bytes) / (1 << 30),
-                info.has_double ? "yes" : "no", info.same_bits ? "yes" : "no", info.model.c_str(), platform.c_str(), gap.c_str());
+    std::printf("%-10s %-7s %6.1f GiB  %-7s %-10s %s%s%s\n", info.name.c_str(), to_string(info.kind).data(),
+                double(info.memory_bytes) / (1 << 30), info.has_double ? "yes" : "no",
+                info.same_bits ? "yes" : "no", info.model.c_str(), platform.c_str(), gap.c_str());
   }
-  for (const AbsentBackend& absent : absent_backends()) std::printf("%s is absent: %s\n", to_string(absent.kind).data(), absent.reason.c_str());
+  for (const AbsentBackend& absent : absent_backends())
+    std::printf("%s is absent: %s\n", to_string(absent.kind).data(), absent.reason.c_str());
 }
 
 void print_json() {
@@ -24,9 +26,11 @@ void print_json() {
   const char* separator = "";
   for (const Device& device : devices()) {
     const DeviceInfo& info = device.info();
-    std::printf(R"(%s{"name": "%s", "kind": "%s", "model": %s, "platform": %s, "memory_bytes": %zu, "double": %s, "same_bits": %s})", separator,
-                info.name.c_str(), to_string(info.kind).data(), json_string(info.model).c_str(), json_string(info.platform).c_str(),
-                info.memory_bytes, info.has_double ? "true" : "false", info.same_bits ? "true" : "false");
+    std::printf(
+        R"(%s{"name": "%s", "kind": "%s", "model": %s, "platform": %s, "memory_bytes": %zu, "double": %s, "same_bits": %s})",
+        separator, info.name.c_str(), to_string(info.kind).data(), json_string(info.model).c_str(),
+        json_string(info.platform).c_str(), info.memory_bytes, info.has_double ? "true" : "false",
+        info.same_bits ? "true" : "false");
     separator = ", ";
   }
   std::printf("], \"absent\": {");

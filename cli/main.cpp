@@ -50,15 +50,18 @@ std::string json_string(std::string_view text) {
   for (const char c : text) {
     char escape[8];
     std::snprintf(escape, sizeof escape, "\\u%04x", static_cast<unsigned char>(c));
-    out += c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ' ? std::string(escape) : std::string(1, c);
+    out += c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ' ? std::string(escape)
+                                                                        : std::string(1, c);
   }
   return out + '"';
 }
 
 void refuse_option(int code, char** argv) {
-  const bool is_short = code == '?' && optopt > 0 && optopt < 128 && !std::string_view(argv[optind - 1]).starts_with("--");
+  const bool is_short =
+      code == '?' && optopt > 0 && optopt < 128 && !std::string_view(argv[optind - 1]).starts_with("--");
   const std::string option = is_short ? std::string{'-', char(optopt)} : argv[optind - 1];
-  throw ValueError(code == ':' ? "option " + option + " needs a value" : "unknown option " + option + "; see isokern " + argv[0] + " --help");
+  throw ValueError(code == ':' ? "option " + option + " needs a value"
+                               : "unknown option " + option + "; see isokern " + argv[0] + " --help");
 }
 
 }  // namespace isokern::cli

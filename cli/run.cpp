@@ -16,13 +16,16 @@ class Job {
   explicit Job(const RunRequest& request) : request_(request), inputs_(read_inputs(request)) {
     std::string arguments;
     for (const Variable& variable : inputs_.variables) {
-      arguments += (arguments.empty() ? "" : ", ") + variable.dtype.c_name() + (variable.scalar ? " " : " *") + variable.name;
+      arguments += (arguments.empty() ? "" : ", ") + variable.dtype.c_name() +
+                   (variable.scalar ? " " : " *") + variable.name;
     }
     if (request.reduce) {
-      reduction_.emplace(ReductionKernel::Definition{inputs_.dtype, request.neutral, *request.reduce, request.text, arguments, request.preamble,
-                                                     "run", request.options, request.math});
+      reduction_.emplace(ReductionKernel::Definition{inputs_.dtype, request.neutral, *request.reduce,
+                                                     request.text, arguments, request.preamble, "run",
+                                                     request.options, request.math});
     } else {
-      map_.emplace(ElementwiseKernel::Definition{arguments, request.text, request.preamble, "run", request.options, request.math});
+      map_.emplace(ElementwiseKernel::Definition{arguments, request.text, request.preamble, "run",
+                                                 request.options, request.math});
     }
     parameters_ = map_ ? map_->parameters(request.devices[0]) : reduction_->parameters(request.devices[0]);
     choose_shape();
@@ -35,7 +38,8 @@ class Job {
     std::size_t bytes = 0;
     for (std::size_t k = 0; k < parameters_.size(); ++k) {
       const int passes = inputs_.variables[k].items.has_value() + parameters_[k].is_written;
-      if (parameters_[k].is_array && parameters_[k].is_used) bytes += passes * items_ * parameters_[k].dtype.size();
+      if (parameters_[k].is_array && parameters_[k].is_used)
+        bytes += passes * items_ * parameters_[k].dtype.size();
     }
     return bytes;
   }
@@ -56,12 +60,14 @@ class Job {
       const auto earlier = run.seconds;
       run.seconds = {};
       for (const ProfileRecord& record : profiler.records()) {
-        if (record.phase != Phase::kernel || record.name == "run") run.seconds[int(record.phase)] += record.seconds;
+        if (record.phase != Phase::kernel || record.name == "run")
+          run.seconds[int(record.phase)] += record.seconds;
       }
       if (pass == 0) continue;
       const int build = int(Phase::build), allocate = int(Phase::allocate), kernel = int(Phase::kernel);
       // OpenCL drivers put off part of the build until the first launch.
-      const double deferred = run.device.kind() == DeviceKind::opencl ? std::max(0.0, earlier[kernel] - run.seconds[kernel]) : 0;
+      const double deferred =
+          run.device.kind() == DeviceKind::opencl ? std::max(0.0, earlier[kernel] - run.seconds[kernel]) : 0;
       run.seconds[build] = earlier[build] + deferred;
       run.seconds[allocate] = earlier[allocate];
     }
@@ -79,20 +85,25 @@ class Job {
   }
 
  private:
-  static std::int64_t count_of(const Variable& variable) { return std::int64_t(variable.items->bytes.size() / variable.dtype.size()); }
+  static std::int64_t count_of(const Variable& variable) {
+    return std::int64_t(variable.items->bytes.size() / variable.dtype.size());
+  }
 
   // Arrays that are read item for item must agree. Others, such as tables, may have any length.
   void choose_shape() {
     const Variable* leader = nullptr;
     for (std::size_t k = 0; k < parameters_.size(); ++k) {
       const Variable& variable = inputs_.variables[k];
-      if (variable.saved_as && !parameters_[k].is_written) throw ValueError("the kernel never writes the output '" + variable.name + "'");
+      if (variable.saved_as && !parameters_[k].is_written)
+        throw ValueError("the kernel never writes the output '" + variable.name + "'");
       if (!variable.items || !parameters_[k].is_indexed_by_i || !parameters_[k].is_used) continue;
       if (!leader) leader = &variable;
       if (count_of(*leader) == count_of(variable)) continue;
-      const auto [shorter, longer] = count_of(variable) < count_of(*leader) ? std::pair(&variable, leader) : std::pair(leader, &variable);
-      throw ValueError("input '" + shorter->name + "' is too short: it has " + std::to_string(count_of(*shorter)) + " items, and '" + longer->name +
-                       "' has " + std::to_string(count_of(*longer)));
+      const auto [shorter, longer] = count_of(variable) < count_of(*leader) ? std::pair(&variable, leader)
+                                                                            : std::pair(leader, &variable);
+      throw ValueError("input '" + shorter->name + "' is too short: it has " +
+                       std::to_string(count_of(*shorter)) + " items, and '" + longer->name + "' has " +
+                       std::to_string(count_of(*longer)));
     }
     for (const Variable& variable : inputs_.variables) {
       if (!leader && !request_.size && variable.items) leader = &variable;
@@ -100,7 +111,8 @@ class Job {
     items_ = leader ? count_of(*leader) : request_.size.value_or(default_size);
     shape_ = leader ? leader->items->shape : Shape{items_};
     if (request_.size && *request_.size != items_) {
-      throw ValueError("--size is " + std::to_string(*request_.size) + ", but input '" + leader->name + "' has " + std::to_string(items_) + " items");
+      throw ValueError("--size is " + std::to_string(*request_.size) + ", but input '" + leader->name +
+                       "' has " + std::to_string(items_) + " items");
     }
   }
 
@@ -151,7 +163,9 @@ int run_command(int argc, char** argv) {
   RunReport report{job.items(), job.moved_bytes()};
   std::vector<HostArray> first;
   for (const Device& device : request->devices) {
-    if (request->show_source) std::fprintf(request->json ? stderr : stdout, "// Source for %s\n%s\n", device.name().c_str(), job.source(device).c_str());
+    if (request->show_source)
+      std::fprintf(request->json ? stderr : stdout, "// Source for %s\n%s\n", device.name().c_str(),
+                   job.source(device).c_str());
     DeviceRun& run = report.runs.emplace_back(DeviceRun{device});
     std::vector<HostArray> results = job.measure(run);
     for (std::size_t k = 0; k < first.size(); ++k) compare(first[k], results[k], run.difference);

@@ -16,7 +16,8 @@ std::optional<Scalar> parse(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   T value{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return end == text.data() + text.size() && error == std::errc() ? std::optional<Scalar>(value) : std::nullopt;
+  return end == text.data() + text.size() && error == std::errc() ? std::optional<Scalar>(value)
+                                                                  : std::nullopt;
 }
 
 std::optional<Scalar> number(std::string_view text) {
@@ -43,11 +44,14 @@ int kind_rank(DType dtype) { return dtype.is_complex() ? 3 : dtype.is_real() ? 2
 
 HostArray converted(const HostArray& items, DType dtype, const std::string& path) {
   if (!items.dtype.is_number() || kind_rank(items.dtype) > kind_rank(dtype)) {
-    throw TypeError("'" + path + "' holds " + items.dtype.name() + ", which --dtype " + dtype.name() + " cannot hold");
+    throw TypeError("'" + path + "' holds " + items.dtype.name() + ", which --dtype " + dtype.name() +
+                    " cannot hold");
   }
-  HostArray result{dtype, items.shape, std::vector<char>(items.bytes.size() / items.dtype.size() * dtype.size())};
+  HostArray result{dtype, items.shape,
+                   std::vector<char>(items.bytes.size() / items.dtype.size() * dtype.size())};
   for (std::size_t k = 0; k * dtype.size() < result.bytes.size(); ++k) {
-    std::memcpy(&result.bytes[k * dtype.size()], Scalar(items.dtype, &items.bytes[k * items.dtype.size()]).to(dtype).data(), dtype.size());
+    std::memcpy(&result.bytes[k * dtype.size()],
+                Scalar(items.dtype, &items.bytes[k * items.dtype.size()]).to(dtype).data(), dtype.size());
   }
   return result;
 }
@@ -61,7 +65,8 @@ std::vector<std::string> assigned_arrays(std::string text) {
   for (std::size_t at = text.find("[i]="); at != std::string::npos; at = text.find("[i]=", at + 1)) {
     std::size_t start = at;
     while (start > 0 && is_word(text[start - 1])) --start;
-    if (start < at && text[at + 4] != '=' && !text.substr(start).starts_with("else")) names.push_back(text.substr(start, at - start));
+    if (start < at && text[at + 4] != '=' && !text.substr(start).starts_with("else"))
+      names.push_back(text.substr(start, at - start));
   }
   return names;
 }
@@ -71,10 +76,14 @@ void add_outputs(Inputs& inputs, const RunRequest& request) {
   if (outputs.empty()) {
     for (const std::string& name : assigned_arrays(request.text)) outputs.push_back({name, ""});
   }
-  if (outputs.empty()) throw ValueError("there is no result: name one with --out NAME=FILE, or give --reduce");
+  if (outputs.empty())
+    throw ValueError("there is no result: name one with --out NAME=FILE, or give --reduce");
   for (const auto& [name, path] : outputs) {
-    auto known = std::find_if(inputs.variables.begin(), inputs.variables.end(), [&name = name](const Variable& v) { return v.name == name; });
-    Variable& variable = known != inputs.variables.end() ? *known : inputs.variables.emplace_back(Variable{name, inputs.dtype});
+    auto known = std::find_if(inputs.variables.begin(), inputs.variables.end(),
+                              [&name = name](const Variable& v) { return v.name == name; });
+    Variable& variable = known != inputs.variables.end()
+                             ? *known
+                             : inputs.variables.emplace_back(Variable{name, inputs.dtype});
     if (variable.scalar) throw ValueError("'" + name + "' is a number, so it cannot be an output");
     variable.saved_as = path;
   }
@@ -86,11 +95,14 @@ Inputs read_inputs(const RunRequest& request) {
   Inputs inputs;
   std::optional<DType> common = request.dtype;
   for (const auto& [name, source] : request.inputs) {
-    Variable& variable = inputs.variables.emplace_back(Variable{.name = name, .scalar = number(source), .is_uniform = source == "uniform"});
+    Variable& variable = inputs.variables.emplace_back(
+        Variable{.name = name, .scalar = number(source), .is_uniform = source == "uniform"});
     if (variable.scalar || variable.is_uniform || column_separator(source) != std::string::npos) continue;
-    if (source.ends_with(".csv") || source.ends_with(".CSV")) throw ValueError("--in " + name + ": name a column, as in '" + source + ":COLUMN'");
+    if (source.ends_with(".csv") || source.ends_with(".CSV"))
+      throw ValueError("--in " + name + ": name a column, as in '" + source + ":COLUMN'");
     variable.items = read_npy(source);
-    if (request.dtype && *request.dtype != variable.items->dtype) variable.items = converted(*variable.items, *request.dtype, source);
+    if (request.dtype && *request.dtype != variable.items->dtype)
+      variable.items = converted(*variable.items, *request.dtype, source);
     common = promote_types(common.value_or(variable.items->dtype), variable.items->dtype);
   }
   inputs.dtype = common.value_or(float32);
@@ -102,12 +114,14 @@ Inputs read_inputs(const RunRequest& request) {
     if (variable.scalar) {
       const auto value = variable.scalar->as<double>();
       if (kind_rank(inputs.dtype) < 2 && value != std::trunc(value)) {
-        throw TypeError("--in " + variable.name + "=" + source + " is not a whole number, as " + inputs.dtype.name() + " needs; see --dtype");
+        throw TypeError("--in " + variable.name + "=" + source + " is not a whole number, as " +
+                        inputs.dtype.name() + " needs; see --dtype");
       }
       variable.scalar = variable.scalar->to(inputs.dtype);
     } else if (!variable.items && !variable.is_uniform) {
       const std::size_t colon = column_separator(source);
-      variable.items = read_csv(source.substr(0, colon), source.substr(colon + 1), {inputs.dtype, request.decimal_mark});
+      variable.items =
+          read_csv(source.substr(0, colon), source.substr(colon + 1), {inputs.dtype, request.decimal_mark});
     }
   }
   if (!request.reduce) add_outputs(inputs, request);
@@ -118,7 +132,9 @@ void draw_inputs(Inputs& inputs, const RunRequest& request, const Shape& shape) 
   random::Philox generator(request.seed, request.devices[0]);
   for (Variable& variable : inputs.variables) {
     if (!variable.is_uniform) continue;
-    if (!variable.dtype.element().is_real()) throw TypeError("--in " + variable.name + "=uniform gives reals in [0, 1), and the dtype is " + variable.dtype.name());
+    if (!variable.dtype.element().is_real())
+      throw TypeError("--in " + variable.name + "=uniform gives reals in [0, 1), and the dtype is " +
+                      variable.dtype.name());
     variable.items = to_host(generator.uniform(shape, variable.dtype));
   }
 }

@@ -10,7 +10,8 @@ struct Variable {
   std::string name;
   DType dtype;
   std::optional<Scalar> scalar;
-  std::optional<HostArray> items;  ///< Neither of the two, for an array that starts as zeros or is yet to be drawn.
+  std::optional<HostArray>
+      items;  ///< Neither of the two, for an array that starts as zeros or is yet to be drawn.
   bool is_uniform = false;
   std::optional<std::string> saved_as;  ///< Set for an output; empty if it is only compared.
 };

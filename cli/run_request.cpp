@@ -13,7 +13,8 @@
 namespace isokern::cli {
 namespace {
 
-constexpr const char* help = R"(usage: isokern run 'c[i] = exp(a[i]) * s' --in a=a.npy --in s=2.5 --out c=c.npy
+constexpr const char* help =
+    R"(usage: isokern run 'c[i] = exp(a[i]) * s' --in a=a.npy --in s=2.5 --out c=c.npy
        isokern run 'x[i] * x[i]' --reduce 'a+b' --neutral 0 --in x=data.csv:height --out sum.npy
 
   --in NAME=SOURCE   a .npy file, FILE.csv:COLUMN, a number, or `uniform`
@@ -35,28 +36,56 @@ Exit status: 0 if the devices agree, 1 if they do not, 2 for bad input.)";
 
 constexpr std::size_t longest_preamble = 16 << 20;
 
-enum Code { in = 256, out, reduce, neutral, dtype, size, seed, decimal, preamble, device, math, show_source, json };
+enum Code {
+  in = 256,
+  out,
+  reduce,
+  neutral,
+  dtype,
+  size,
+  seed,
+  decimal,
+  preamble,
+  device,
+  math,
+  show_source,
+  json
+};
 
-constexpr option long_options[] = {
-    {"in", 1, nullptr, in}, {"out", 1, nullptr, out}, {"reduce", 1, nullptr, reduce}, {"neutral", 1, nullptr, neutral},
-    {"dtype", 1, nullptr, dtype}, {"size", 1, nullptr, size}, {"seed", 1, nullptr, seed}, {"decimal", 1, nullptr, decimal},
-    {"preamble", 1, nullptr, preamble}, {"device", 1, nullptr, device}, {"math", 1, nullptr, math},
-    {"show-source", 0, nullptr, show_source}, {"json", 0, nullptr, json}, {"help", 0, nullptr, 'h'}, {}};
+constexpr option long_options[] = {{"in", 1, nullptr, in},
+                                   {"out", 1, nullptr, out},
+                                   {"reduce", 1, nullptr, reduce},
+                                   {"neutral", 1, nullptr, neutral},
+                                   {"dtype", 1, nullptr, dtype},
+                                   {"size", 1, nullptr, size},
+                                   {"seed", 1, nullptr, seed},
+                                   {"decimal", 1, nullptr, decimal},
+                                   {"preamble", 1, nullptr, preamble},
+                                   {"device", 1, nullptr, device},
+                                   {"math", 1, nullptr, math},
+                                   {"show-source", 0, nullptr, show_source},
+                                   {"json", 0, nullptr, json},
+                                   {"help", 0, nullptr, 'h'},
+                                   {}};
 
 bool is_identifier(std::string_view name) {
   const auto is_word = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
-  return !name.empty() && !std::isdigit(static_cast<unsigned char>(name[0])) && std::all_of(name.begin(), name.end(), is_word);
+  return !name.empty() && !std::isdigit(static_cast<unsigned char>(name[0])) &&
+         std::all_of(name.begin(), name.end(), is_word);
 }
 
-void add_named(std::vector<RunRequest::Named>& list, const std::string& flag, const std::string& text, bool needs_value) {
+void add_named(std::vector<RunRequest::Named>& list, const std::string& flag, const std::string& text,
+               bool needs_value) {
   const std::size_t equals = std::min(text.find('='), text.size());
   const RunRequest::Named named{text.substr(0, equals), text.substr(std::min(equals + 1, text.size()))};
   if (!is_identifier(named.name) || (named.value.empty() && (needs_value || equals < text.size()))) {
-    throw ValueError(flag + " '" + text + "': write NAME=" + (needs_value ? "SOURCE" : "FILE") + ", where NAME is a C identifier");
+    throw ValueError(flag + " '" + text + "': write NAME=" + (needs_value ? "SOURCE" : "FILE") +
+                     ", where NAME is a C identifier");
   }
   for (const RunRequest::Named& earlier : list) {
     if (earlier.name == named.name) throw ValueError(flag + " names '" + named.name + "' twice");
-    if (!needs_value && !named.value.empty() && earlier.value == named.value) throw ValueError(flag + " names the file '" + named.value + "' twice");
+    if (!needs_value && !named.value.empty() && earlier.value == named.value)
+      throw ValueError(flag + " names the file '" + named.value + "' twice");
   }
   list.push_back(named);
 }
@@ -66,8 +95,12 @@ std::uint64_t whole_number(const std::string& flag, const std::string& text) {
   std::uint64_t value = 0;
   double real = -1;
   const char* end = text.data() + text.size();
-  if (const auto parsed = std::from_chars(text.data(), end, value); parsed.ptr == end && parsed.ec == std::errc()) return value;
-  if (std::from_chars(text.data(), end, real).ptr == end && real >= 0 && real < 0x1p53 && real == double(std::uint64_t(real))) return std::uint64_t(real);
+  if (const auto parsed = std::from_chars(text.data(), end, value);
+      parsed.ptr == end && parsed.ec == std::errc())
+    return value;
+  if (std::from_chars(text.data(), end, real).ptr == end && real >= 0 && real < 0x1p53 &&
+      real == double(std::uint64_t(real)))
+    return std::uint64_t(real);
   throw ValueError(flag + " takes a whole number from 0 up, not '" + text + "'");
 }
 
@@ -96,13 +129,16 @@ void apply(RunRequest& request, int code, const std::string& value) {
     case dtype:
       request.dtype = DType::find(value);
       if (request.dtype && request.dtype->is_number()) return;
-      throw ValueError("unknown --dtype '" + value + "': use bool, int8 to int64, uint8 to uint64, float32, float64, complex64 or complex128");
+      throw ValueError(
+          "unknown --dtype '" + value +
+          "': use bool, int8 to int64, uint8 to uint64, float32, float64, complex64 or complex128");
     case decimal:
       if (value != "." && value != ",") throw ValueError("--decimal takes . or , and not '" + value + "'");
       request.decimal_mark = value[0];
       return;
     case math:
-      if (value != "native" && value != "same-bits" && value != "same_bits") throw ValueError("--math takes same-bits or native, not '" + value + "'");
+      if (value != "native" && value != "same-bits" && value != "same_bits")
+        throw ValueError("--math takes same-bits or native, not '" + value + "'");
       request.math = value == "native" ? Math::native : Math::same_bits;
       return;
     default: request.options.push_back(std::string{'-', char(code)} + value);
@@ -119,9 +155,11 @@ std::optional<RunRequest> parse_run_request(int argc, char** argv) {
   std::vector<std::string> words(argv, argv + argc);
   std::vector<char*> pointers;
   for (std::size_t k = 0; k < words.size(); ++k) {
-    const bool follows_option = k > 0 && words[k - 1].starts_with('-') && words[k - 1].find('=') == std::string::npos &&
-                                words[k - 1] != "--json" && words[k - 1] != "--show-source";
-    const bool is_text = words[k].starts_with('-') && words[k].find('[') != std::string::npos && words[k].find_first_of("-DI", 1) != 1;
+    const bool follows_option = k > 0 && words[k - 1].starts_with('-') &&
+                                words[k - 1].find('=') == std::string::npos && words[k - 1] != "--json" &&
+                                words[k - 1] != "--show-source";
+    const bool is_text = words[k].starts_with('-') && words[k].find('[') != std::string::npos &&
+                         words[k].find_first_of("-DI", 1) != 1;
     if (is_text && !follows_option) words[k].insert(0, " ");
     pointers.push_back(words[k].data());
   }
@@ -134,13 +172,16 @@ std::optional<RunRequest> parse_run_request(int argc, char** argv) {
     code == out ? void(outputs.emplace_back(optarg)) : apply(request, code, optarg ? optarg : "");
   }
   if (optind == argc) throw ValueError("the kernel's text is missing; see isokern run --help");
-  if (optind + 1 < argc) throw ValueError(std::string("unexpected argument '") + pointers[optind + 1] + "': give the kernel as one quoted text");
+  if (optind + 1 < argc)
+    throw ValueError(std::string("unexpected argument '") + pointers[optind + 1] +
+                     "': give the kernel as one quoted text");
   request.text = pointers[optind];
 
   if (request.reduce) {
     if (outputs.size() > 1) throw ValueError("a reduction has one result, so it takes one --out");
     const std::string path = outputs.empty() ? "" : outputs[0];
-    const bool is_named = path.find('=') != std::string::npos && is_identifier(path.substr(0, path.find('=')));
+    const bool is_named =
+        path.find('=') != std::string::npos && is_identifier(path.substr(0, path.find('=')));
     request.outputs.push_back({"result", is_named ? path.substr(path.find('=') + 1) : path});
   } else {
     if (!request.neutral.empty()) throw ValueError("--neutral goes with --reduce");

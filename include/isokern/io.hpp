@@ -41,7 +41,8 @@ struct CsvOptions {
 /// One column, by its name in any letter case.
 HostArray read_csv(const std::string& path, std::string_view column, const CsvOptions& options = {});
 
-inline Array load_csv(const std::string& path, std::string_view column, const CsvOptions& options = {}, Device device = {}) {
+inline Array load_csv(const std::string& path, std::string_view column, const CsvOptions& options = {},
+                      Device device = {}) {
   return asarray(read_csv(path, column, options), device);
 }
 

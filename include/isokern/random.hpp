@@ -29,7 +29,8 @@ class Generator {
   Array uniform(const Shape& shape, DType dtype = float32, double low = 0, double high = 1);
   Array normal(const Shape& shape, DType dtype = float32, double mean = 0, double sigma = 1);
   /// Unbiased, in [low, high), or with `endpoint` in [low, high].
-  Array integers(const Shape& shape, DType dtype, const Scalar& low, const Scalar& high, bool endpoint = false);
+  Array integers(const Shape& shape, DType dtype, const Scalar& low, const Scalar& high,
+                 bool endpoint = false);
   /// True with the given probability, to within 2^-33.
   Array bernoulli(const Shape& shape, double probability = 0.5);
 

@@ -64,8 +64,8 @@ Scalar scalar_for(std::string_view kernel, std::string_view parameter, DType dec
 std::vector<KernelParameter> describe_parameters(const primitives::KernelFamily& family, Device device) {
   std::vector<KernelParameter> parameters;
   for (const codegen::Parameter& parameter : family.translation(device.context()).parameters) {
-    parameters.push_back(
-        {parameter.name, parameter.dtype, parameter.is_array, parameter.used, parameter.written, parameter.item_only});
+    parameters.push_back({parameter.name, parameter.dtype, parameter.is_array, parameter.used,
+                          parameter.written, parameter.item_only});
   }
   return parameters;
 }

@@ -17,7 +17,9 @@ constexpr char no_delimiter = '\n';
 
 bool is_number(std::string_view cell) { return plain_number(cell, '.') || plain_number(cell, ','); }
 
-std::string shown(std::string_view cell) { return cat("'", cell.substr(0, 40), cell.size() > 40 ? "...'" : "'"); }
+std::string shown(std::string_view cell) {
+  return cat("'", cell.substr(0, 40), cell.size() > 40 ? "...'" : "'");
+}
 
 struct Header {
   Records records;  // at the header
@@ -31,7 +33,8 @@ std::vector<std::size_t> matches(const Records& records, std::string_view name) 
   const std::string wanted = folded(name);
   for (std::size_t k = 0; k < records.cells().size(); ++k) {
     std::string_view cell = records.cell(k);
-    if (k == 0 && cell.starts_with('#') && !name.starts_with('#')) cell = trimmed(cell.substr(1));  // as numpy.savetxt writes it
+    if (k == 0 && cell.starts_with('#') && !name.starts_with('#'))
+      cell = trimmed(cell.substr(1));  // as numpy.savetxt writes it
     if (folded(cell) == wanted) (cell == name ? exact : loose).push_back(k);
   }
   return exact.empty() ? loose : exact;
@@ -61,13 +64,16 @@ std::string names_in(std::string_view text) {
     }
   }
   std::string out;
-  for (std::size_t k = 0; k < std::min<std::size_t>(names.size(), 30); ++k) out += cat(k ? ", " : "; its columns are ", shown(names[k]));
+  for (std::size_t k = 0; k < std::min<std::size_t>(names.size(), 30); ++k)
+    out += cat(k ? ", " : "; its columns are ", shown(names[k]));
   return out.empty() ? "; it has no header row" : out;
 }
 
 Header choose_header(std::string_view text, std::string_view name) {
   std::optional<Header> best;
-  const auto merit = [](const Header& header) { return std::pair(header.records.cells().size() > 1 && header.has_numbers, header.records.cells().size()); };
+  const auto merit = [](const Header& header) {
+    return std::pair(header.records.cells().size() > 1 && header.has_numbers, header.records.cells().size());
+  };
   for (const char delimiter : {';', '\t', ',', '|'}) {
     const std::optional<Header> header = find_header(text, delimiter, name);
     if (header && (!best || merit(*header) > merit(*best))) best = header;
@@ -76,7 +82,8 @@ Header choose_header(std::string_view text, std::string_view name) {
   // Under a lone name, a comma can only be part of a number.
   if (best->records.cells().size() == 1) best = find_header(text, no_delimiter, name).value_or(*best);
   if (const auto columns = matches(best->records, name); columns.size() > 1) {
-    throw IoError(cat("row ", best->records.row(), ": the name ", shown(name), " is ambiguous: columns ", columns[0] + 1, " and ", columns[1] + 1, " have it"));
+    throw IoError(cat("row ", best->records.row(), ": the name ", shown(name), " is ambiguous: columns ",
+                      columns[0] + 1, " and ", columns[1] + 1, " have it"));
   }
   return *best;
 }
@@ -89,9 +96,11 @@ class ColumnReader {
   HostArray read() {
     const std::size_t width = records_.cells().size();
     while (records_.next()) {
-      if (records_.has_open_quote()) throw IoError(cat("row ", records_.row(), " opens a quote that is never closed"));
+      if (records_.has_open_quote())
+        throw IoError(cat("row ", records_.row(), " opens a quote that is never closed"));
       if (records_.cells().size() > width) {
-        throw IoError(cat("row ", records_.row(), " has ", records_.cells().size(), " cells and the header ", width, ", so column ", column_name(),
+        throw IoError(cat("row ", records_.row(), " has ", records_.cells().size(), " cells and the header ",
+                          width, ", so column ", column_name(),
                           " is ambiguous there: put numbers that hold the delimiter in quotes"));
       }
       store(records_.cell(header_.column));
@@ -101,10 +110,13 @@ class ColumnReader {
   }
 
  private:
-  std::string column_name() const { return cat(header_.column + 1, " (", shown(header_.records.cell(header_.column)), ")"); }
+  std::string column_name() const {
+    return cat(header_.column + 1, " (", shown(header_.records.cell(header_.column)), ")");
+  }
 
   [[noreturn]] void refuse(std::string_view cell, std::string_view problem) const {
-    throw IoError(cat("row ", records_.row(), ", column ", column_name(), ": ", cell.empty() ? "the empty cell" : shown(cell), " ", problem));
+    throw IoError(cat("row ", records_.row(), ", column ", column_name(), ": ",
+                      cell.empty() ? "the empty cell" : shown(cell), " ", problem));
   }
 
   // The first number that can be read only one way decides: in this column, else in any.
@@ -112,19 +124,23 @@ class ColumnReader {
     char elsewhere = 0;
     for (Records ahead = header_.records; ahead.next();) {
       if (const char mark = evident_mark(ahead.cell(header_.column))) return mark;
-      for (std::size_t k = 0; !elsewhere && k < ahead.cells().size(); ++k) elsewhere = evident_mark(ahead.cell(k));
+      for (std::size_t k = 0; !elsewhere && k < ahead.cells().size(); ++k)
+        elsewhere = evident_mark(ahead.cell(k));
     }
     const bool has_comma = cell.find(',') != std::string_view::npos;
     if (records_.delimiter() == ',' && !has_comma && elsewhere != ',') return '.';
     if (elsewhere) return elsewhere;
     // Semicolons go with decimal commas.
     if (has_comma == (records_.delimiter() == ';')) return has_comma ? ',' : '.';
-    refuse(cell, "is ambiguous, since its separator may mark decimals or thousands: give the decimal mark (--decimal)");
+    refuse(cell,
+           "is ambiguous, since its separator may mark decimals or thousands: give the decimal mark "
+           "(--decimal)");
   }
 
   template <class T>
   void append(const T& value) {
-    bytes_.insert(bytes_.end(), reinterpret_cast<const char*>(&value), reinterpret_cast<const char*>(&value + 1));
+    bytes_.insert(bytes_.end(), reinterpret_cast<const char*>(&value),
+                  reinterpret_cast<const char*>(&value + 1));
   }
 
   template <class T>
@@ -132,29 +148,39 @@ class ColumnReader {
     T value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     const std::string_view rest = text.substr(end - text.data());
-    if (error != std::errc() || !(rest.empty() || (rest[0] == '.' && rest.find_first_not_of('0', 1) == std::string_view::npos))) return std::nullopt;
+    if (error != std::errc() ||
+        !(rest.empty() || (rest[0] == '.' && rest.find_first_not_of('0', 1) == std::string_view::npos)))
+      return std::nullopt;
     return Scalar(value);
   }
 
   void store(std::string_view cell) {
-    if (!mark_ && cell.find_first_of(".,") != std::string_view::npos && is_number(cell)) mark_ = find_mark(cell);
+    if (!mark_ && cell.find_first_of(".,") != std::string_view::npos && is_number(cell))
+      mark_ = find_mark(cell);
     std::string rewritten;
     std::string_view text = cell;
     std::optional<double> value = mark_ == ',' ? std::nullopt : read_real(cell);
     if (!value) {
       std::optional<std::string> plain = plain_number(cell, mark_ ? mark_ : '.');
-      if (!plain) refuse(cell, is_number(cell) ? cat("is ambiguous, since the decimal mark elsewhere is '", mark_, "'") : "is not a number");
+      if (!plain)
+        refuse(cell, is_number(cell) ? cat("is ambiguous, since the decimal mark elsewhere is '", mark_, "'")
+                                     : "is not a number");
       text = rewritten = std::move(*plain);
       value = read_real(text);
     }
     const bool overflows = std::isinf(dtype_.element() == float32 ? float(*value) : *value);
-    if (overflows && text.find_first_of("iI") == std::string_view::npos) refuse(cell, cat("is too large for ", dtype_.name()));
+    if (overflows && text.find_first_of("iI") == std::string_view::npos)
+      refuse(cell, cat("is too large for ", dtype_.name()));
     if (dtype_ == float32) return append(float(*value));
     if (dtype_ == float64) return append(*value);
-    if (!dtype_.is_complex() && *value != std::trunc(*value)) refuse(cell, cat("is not a whole number, as ", dtype_.name(), " needs"));
+    if (!dtype_.is_complex() && *value != std::trunc(*value))
+      refuse(cell, cat("is not a whole number, as ", dtype_.name(), " needs"));
     try {
-      const Scalar item = (*value < 0 ? whole_number<std::int64_t>(text) : whole_number<std::uint64_t>(text)).value_or(*value).to(dtype_);
-      bytes_.insert(bytes_.end(), static_cast<const char*>(item.data()), static_cast<const char*>(item.data()) + dtype_.size());
+      const Scalar item = (*value < 0 ? whole_number<std::int64_t>(text) : whole_number<std::uint64_t>(text))
+                              .value_or(*value)
+                              .to(dtype_);
+      bytes_.insert(bytes_.end(), static_cast<const char*>(item.data()),
+                    static_cast<const char*>(item.data()) + dtype_.size());
     } catch (const OverflowError&) {
       refuse(cell, cat("does not fit ", dtype_.name()));
     }
@@ -170,8 +196,10 @@ class ColumnReader {
 }  // namespace
 
 HostArray parse_csv(std::string bytes, std::string_view column, const CsvOptions& options) {
-  if (!options.dtype.is_number()) throw TypeError(cat("a CSV column cannot be read as ", options.dtype.name()));
-  if (options.decimal_mark && options.decimal_mark != '.' && options.decimal_mark != ',') throw ValueError("the decimal mark must be '.' or ','");
+  if (!options.dtype.is_number())
+    throw TypeError(cat("a CSV column cannot be read as ", options.dtype.name()));
+  if (options.decimal_mark && options.decimal_mark != '.' && options.decimal_mark != ',')
+    throw ValueError("the decimal mark must be '.' or ','");
   if (bytes.starts_with("PK\x03\x04")) throw IoError("it is a workbook or an archive: save the sheet as CSV");
   const std::string text = as_utf8(std::move(bytes));
   if (text.empty()) throw IoError("it is empty");

@@ -26,7 +26,8 @@ std::optional<double> read_real(std::string_view text) {
   if (end != text.data() + text.size() || error == std::errc::invalid_argument) return std::nullopt;
   if (error == std::errc()) return value;
   const std::size_t exponent = text.find_first_of("eE");
-  const bool tiny = exponent == std::string_view::npos ? text.find_first_of("123456789") > text.find('.') : text[exponent + 1] == '-';
+  const bool tiny = exponent == std::string_view::npos ? text.find_first_of("123456789") > text.find('.')
+                                                       : text[exponent + 1] == '-';
   return std::copysign(tiny ? 0.0 : HUGE_VAL, text[0] == '-' ? -1 : 1);
 }
 
@@ -36,7 +37,8 @@ std::optional<std::string> plain_number(std::string_view cell, char mark) {
   if (cell.starts_with('-')) return std::nullopt;
   const std::string_view lead = take_digits(cell);
   out += lead;
-  for (const std::string_view separator : {mark == '.' ? "," : ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x99"}) {
+  for (const std::string_view separator :
+       {mark == '.' ? "," : ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x99"}) {
     if (lead.empty() || lead.size() > 3 || lead[0] == '0' || !cell.starts_with(separator)) continue;
     while (take(cell, separator)) {
       const std::string_view group = take_digits(cell);
@@ -52,7 +54,8 @@ std::optional<std::string> plain_number(std::string_view cell, char mark) {
 
 char evident_mark(std::string_view cell) {
   if (cell.find_first_of(".,") == std::string_view::npos) return 0;
-  const bool with_point = plain_number(cell, '.').has_value(), with_comma = plain_number(cell, ',').has_value();
+  const bool with_point = plain_number(cell, '.').has_value(),
+             with_comma = plain_number(cell, ',').has_value();
   return with_point == with_comma ? '\0' : with_point ? '.' : ',';
 }
 

@@ -28,7 +28,8 @@ std::string as_utf8(std::string bytes) {
   std::string out;
   if (little || big) {
     for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
-      append_utf8(out, static_cast<unsigned char>(bytes[at + little]) << 8 | static_cast<unsigned char>(bytes[at + big]));
+      append_utf8(out, static_cast<unsigned char>(bytes[at + little]) << 8 |
+                           static_cast<unsigned char>(bytes[at + big]));
     }
   } else if (looks_like_latin1(bytes)) {
     for (char byte : bytes) append_utf8(out, static_cast<unsigned char>(byte));
@@ -42,7 +43,8 @@ std::string as_utf8(std::string bytes) {
 
 std::string_view trimmed(std::string_view text) {
   const auto is_plain = [](char c) { return static_cast<signed char>(c) > ' '; };
-  for (std::size_t before = 0; !text.empty() && before != text.size() && !(is_plain(text.front()) && is_plain(text.back()));) {
+  for (std::size_t before = 0;
+       !text.empty() && before != text.size() && !(is_plain(text.front()) && is_plain(text.back()));) {
     before = text.size();
     for (const std::string_view space : {" ", "\t", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x8b"}) {
       if (text.starts_with(space)) text.remove_prefix(space.size());
@@ -75,13 +77,15 @@ std::string_view Records::take_cell() {
   while (start < rest_.size() && rest_[start] == ' ') ++start;
   std::size_t end = start, close = std::string_view::npos;
   if (start < rest_.size() && rest_[start] == '"') {
-    for (close = rest_.find('"', start + 1); close < rest_.size() - 1 && rest_[close + 1] == '"';) close = rest_.find('"', close + 2);
+    for (close = rest_.find('"', start + 1); close < rest_.size() - 1 && rest_[close + 1] == '"';)
+      close = rest_.find('"', close + 2);
     open_quote_ = open_quote_ || close == std::string_view::npos;
     if (close != std::string_view::npos) end = close + 1;
   }
   while (end < rest_.size() && rest_[end] != delimiter_ && rest_[end] != '\n' && rest_[end] != '\r') ++end;
   std::string_view cell = trimmed(rest_.substr(start, end - start));
-  if (close != std::string_view::npos && cell.size() == close + 1 - start) cell = trimmed(cell.substr(1, cell.size() - 2));
+  if (close != std::string_view::npos && cell.size() == close + 1 - start)
+    cell = trimmed(cell.substr(1, cell.size() - 2));
   rest_.remove_prefix(end);
   return cell;
 }

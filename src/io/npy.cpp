@@ -20,10 +20,14 @@ std::vector<char> read_exactly(const File& file, std::size_t bytes, std::string_
   fstat(file.descriptor(), &status);
   std::vector<char> out;
   while (out.size() < bytes) {
-    const std::size_t had = out.size(), wanted = std::min(bytes - had, std::max<std::size_t>({had, std::size_t(status.st_size), 4096}));
+    const std::size_t had = out.size(),
+                      wanted = std::min(bytes - had,
+                                        std::max<std::size_t>({had, std::size_t(status.st_size), 4096}));
     out.resize(had + wanted);
     const std::size_t got = file.read(out.data() + had, wanted);
-    if (got < wanted) throw IoError(cat("it is truncated: ", what, " needs ", bytes, " bytes, and only ", had + got, " are there"));
+    if (got < wanted)
+      throw IoError(
+          cat("it is truncated: ", what, " needs ", bytes, " bytes, and only ", had + got, " are there"));
   }
   return out;
 }
@@ -31,12 +35,16 @@ std::vector<char> read_exactly(const File& file, std::size_t bytes, std::string_
 io::NpyHeader read_header(const File& file) {
   unsigned char start[8] = {};
   if (file.read(start, 8) < 8 || std::string_view(reinterpret_cast<char*>(start), 6) != io::npy_magic) {
-    throw IoError(start[0] == 'P' && start[1] == 'K' ? "it is a .npz archive: extract a .npy file from it" : "it is truncated or is not a .npy file");
+    throw IoError(start[0] == 'P' && start[1] == 'K' ? "it is a .npz archive: extract a .npy file from it"
+                                                     : "it is truncated or is not a .npy file");
   }
-  if (start[6] < 1 || start[6] > 3) throw IoError(cat("its format version is ", start[6], ", and only 1 to 3 are known"));
+  if (start[6] < 1 || start[6] > 3)
+    throw IoError(cat("its format version is ", start[6], ", and only 1 to 3 are known"));
   std::size_t length = 0, shift = 0;
-  for (char byte : read_exactly(file, start[6] == 1 ? 2 : 4, "its header")) length |= std::size_t(std::uint8_t(byte)) << 8 * shift++;
-  if (length > longest_header) throw IoError(cat("its header has ", length, " bytes, and the limit is ", longest_header));
+  for (char byte : read_exactly(file, start[6] == 1 ? 2 : 4, "its header"))
+    length |= std::size_t(std::uint8_t(byte)) << 8 * shift++;
+  if (length > longest_header)
+    throw IoError(cat("its header has ", length, " bytes, and the limit is ", longest_header));
   const std::vector<char> text = read_exactly(file, length, "its header");
   return io::parse_npy_header({text.data(), text.size()});
 }
@@ -59,7 +67,8 @@ std::vector<char> in_c_order(const std::vector<char>& bytes, const Shape& shape,
 
 void check_consistent(const HostArray& items) {
   if (checked_size(items.shape, items.dtype.size()) * items.dtype.size() != items.bytes.size()) {
-    throw ValueError(cat(items.bytes.size(), " bytes are not ", items.dtype.name(), " items of shape ", to_string(items.shape)));
+    throw ValueError(cat(items.bytes.size(), " bytes are not ", items.dtype.name(), " items of shape ",
+                         to_string(items.shape)));
   }
 }
 
@@ -81,9 +90,11 @@ HostArray read_npy(const std::string& path) {
   try {
     const io::NpyHeader header = read_header(file);
     const std::size_t item = header.dtype.size();
-    std::vector<char> bytes = read_exactly(file, checked_size(header.shape, item) * item, cat("shape ", to_string(header.shape)));
+    std::vector<char> bytes =
+        read_exactly(file, checked_size(header.shape, item) * item, cat("shape ", to_string(header.shape)));
     for (const io::NpyHeader::Word& word : header.swapped) {
-      for (std::size_t at = word.offset; at < bytes.size(); at += item) std::reverse(&bytes[at], &bytes[at] + word.bytes);
+      for (std::size_t at = word.offset; at < bytes.size(); at += item)
+        std::reverse(&bytes[at], &bytes[at] + word.bytes);
     }
     if (header.fortran_order) bytes = in_c_order(bytes, header.shape, item);
     return {header.dtype, header.shape, std::move(bytes)};

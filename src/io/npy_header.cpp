@@ -12,7 +12,11 @@ constexpr int deepest = 16;
 constexpr std::size_t most_words = 1 << 16;
 
 std::string type_code(DType dtype) {
-  const char kind = dtype == bool_ ? 'b' : dtype.is_real() ? 'f' : dtype.is_complex() ? 'c' : dtype.kind() == DType::Kind::signed_int ? 'i' : 'u';
+  const char kind = dtype == bool_                            ? 'b'
+                    : dtype.is_real()                         ? 'f'
+                    : dtype.is_complex()                      ? 'c'
+                    : dtype.kind() == DType::Kind::signed_int ? 'i'
+                                                              : 'u';
   return cat(kind, dtype.size());
 }
 
@@ -29,10 +33,13 @@ std::string describe(DType dtype) {
   if (dtype.is_number()) return cat(dtype.size() == 1 ? "'|" : "'<", type_code(dtype), "'");
   std::string out = "[";
   std::size_t end = 0;
-  const auto pad_to = [&](std::size_t offset) { out += offset > end ? cat("('', '|V", offset - end, "'), ") : ""; };
+  const auto pad_to = [&](std::size_t offset) {
+    out += offset > end ? cat("('', '|V", offset - end, "'), ") : "";
+  };
   for (const Field& field : fields_of(dtype)) {
     pad_to(field.offset);
-    out += cat("('", field.name, "', ", describe(field.dtype), field.count ? cat(", (", field.count, ",)") : "", "), ");
+    out += cat("('", field.name, "', ", describe(field.dtype),
+               field.count ? cat(", (", field.count, ",)") : "", "), ");
     end = field.offset + field.dtype.size() * std::max<std::size_t>(field.count, 1);
   }
   pad_to(dtype.size());
@@ -68,7 +75,9 @@ class Parser {
   }
 
  private:
-  [[noreturn]] static void fail(std::string_view wanted) { throw IoError(cat("its header is damaged: expected ", wanted)); }
+  [[noreturn]] static void fail(std::string_view wanted) {
+    throw IoError(cat("its header is damaged: expected ", wanted));
+  }
 
   bool accept(std::string_view word) {
     rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of(" \t\r\n")));
@@ -121,10 +130,13 @@ class Parser {
       const DType candidate = DType::from_id(id);
       if (code.substr(has_order) != type_code(candidate)) continue;
       const std::size_t word = candidate.element().size();
-      for (std::size_t at = 0; code[0] == '>' && at < candidate.size(); at += word) swapped.push_back({at, word});
+      for (std::size_t at = 0; code[0] == '>' && at < candidate.size(); at += word)
+        swapped.push_back({at, word});
       return candidate;
     }
-    throw IoError(cat("its dtype '", code.substr(0, 40), "' is not supported: use bool, an integer, float32, float64, a complex type, or a struct of them"));
+    throw IoError(cat(
+        "its dtype '", code.substr(0, 40),
+        "' is not supported: use bool, an integer, float32, float64, a complex type, or a struct of them"));
   }
 
   DType structure(std::vector<NpyHeader::Word>& swapped, int depth) {
@@ -155,14 +167,17 @@ class Parser {
       fields.push_back(std::move(field));
     });
     for (int lanes : {2, 3, 4, 8, 16}) {
-      if (fields.size() != std::size_t(lanes) || !(fields[0].dtype.is_integer() || fields[0].dtype.is_real())) continue;
+      if (fields.size() != std::size_t(lanes) || !(fields[0].dtype.is_integer() || fields[0].dtype.is_real()))
+        continue;
       const DType vector = DType::vector(fields[0].dtype, lanes);
       if (fields_of(vector) == fields && vector.size() == end) return vector;
     }
     std::string signature;
-    for (const Field& field : fields) signature += cat(field.name, " ", field.dtype.name(), " ", field.count, ";");
+    for (const Field& field : fields)
+      signature += cat(field.name, " ", field.dtype.name(), " ", field.count, ";");
     const DType result = DType::structure(cat("record_", hash_bytes(signature) % 1000000000), fields);
-    if (fields_of(result) != fields || result.size() != end) throw IoError("its struct dtype does not have C's layout: save it with align=True");
+    if (fields_of(result) != fields || result.size() != end)
+      throw IoError("its struct dtype does not have C's layout: save it with align=True");
     return result;
   }
 
@@ -174,7 +189,8 @@ class Parser {
 NpyHeader parse_npy_header(std::string_view text) { return Parser(text).header(); }
 
 std::string npy_preamble(DType dtype, const Shape& shape) {
-  std::string header = cat("{'descr': ", describe(dtype), ", 'fortran_order': False, 'shape': ", to_string(shape), ", }");
+  std::string header =
+      cat("{'descr': ", describe(dtype), ", 'fortran_order': False, 'shape': ", to_string(shape), ", }");
   const std::size_t length_bytes = header.size() < 65000 ? 2 : 4;
   header.append(63 - (npy_magic.size() + 2 + length_bytes + header.size()) % 64, ' ') += '\n';
   std::string out = cat(npy_magic, char(length_bytes / 2), '\0');

@@ -22,15 +22,19 @@ DEVICE_SUITE(Random);
 constexpr std::uint64_t seed = 0x123456789abcdef0;
 
 Words words(Engine engine, std::int64_t count, std::uint64_t draw = 0) {
-  return Generator({engine, seed, draw}).integers({count}, ik::uint32, 0, 1LL << 32).to_vector<std::uint32_t>();
+  return Generator({engine, seed, draw})
+      .integers({count}, ik::uint32, 0, 1LL << 32)
+      .to_vector<std::uint32_t>();
 }
 
 #ifdef ISOKERN_HAVE_RANDOM123
 TEST_P(Random, EnginesMatchRandom123) {
   Words philox, threefry;
   for (std::uint32_t block = 0; block < 1000; ++block) {
-    for (auto word : philox4x32({{block, 0, 7, 5}}, {{0x9abcdef0, 0x12345678}}).v) philox.push_back(word);
-    for (auto word : threefry4x32({{block, 0, 7, 5}}, {{0x9abcdef0, 0x12345678, 0, 0}}).v) threefry.push_back(word);
+    for (auto word : philox4x32_R(10, {{block, 0, 7, 5}}, {{0x9abcdef0, 0x12345678}}).v)
+      philox.push_back(word);
+    for (auto word : threefry4x32_R(20, {{block, 0, 7, 5}}, {{0x9abcdef0, 0x12345678, 0, 0}}).v)
+      threefry.push_back(word);
   }
   EXPECT_EQ(words(Engine::philox, 4000, (5ULL << 32) + 7), philox);
   EXPECT_EQ(words(Engine::threefry, 4000, (5ULL << 32) + 7), threefry);
@@ -39,7 +43,8 @@ TEST_P(Random, EnginesMatchRandom123) {
 
 TEST_P(Random, ValuesFollowTheDocumentedMapping) {
   const Words w = words(Engine::philox, 4000);
-  const auto uniform = Philox(seed).uniform({4000}).to_vector<float>(), normal = Philox(seed).normal({4000}).to_vector<float>();
+  const auto uniform = Philox(seed).uniform({4000}).to_vector<float>(),
+             normal = Philox(seed).normal({4000}).to_vector<float>();
   const auto wide = Philox(seed).normal({2000}, ik::float64).to_vector<double>();
   const auto gauss = [](long double u, long double quarters, int part) {
     const long double angle = std::numbers::pi_v<long double> / 2 * quarters;
@@ -51,18 +56,26 @@ TEST_P(Random, ValuesFollowTheDocumentedMapping) {
     ASSERT_NEAR(normal[k], gauss(u, (w[k | 1] >> 30) + int(w[k | 1] << 2) * 0x1p-32L, k & 1), 1e-6);
     if (k >= 2000) continue;
     const std::uint32_t* block = &w[k / 2 * 4];
-    const std::uint64_t first = std::uint64_t(block[1]) << 32 | block[0], second = std::uint64_t(block[3]) << 32 | block[2];
-    ASSERT_NEAR(wide[k], gauss(std::fma(double(first >> 1), 0x1p-63, 0x1p-64), (second >> 62) + std::int64_t(second << 2) * 0x1p-64L, k & 1), 2e-15);
+    const std::uint64_t first = std::uint64_t(block[1]) << 32 | block[0],
+                        second = std::uint64_t(block[3]) << 32 | block[2];
+    ASSERT_NEAR(wide[k],
+                gauss(std::fma(double(first >> 1), 0x1p-63, 0x1p-64),
+                      (second >> 62) + std::int64_t(second << 2) * 0x1p-64L, k & 1),
+                2e-15);
   }
 }
 
 // These digests must never change.
 TEST_P(Random, StreamsAreFrozen) {
-  for (const auto& [engine, digest] : {std::pair{Engine::philox, 0ULL}, {Engine::threefry, 0ULL}}) {
+  for (const auto& [engine, digest] :
+       {std::pair{Engine::philox, 7870801898286118369ULL}, {Engine::threefry, 12529217363332462045ULL}}) {
     Generator rng({engine, seed});
-    const std::vector<ik::Array> draws = {rng.uniform({999}, ik::float32, -1, 3), rng.uniform({999}, ik::float64),
-                                          rng.normal({999}, ik::float32, 1, 2), rng.normal({999}, ik::float64),
-                                          rng.integers({999}, ik::int32, INT32_MIN, 1 << 30), rng.integers({999}, ik::uint64, 5, 3ULL << 62),
+    const std::vector<ik::Array> draws = {rng.uniform({999}, ik::float32, -1, 3),
+                                          rng.uniform({999}, ik::float64),
+                                          rng.normal({999}, ik::float32, 1, 2),
+                                          rng.normal({999}, ik::float64),
+                                          rng.integers({999}, ik::int32, INT32_MIN, 1 << 30),
+                                          rng.integers({999}, ik::uint64, 5, 3ULL << 62),
                                           rng.spawn().bernoulli({999}, 0.3)};
     ik::eval(draws);
     std::uint64_t hash = 0;
@@ -76,9 +89,10 @@ TEST_P(Random, StreamsAreFrozen) {
 
 TEST_P(Random, ExtremeWordsStayInRange) {
   const ik::Array out = ik::empty({5}, ik::float32);
-  ik::ElementwiseKernel("uint word, float *out",
-                        "float low[2], high[2]; ik_gauss_pair_f32(word, word, low); ik_gauss_pair_f32(~word, ~word, high);"
-                        "out[i] = i == 0 ? ik_unit_f32(~word) : i < 3 ? low[i - 1] : high[i - 3]")(0, out);
+  ik::ElementwiseKernel(
+      "uint word, float *out",
+      "float low[2], high[2]; ik_gauss_pair_f32(word, word, low); ik_gauss_pair_f32(~word, ~word, high);"
+      "out[i] = i == 0 ? ik_unit_f32(~word) : i < 3 ? low[i - 1] : high[i - 3]")(0, out);
   const auto got = out.to_vector<float>();
   EXPECT_LT(got[0], 1);
   EXPECT_NEAR(got[1], std::sqrt(64 * std::log(2.0)), 1e-5);
@@ -89,10 +103,12 @@ TEST_P(Random, ExtremeWordsStayInRange) {
 TEST_P(Random, PartsOfADrawNeedNoMore) {
   const auto whole = Philox(seed).normal({4000}).to_vector<float>();
   EXPECT_ITEMS(Philox(seed).normal({7}), std::vector(whole.begin(), whole.begin() + 7));
-  EXPECT_ITEMS(Philox(seed).normal({1 << 20, 1 << 20})(0, ik::Slice{1001, 3000}).copy(), std::vector(whole.begin() + 1001, whole.begin() + 3000));
+  EXPECT_ITEMS(Philox(seed).normal({1 << 20, 1 << 20})(0, ik::Slice{1001, 3000}).copy(),
+               std::vector(whole.begin() + 1001, whole.begin() + 3000));
   EXPECT_ITEMS(Philox(seed).normal({2000}, ik::complex64).view(ik::float32), whole);
   const ik::Array own = ik::empty({4000}, ik::float32);
-  ik::ElementwiseKernel("float *x, ulong seed, ulong draw", "x[i] = philox_normal(seed, draw, i)")(own, seed, 0);
+  ik::ElementwiseKernel("float *x, ulong seed, ulong draw", "x[i] = philox_normal(seed, draw, i)")(own, seed,
+                                                                                                   0);
   EXPECT_ITEMS(own, whole);
 
   Philox rng(seed);
@@ -106,13 +122,21 @@ TEST_P(Random, DistributionsFuseAndAreRight) {
   constexpr std::int64_t n = 1000000;
   Philox rng(3);
   const ik::Array z = rng.normal({n}), u = rng.uniform({n});
-  const std::vector<ik::Array> means = {ik::mean(z), ik::mean(z * z), ik::mean(z * z * z * z), ik::mean(z > 2), ik::mean(u), ik::mean(u * z),
-                                        ik::mean(rng.integers({n}, ik::uint32, 0, 3LL << 30) < 1 << 30), ik::mean(rng.bernoulli({n}, 0.1))};
+  const std::vector<ik::Array> means = {ik::mean(z),
+                                        ik::mean(z * z),
+                                        ik::mean(z * z * z * z),
+                                        ik::mean(z > 2),
+                                        ik::mean(u),
+                                        ik::mean(u * z),
+                                        ik::mean(rng.integers({n}, ik::uint32, 0, 3LL << 30) < 1 << 30),
+                                        ik::mean(rng.bernoulli({n}, 0.1))};
   const std::uint64_t before = ik::counters().allocated_bytes;
   ik::eval(means);
   EXPECT_LT(ik::counters().allocated_bytes - before, n / 10);
-  const double expected[][2] = {{0, 1}, {1, 2}, {3, 96}, {0.02275, 0.0222}, {0.5, 1. / 12}, {0, 1. / 3}, {1. / 3, 2. / 9}, {0.1, 0.09}};
-  for (std::size_t k = 0; k < means.size(); ++k) EXPECT_NEAR(means[k].item<double>(), expected[k][0], 4 * std::sqrt(expected[k][1] / n)) << k;
+  const double expected[][2] = {{0, 1},         {1, 2},      {3, 96},          {0.02275, 0.0222},
+                                {0.5, 1. / 12}, {0, 1. / 3}, {1. / 3, 2. / 9}, {0.1, 0.09}};
+  for (std::size_t k = 0; k < means.size(); ++k)
+    EXPECT_NEAR(means[k].item<double>(), expected[k][0], 4 * std::sqrt(expected[k][1] / n)) << k;
 }
 
 TEST_P(Random, RefusesBadRanges) {

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
@@ -18,8 +19,10 @@ using runtime::Memory;
 Driver api;
 pid_t owning_process = 0;
 
-// Destructors must leave the driver alone in a forked child.
-bool driver_usable() { return getpid() == owning_process; }
+std::atomic<bool> exiting{false};
+
+// Destructors must leave the driver alone in a forked child, and once its own statics may be gone.
+bool driver_usable() { return getpid() == owning_process && !exiting; }
 
 void check(int status, const char* action) {
   if (status == 0) [[likely]]
@@ -245,12 +248,13 @@ class ClBackend final : public runtime::Backend {
     Owned program = build(created, source.math);
     // PoCL generates code in its own threads at the first launch, and would crash if the process
     // ended meanwhile. Handlers run last to first, so this one is added after its compiler's.
-    if (is_pocl_) std::call_once(exit_guarded_, [&] { on_exit(finish_at_exit, handles_.queue); });
+    std::call_once(exit_guarded_, [&] { on_exit(finish_at_exit, handles_.queue); });
     return program;
   }
 
   static void finish_at_exit(int, void* queue) {
-    if (driver_usable()) api.clFinish(queue);
+    if (getpid() == owning_process) api.clFinish(queue);
+    exiting = true;
   }
 
   Owned build(Handle created, Math math) const {

@@ -11,81 +11,82 @@ IK_FN ulong ik_high_product(ulong a, ulong b) {
 }
 
 // Defines `name(seed, draw, index)` for kernel text, from the function that makes blocks of `group`.
-#define IK_DEFINE_ITEM(type, name, blocks, group) \
-  IK_FN type ik_builtin_##name(ulong seed, ulong draw, ulong index) { \
-    const ulong key[2] = {seed, draw}; \
-    type block[group]; \
-    blocks(key, index / group, block); \
-    type item = block[0]; \
+#define IK_DEFINE_ITEM(type, name, blocks, group)                                          \
+  IK_FN type ik_builtin_##name(ulong seed, ulong draw, ulong index) {                      \
+    const ulong key[2] = {seed, draw};                                                     \
+    type block[group];                                                                     \
+    blocks(key, index / group, block);                                                     \
+    type item = block[0];                                                                  \
     IK_UNROLL for (int k = 1; k < group; ++k) item = index % group == k ? block[k] : item; \
-    return item; \
-  } \
-  IK_FN void ik_builtin_##name##_block(ulong seed, ulong draw, ulong block, type* out) { \
-    const ulong key[2] = {seed, draw}; \
-    blocks(key, block, out); \
+    return item;                                                                           \
+  }                                                                                        \
+  IK_FN void ik_builtin_##name##_block(ulong seed, ulong draw, ulong block, type* out) {   \
+    const ulong key[2] = {seed, draw};                                                     \
+    blocks(key, block, out);                                                               \
   }
 
 // Integers are Lemire's: the high half of word * range, unless the low half falls in the uneven part.
 // Then the same word of the next attempt takes its place.
-#define IK_DEFINE_DRAWS(engine, words) \
+#define IK_DEFINE_DRAWS(engine, words)                                                     \
   IK_FN void ik_##engine##_attempt(const ulong* key, ulong block, uint attempt, uint* x) { \
-    x[0] = (uint)block, x[1] = (uint)(block >> 32), x[2] = (uint)key[1], x[3] = (uint)(key[1] >> 32) | attempt << 24; \
-    words(key[0], x); \
-  } \
-  IK_FN void ik_##engine##_bits(const ulong* key, ulong block, uint* out) { \
-    uint x[4]; \
-    ik_##engine##_attempt(key, block, 0, x); \
-    IK_UNROLL for (int k = 0; k < 4; ++k) out[k] = x[k]; \
-  } \
-  IK_FN void ik_##engine##_uniform32(const ulong* key, ulong block, float* out) { \
-    uint x[4]; \
-    ik_##engine##_attempt(key, block, 0, x); \
-    IK_UNROLL for (int k = 0; k < 4; ++k) out[k] = ik_unit_f32(x[k]); \
-  } \
-  IK_FN void ik_##engine##_normal32(const ulong* key, ulong block, float* out) { \
-    uint x[4]; \
-    ik_##engine##_attempt(key, block, 0, x); \
-    IK_UNROLL for (int k = 0; k < 4; k += 2) ik_gauss_pair_f32(x[k], x[k + 1], out + k); \
-  } \
-  IK_FN void ik_##engine##_below32(const ulong* key, ulong block, uint* out) { \
-    for (uint attempt = 0, open = 15; open && attempt < 255; ++attempt) { \
-      uint x[4]; \
-      ik_##engine##_attempt(key, block, attempt, x); \
-      IK_UNROLL for (int k = 0; k < 4; ++k) { \
-        if (open >> k & 1) out[k] = (uint)(x[k] * key[2] >> 32); \
-        if ((uint)(x[k] * key[2]) >= key[3]) open &= ~(1U << k); \
-      } \
-    } \
-  } \
-  IK_FN void ik_##engine##_below64(const ulong* key, ulong block, ulong* out) { \
-    for (uint attempt = 0, open = 3; open && attempt < 255; ++attempt) { \
-      uint x[4]; \
-      ik_##engine##_attempt(key, block, attempt, x); \
-      IK_UNROLL for (int k = 0; k < 2; ++k) { \
-        const ulong word = ik_joined(x + 2 * k); \
-        if (open >> k & 1) out[k] = key[2] ? ik_high_product(word, key[2]) : word; \
-        if (word * key[2] >= key[3]) open &= ~(1U << k); \
-      } \
-    } \
-  } \
-  IK_DEFINE_ITEM(uint, engine##_bits, ik_##engine##_bits, 4) \
-  IK_DEFINE_ITEM(float, engine##_uniform, ik_##engine##_uniform32, 4) \
-  IK_DEFINE_ITEM(float, engine##_normal, ik_##engine##_normal32, 4) \
+    x[0] = (uint)block, x[1] = (uint)(block >> 32), x[2] = (uint)key[1],                   \
+    x[3] = (uint)(key[1] >> 32) | attempt << 24;                                           \
+    words(key[0], x);                                                                      \
+  }                                                                                        \
+  IK_FN void ik_##engine##_bits(const ulong* key, ulong block, uint* out) {                \
+    uint x[4];                                                                             \
+    ik_##engine##_attempt(key, block, 0, x);                                               \
+    IK_UNROLL for (int k = 0; k < 4; ++k) out[k] = x[k];                                   \
+  }                                                                                        \
+  IK_FN void ik_##engine##_uniform32(const ulong* key, ulong block, float* out) {          \
+    uint x[4];                                                                             \
+    ik_##engine##_attempt(key, block, 0, x);                                               \
+    IK_UNROLL for (int k = 0; k < 4; ++k) out[k] = ik_unit_f32(x[k]);                      \
+  }                                                                                        \
+  IK_FN void ik_##engine##_normal32(const ulong* key, ulong block, float* out) {           \
+    uint x[4];                                                                             \
+    ik_##engine##_attempt(key, block, 0, x);                                               \
+    IK_UNROLL for (int k = 0; k < 4; k += 2) ik_gauss_pair_f32(x[k], x[k + 1], out + k);   \
+  }                                                                                        \
+  IK_FN void ik_##engine##_below32(const ulong* key, ulong block, uint* out) {             \
+    for (uint attempt = 0, open = 15; open && attempt < 255; ++attempt) {                  \
+      uint x[4];                                                                           \
+      ik_##engine##_attempt(key, block, attempt, x);                                       \
+      IK_UNROLL for (int k = 0; k < 4; ++k) {                                              \
+        if (open >> k & 1) out[k] = (uint)(x[k] * key[2] >> 32);                           \
+        if ((uint)(x[k] * key[2]) >= key[3]) open &= ~(1U << k);                           \
+      }                                                                                    \
+    }                                                                                      \
+  }                                                                                        \
+  IK_FN void ik_##engine##_below64(const ulong* key, ulong block, ulong* out) {            \
+    for (uint attempt = 0, open = 3; open && attempt < 255; ++attempt) {                   \
+      uint x[4];                                                                           \
+      ik_##engine##_attempt(key, block, attempt, x);                                       \
+      IK_UNROLL for (int k = 0; k < 2; ++k) {                                              \
+        const ulong word = ik_joined(x + 2 * k);                                           \
+        if (open >> k & 1) out[k] = key[2] ? ik_high_product(word, key[2]) : word;         \
+        if (word * key[2] >= key[3]) open &= ~(1U << k);                                   \
+      }                                                                                    \
+    }                                                                                      \
+  }                                                                                        \
+  IK_DEFINE_ITEM(uint, engine##_bits, ik_##engine##_bits, 4)                               \
+  IK_DEFINE_ITEM(float, engine##_uniform, ik_##engine##_uniform32, 4)                      \
+  IK_DEFINE_ITEM(float, engine##_normal, ik_##engine##_normal32, 4)                        \
   IK_DEFINE_DOUBLE_DRAWS(engine)
 
 #if IK_HAS_DOUBLE
-#define IK_DEFINE_DOUBLE_DRAWS(engine) \
-  IK_FN void ik_##engine##_uniform64(const ulong* key, ulong block, double* out) { \
-    uint x[4]; \
-    ik_##engine##_attempt(key, block, 0, x); \
+#define IK_DEFINE_DOUBLE_DRAWS(engine)                                                \
+  IK_FN void ik_##engine##_uniform64(const ulong* key, ulong block, double* out) {    \
+    uint x[4];                                                                        \
+    ik_##engine##_attempt(key, block, 0, x);                                          \
     IK_UNROLL for (int k = 0; k < 2; ++k) out[k] = ik_unit_f64(ik_joined(x + 2 * k)); \
-  } \
-  IK_FN void ik_##engine##_normal64(const ulong* key, ulong block, double* out) { \
-    uint x[4]; \
-    ik_##engine##_attempt(key, block, 0, x); \
-    ik_gauss_pair_f64(ik_joined(x), ik_joined(x + 2), out); \
-  } \
-  IK_DEFINE_ITEM(double, engine##_uniform_double, ik_##engine##_uniform64, 2) \
+  }                                                                                   \
+  IK_FN void ik_##engine##_normal64(const ulong* key, ulong block, double* out) {     \
+    uint x[4];                                                                        \
+    ik_##engine##_attempt(key, block, 0, x);                                          \
+    ik_gauss_pair_f64(ik_joined(x), ik_joined(x + 2), out);                           \
+  }                                                                                   \
+  IK_DEFINE_ITEM(double, engine##_uniform_double, ik_##engine##_uniform64, 2)         \
   IK_DEFINE_ITEM(double, engine##_normal_double, ik_##engine##_normal64, 2)
 #else
 #define IK_DEFINE_DOUBLE_DRAWS(engine)

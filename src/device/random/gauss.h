@@ -14,7 +14,8 @@ IK_FN ik_real_fN ik_gauss_energy_fN(ik_real_fN u) {
   const ik_word_fN halvings = (root_half - bits + (((ik_word_fN)1 << shift) - 1)) >> shift;
   const ik_real_fN m = ik_from_bits_fN(bits + (halvings << shift)), s = (1 - m) / (1 + m), z = s * s;
   ik_real_fN series = (ik_real_fN)4 / IK_PICK_fN(9, 21);
-  IK_UNROLL for (int odd = IK_PICK_fN(7, 19); odd > 0; odd -= 2) series = ik_fma_fN(series, z, (ik_real_fN)4 / odd);
+  IK_UNROLL for (int odd = IK_PICK_fN(7, 19); odd > 0; odd -= 2) series =
+      ik_fma_fN(series, z, (ik_real_fN)4 / odd);
   return ik_fma_fN((ik_real_fN)(int)halvings, IK_PICK_fN(0x1.62e43p0f, 0x1.62e42fefa39efp0), s * series);
 }
 
@@ -37,7 +38,8 @@ IK_FN void ik_gauss_pair_fN(ik_word_fN for_radius, ik_word_fN for_angle, ik_real
   const ik_real_fN radius = ik_sqrt_fN(ik_gauss_energy_fN(u));
   // The top two bits count quarter turns; the rest, as a signed number, span an eighth either way.
   const ik_word_fN quarters = for_angle >> (IK_fN - 2);
-  const ik_real_fN x = (ik_real_fN)(ik_signed_fN)(for_angle << 2) * (IK_PICK_fN(0x1.921fb6p0f, 0x1.921fb54442d18p0) * ulp);
+  const ik_real_fN x =
+      (ik_real_fN)(ik_signed_fN)(for_angle << 2) * (IK_PICK_fN(0x1.921fb6p0f, 0x1.921fb54442d18p0) * ulp);
   const ik_real_fN cosine = ik_gauss_taylor_fN(x * x, 0), sine = x * ik_gauss_taylor_fN(x * x, 1);
   const ik_real_fN signed_radius = quarters & 2 ? -radius : radius;
   out[0] = signed_radius * (quarters & 1 ? -sine : cosine);
