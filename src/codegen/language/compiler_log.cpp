@@ -33,6 +33,14 @@ std::optional<Location> find_location(const std::vector<std::string_view>& lines
       if (lines[next].substr(first) == "^") column = first - std::min<std::size_t>(first, 1);
     }
     if (const auto found = map.find(line, column)) return found;
+    if (before != ':' || column == 0 || index + 1 == lines.size()) continue;
+    std::string_view quoted = lines[index + 1];
+    // Newer clangs put the line's number in a margin.
+    if (const std::size_t margin = quoted.find_first_not_of(" 0123456789");
+        margin != none && quoted.substr(margin).starts_with("| ")) {
+      quoted.remove_prefix(margin + 2);
+    }
+    if (const auto found = map.find_quoted(quoted, column)) return found;
   }
   return std::nullopt;
 }

@@ -71,8 +71,8 @@ std::string Draft::emit(Range range, SourceMap& map) const {
     wants_break |= t[k].starts_line;
     if (text.empty()) continue;
     if (out.size() > line_start && (wants_break || out.size() + text.size() > line_start + width)) {
+      map.mark_line(line++, std::string_view(out).substr(line_start));
       line_start = (out += '\n').size();
-      ++line;
     } else if (out.size() > line_start && (t[k].spaced || !may_touch(out.back(), text[0]))) {
       out += ' ';
     }
@@ -80,6 +80,7 @@ std::string Draft::emit(Range range, SourceMap& map) const {
     map.mark(line, out.size() - line_start + 1, t[k].at);
     out += text;
   }
+  if (out.size() > line_start) map.mark_line(line, std::string_view(out).substr(line_start));
   return out += '\n';
 }
 

@@ -111,7 +111,8 @@ class WordRewriter {
     if (token == "auto" && !unit_.is_cuda_text()) return draft_.set(k, "");
     if (is_type_keyword(token.text)) functional_cast(k);
     if (unit_.to_opencl()) {
-      if (token == "__restrict__") draft_.set(k, "restrict");
+      // Only NVIDIA's compiler gains by it, and Oclgrind cannot run it once it is inlined.
+      if (token == "__restrict__") draft_.set(k, unit_.target.nvidia ? "restrict" : "");
       if (token == "auto") draft_.set(k, "__auto_type");
       if (token == "static" && unit_.is_cuda_text() && t_[k + 1].in("const __local")) draft_.set(k, "");
     } else if (token == "__constant") {

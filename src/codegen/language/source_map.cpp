@@ -60,4 +60,9 @@ std::optional<Location> SourceMap::find(std::size_t line, std::size_t column) co
   return next[-1].at;
 }
 
+std::optional<Location> SourceMap::find_quoted(std::string_view text, std::size_t column) const {
+  const auto found = lines_.find(std::hash<std::string_view>()(text));
+  return found == lines_.end() ? std::nullopt : find(found->second, column);
+}
+
 }  // namespace isokern::codegen

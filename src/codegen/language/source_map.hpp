@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <optional>
+#include <unordered_map>
 
 #include "codegen/language/token.hpp"
 
@@ -26,6 +27,11 @@ class SourceMap {
   /// Translated text from this line and column on came from `at`. Marks are made in order.
   void mark(std::size_t line, std::size_t column, Location at) { marks_.push_back({line, column, at}); }
   std::optional<Location> find(std::size_t line, std::size_t column) const;
+  /// Some OpenCL compilers ignore #line. They do quote the line, so it can be found by its text.
+  void mark_line(std::size_t line, std::string_view text) {
+    lines_.emplace(std::hash<std::string_view>()(text), line);
+  }
+  std::optional<Location> find_quoted(std::string_view text, std::size_t column) const;
 
  private:
   struct File {
@@ -38,6 +44,7 @@ class SourceMap {
   };
   std::deque<File> files_;
   std::vector<Mark> marks_;
+  std::unordered_map<std::size_t, std::size_t> lines_;
   std::size_t bytes_ = 0;
 };
 
