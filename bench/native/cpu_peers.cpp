@@ -2,6 +2,25 @@
 #include "harness.hpp"
 
 namespace bench {
+namespace {
+
+// 32 running sums a thread, so that the adder's latency is no limit.
+template <class Item>
+float any_order_sum(std::int64_t n, Item item) {
+  float total = 0;
+#pragma omp parallel reduction(+ : total) firstprivate(item)
+  {
+    float sums[32] = {};
+#pragma omp for
+    for (std::int64_t i = 0; i < n; i += 32) {
+      for (int k = 0; k < 32; ++k) sums[k] += item(i + k);
+    }
+    for (const float sum : sums) total += sum;
+  }
+  return total;
+}
+
+}  // namespace
 
 Peers cpu_peers(const Data& data) {
   const auto address = [](const ik::Array& array) {
@@ -18,17 +37,9 @@ Peers cpu_peers(const Data& data) {
 #pragma omp parallel for simd
     for (std::int64_t i = 0; i < n; ++i) c[i] = 5 * a[i] + 6 * b[i];
   };
-  const Work sum = [=] {
-    float total = 0;
-#pragma omp parallel for simd reduction(+ : total) simdlen(32)
-    for (std::int64_t i = 0; i < n; ++i) total += a[i];
-    c[0] = total;
-  };
+  const Work sum = [=] { c[0] = any_order_sum(n, [=](std::int64_t i) { return a[i]; }); };
   const Work squared_error = [=] {
-    float total = 0;
-#pragma omp parallel for simd reduction(+ : total) simdlen(32)
-    for (std::int64_t i = 0; i < n; ++i) total += (a[i] - b[i]) * (a[i] - b[i]);
-    c[0] = total;
+    c[0] = any_order_sum(n, [=](std::int64_t i) { return (a[i] - b[i]) * (a[i] - b[i]); });
   };
   return {{"copy/OpenMP", copy},      {"transposed copy/copy", copy},
           {"map kernel/OpenMP", map}, {"map operators/OpenMP", map},

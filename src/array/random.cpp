@@ -24,12 +24,12 @@ constexpr std::uint32_t spawning_attempt = 255;  // No draw gets this far.
 
 enum Kind { bits, uniform32, uniform64, normal32, normal64, below32, below64 };
 
-#define ISOKERN_DRAWS(prefix)                                                                     \
-  {                                                                                               \
-    {prefix "bits", 4}, {prefix "uniform32", 4}, {prefix "uniform64", 2}, {prefix "normal32", 4}, \
-        {prefix "normal64", 2}, {prefix "below32", 4}, {                                          \
-      prefix "below64", 2                                                                         \
-    }                                                                                             \
+#define ISOKERN_DRAWS(prefix)                                                                 \
+  {                                                                                           \
+    {prefix "bits", 4, 15}, {prefix "uniform32", 4, 20}, {prefix "uniform64", 2, 35},         \
+        {prefix "normal32", 4, 60}, {prefix "normal64", 2, 120}, {prefix "below32", 4, 60}, { \
+      prefix "below64", 2, 120                                                                \
+    }                                                                                         \
   }
 constexpr codegen::DrawFunction functions[][7] = {ISOKERN_DRAWS("ik_philox_"), ISOKERN_DRAWS("ik_threefry_")};
 

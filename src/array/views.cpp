@@ -115,7 +115,8 @@ Array Array::imag() const {
 }
 
 Array Array::field(std::string_view name) const {
-  for (const Field& field : dtype().fields()) {
+  const std::span<const Field> fields = dtype().fields();
+  for (const Field& field : fields) {
     if (field.name == name) return member(*this, field.dtype, field.offset, field.count);
   }
   throw ValueError(cat(dtype().name(), " has no field '", name, "'"));

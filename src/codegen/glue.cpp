@@ -172,32 +172,35 @@ class GlueWriter {
   }
 
   std::string stages() const {
-    std::string fields, fills, loads, prefetches;
+    std::string fields, fills, tiles, loads;
     for (const Operand& x : operands_) {
       if (!x.holds_item()) continue;
-      const bool consecutive = x.step == Binding::Step::one;
-      if (x.source == Source::item && consecutive) {
-        prefetches += cat("  IK_UNROLL for (long at = 0; at < count * ", x.dtype.size(),
-                          "; at += 64) __builtin_prefetch((const char*)&", x.memory(), " + at);\n");
-      }
-      if (x.source != Source::draw || !consecutive) {
+      const std::string staged = "s->" + x.field(), skip = cat("s->skip", x.number);
+      if (x.step == Binding::Step::across) {
+        // The padding keeps a column's items in different cache sets.
+        fields += cat(x.type, " ", x.field(), "[IK_RUN][IK_RUN + ", 64 / x.dtype.size(), "]; ");
+        tiles += cat("    for (long y = 0; y < height; ++y) ", staged, "[j][y] = (&", x.memory(), ")[y];\n");
+        loads += cat("  x.", x.field(), " = ", staged, "[j][s->row];\n");
+      } else if (x.source == Source::draw && x.step == Binding::Step::one) {
+        const int group = x.draw->group;
+        fields += cat(x.type, " ", x.field(), "[IK_STAGE + ", 2 * group, "]; long skip", x.number, "; ");
+        fills += cat("  ", skip, " = ", x.index(), " % ", group, ";\n  ", x.draw->name, "_blocks(", x.key(),
+                     ", ", x.index(), " / ", group, ", (", skip, " + count + ", group - 1, ") / ", group,
+                     ", ", staged, ");\n");
+        loads += cat("  x.", x.field(), " = ", staged, "[", skip, " + j];\n");
+      } else {
         loads += load(x, "x.");
-        continue;
       }
-      const std::string skip = cat("s->skip", x.number), group = cat(x.draw->group);
-      fields += cat(x.type, " ", x.field(), "[IK_STAGE + 2 * ", group, "]; long skip", x.number, "; ");
-      fills += cat("  ", skip, " = ", x.index(), " % ", group, ";\n  ik_draw_blocks<", x.type, ", ", group,
-                   ", ", x.draw->name, ">(", x.key(), ", ", x.index(), " / ", group, ", (", skip,
-                   " + count + ", group, " - 1) / ", group, ", s->", x.field(), ");\n");
-      loads += cat("  x.", x.field(), " = s->", x.field(), "[", skip, " + j];\n");
     }
-    return cat(define("IK_STAGED", !fields.empty()), define("IK_STAGE", 1024), "struct ik_stage { ", fields,
-               "};\n", "IK_FN void ik_fill_stage(const ik_args* a, ik_place p, long count, ik_stage* s) {\n",
-               fills, "}\n",
-               "IK_FN ik_items ik_load_staged(const ik_args* a, ik_place p, const ik_stage* s, long j) {\n  "
-               "ik_items x;\n",
-               loads, "  return x;\n}\nIK_FN void ik_prefetch(const ik_args* a, ik_place p, long count) {\n",
-               prefetches, "}\n");
+    return cat(
+        define("IK_STAGED", !fills.empty()), define("IK_STAGE", 1024), "struct ik_stage { long row; ", fields,
+        "};\n", "IK_FN void ik_fill_stage(const ik_args* a, ik_place p, long count, ik_stage* s) {\n", fills,
+        "}\n",
+        "IK_FN void ik_fill_tile(const ik_args* a, ik_place p, long width, long height, ik_stage* s) {\n",
+        "  for (long j = 0; j < width; ++j, p = ik_step(a, p, IK_FAST, 1)) {\n", tiles, "  }\n}\n",
+        "IK_FN ik_items ik_load_staged(const ik_args* a, ik_place p, const ik_stage* s, long j) {\n  "
+        "ik_items x;\n",
+        loads, "  return x;\n}\n");
   }
 
   const Form& form_;

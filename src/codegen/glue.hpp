@@ -19,10 +19,12 @@
 
 namespace isokern::codegen {
 
-/// A device function `void name(const ulong* key, ulong block, T* out)` that yields `group` items.
+/// A device function `void name(const ulong* key, ulong block, T* out)` that yields `group` items. The CPU
+/// calls `name_blocks(key, first, count, out)` too.
 struct DrawFunction {
   const char* name;
   int group;
+  int cost;  ///< Simple operations for each item.
 };
 inline constexpr int draw_key_words = 4;
 inline constexpr int knob_count = 6;
@@ -30,7 +32,8 @@ inline constexpr int knob_count = 6;
 /// How one parameter reaches the kernel. Source text depends on this, never on values or extents.
 struct Binding {
   enum class Source : std::uint8_t { unused, scalar, pointer, item, index, draw };
-  enum class Step : std::uint8_t { any, one, zero };
+  /// `across`: read-only and consecutive along the dimension before, so a CPU map copies it a tile at a time.
+  enum class Step : std::uint8_t { any, one, zero, across };
   static constexpr std::uint16_t none = 0xffff;
 
   const DrawFunction* draw = nullptr;

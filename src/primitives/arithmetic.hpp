@@ -24,7 +24,7 @@ inline std::size_t saturating_product(std::size_t a, std::size_t b) {
 /// About how many simple operations one item takes, loads and draws included.
 inline std::int64_t item_cost(const codegen::Translation& translation, Operands operands) {
   std::size_t cost = 1 + std::min<std::size_t>(translation.cost, 1 << 30);
-  for (const Operand& operand : operands) cost += operand.draw ? 20 : operand.buffer ? 1 : 0;
+  for (const Operand& operand : operands) cost += operand.draw ? operand.draw->cost : operand.buffer ? 1 : 0;
   return std::int64_t(cost);
 }
 

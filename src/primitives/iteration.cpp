@@ -124,11 +124,14 @@ std::int64_t Iteration::step_bytes(int d) const {
   return bytes;
 }
 
+bool Iteration::is_transposed(std::size_t k) const {
+  return rank() > 1 && operands_[k].source == Source::item && std::abs(stride(k, rank() - 1)) > 1 &&
+         stride(k, rank() - 2) == 1;
+}
+
 bool Iteration::transposes() const {
-  for (std::size_t k = 0; k < operands_.size() && rank() > 1; ++k) {
-    if (operands_[k].source == Source::item && std::abs(stride(k, rank() - 1)) > 1 &&
-        stride(k, rank() - 2) == 1)
-      return true;
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    if (is_transposed(k)) return true;
   }
   return false;
 }
@@ -166,6 +169,10 @@ void Iteration::bind(std::size_t k, bool share_buffers) {
 
   const std::int64_t step = stride(k, form_.fast);
   binding.step = step == 1 ? Binding::Step::one : step == 0 ? Binding::Step::zero : Binding::Step::any;
+  if (context_.is_cpu() && kept_rank_ == 0 && operand.source == Source::item && !is_written(k) &&
+      is_transposed(k)) {
+    binding.step = Binding::Step::across;
+  }
   binding.aligned = !context_.is_cpu() && form_.run > 1 && is_aligned(k, form_.run);
   binding.strides = form_.stride_sets;
   for (std::size_t j = k; j-- > 0;) {

@@ -54,6 +54,7 @@ class Iteration {
   std::size_t item_bytes(std::size_t operand) const;
   bool is_written(std::size_t operand) const;
   bool is_aligned(std::size_t operand, int run) const;
+  bool is_transposed(std::size_t operand) const;
   void survey();
   void add_axis(const Shape& shape, std::size_t axis, std::size_t group_start);
   void close_group(std::size_t group_start, bool innermost);

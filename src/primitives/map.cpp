@@ -21,18 +21,21 @@ Plan plan_for_cpu(const Iteration& iteration, std::int64_t item_cost) {
   const std::int64_t piece = std::max<std::int64_t>(64, power_below(tuning::cpu_piece_cost / item_cost));
   std::int64_t width = piece, height = divide_up(piece, iteration.extent(last));
   if (iteration.transposes()) {
-    width = height =
-        std::max<std::int64_t>(8, tuning::cpu_transposed_tile_bytes / iteration.largest_item_bytes());
+    width = height = power_below(std::min<std::int64_t>(
+        256, tuning::env("T_CT", tuning::cpu_transposed_tile_bytes) / iteration.largest_item_bytes()));
   }
   const std::int64_t across = divide_up(iteration.extent(last), width);
   const std::int64_t down = last ? divide_up(iteration.extent(last - 1), height) : 1;
-  Plan plan{.knobs = {width, height, across, down}};
+  Plan plan{.run = iteration.transposes() ? int(width) : 1, .knobs = {width, height, across, down}};
   plan.shape.groups[0] = across * down * iteration.items(0, last - 1);
   plan.shape.cost = saturating_product(iteration.items(0, last + 1), item_cost);
   return plan;
 }
 
-Plan plan_for_gpu(const Iteration& iteration, const runtime::Context& context, bool heavy, int inputs) {
+Plan plan_for_gpu(const Iteration& iteration, const runtime::Context& context, std::int64_t cost,
+                  int inputs) {
+  const bool heavy = cost > std::int64_t(tuning::heavy_cost),
+             only_draws = inputs == 0 && iteration.largest_draw_group() > 1;
   Plan plan;
   const int rank = iteration.rank(), last = rank - 1;
   const int widest = std::max(int(power_below(tuning::gpu_map_run_bytes / iteration.largest_item_bytes())),
@@ -40,10 +43,12 @@ Plan plan_for_gpu(const Iteration& iteration, const runtime::Context& context, b
   plan.run = heavy || !iteration.runs_are_aligned(widest) ? 1 : widest;
   const int threads = plan.tiling.threads = int(power_below(
       std::min<std::size_t>(tuning::env("T_MT", tuning::gpu_threads), context.limits().group_threads)));
-  const int depth = plan.tiling.depth = tuning::env("T_MD", heavy || !context.info().is_gpu ? 1
-                                                            : plan.run < widest ? tuning::gpu_map_depth_narrow
-                                                            : inputs < 2 ? tuning::gpu_map_depth_one_input
-                                                                         : 1);
+  const int depth = plan.tiling.depth =
+      tuning::env("T_MD", heavy || !context.info().is_gpu ? 1
+                          : plan.run < widest             ? tuning::gpu_map_depth_narrow
+                          : only_draws && cost < 50       ? tuning::gpu_map_depth_draws
+                          : inputs < 2                    ? tuning::gpu_map_depth_one_input
+                                                          : 1);
   plan.shape.threads[0] = threads;
   const std::int64_t runs = divide_up(iteration.extent(last), plan.run);
   if (rank == 1) {
@@ -99,7 +104,7 @@ void map(const KernelFamily& family, runtime::Context& context, Operands operand
     inputs += operands[k].buffer && !translation.parameters[k].written;
   const Plan plan = context.is_cpu()
                         ? plan_for_cpu(iteration, item_cost(translation, operands))
-                        : plan_for_gpu(iteration, context, translation.cost > tuning::heavy_cost, inputs);
+                        : plan_for_gpu(iteration, context, item_cost(translation, operands), inputs);
   iteration.settle(iteration.rank() - 1, plan.run, 0, plan.tiling.depth + 256 * plan.tiling.threads);
   iteration.set_n(items);
   const auto write = [&](const codegen::Translation& translated, const codegen::Target& target) {

@@ -81,14 +81,13 @@ class Reduction {
         power_below(std::min<std::size_t>(tuning::env("T_RT", tuning::gpu_threads), limits.group_threads))));
     tiling_.depth =
         int(std::min<std::int64_t>(slots / tiling_.threads, tuning::env("T_RD", tuning::gpu_reduce_depth)));
-    // Large accumulators get fewer slots, so they take longer runs.
-    const std::size_t run_bytes =
-        tuning::env("T_RB", tuning::gpu_reduce_run_bytes * (value_bytes_ > 8 ? 2 : 1));
+
+    const std::size_t run_bytes = tuning::env("T_RB", tuning::gpu_reduce_run_bytes);
     const std::int64_t wanted =
         power_below(run_bytes / std::max<std::size_t>(iteration_.largest_item_bytes(), across_ ? 4 : 1));
     run_ = int(std::clamp<std::int64_t>(wanted, across_ ? 8 : 4,
                                         tuning::env("T_RL", tuning::gpu_reduce_longest_run)));
-    if (translation_.cost > tuning::heavy_cost / 4 || value_bytes_ > 64 || !context_.info().is_gpu) run_ = 4;
+    if (translation_.cost > tuning::heavy_cost / 2 || value_bytes_ > 64 || !context_.info().is_gpu) run_ = 4;
     if (translation_.cost > tuning::heavy_cost || value_bytes_ > 256) run_ = 1;
   }
 

@@ -18,19 +18,20 @@ inline constexpr std::size_t heavy_cost = 400;
 inline constexpr int gpu_threads = 256;
 inline constexpr std::size_t gpu_map_run_bytes = 16;
 inline constexpr int gpu_map_depth_one_input = 2;  ///< One load a thread does not fill the memory's queue.
-inline constexpr int gpu_map_depth_narrow = 4;     ///< Where runs are single items.
-inline constexpr int gpu_tile_width = 64;          ///< Threads, where a map has three dimensions or more.
+inline constexpr int gpu_map_depth_draws = 8;  ///< Spreads the cost of the round keys, for cheap draws alone.
+inline constexpr int gpu_map_depth_narrow = 4;  ///< Where runs are single items.
+inline constexpr int gpu_tile_width = 64;       ///< Threads, where a map has three dimensions or more.
 inline constexpr std::size_t gpu_transposed_tile_bytes = 128;
 
-inline constexpr std::size_t gpu_reduce_run_bytes = 32;
+inline constexpr std::size_t gpu_reduce_run_bytes = 64;
 inline constexpr int gpu_reduce_longest_run = 16;
-inline constexpr int gpu_reduce_depth = 8;
-inline constexpr std::size_t gpu_reduce_shared_bytes = 20 << 10;
+inline constexpr int gpu_reduce_depth = 16;
+inline constexpr std::size_t gpu_reduce_shared_bytes = 32 << 10;
 inline constexpr int gpu_reduce_band = 32;  ///< Rows that a group takes when threads run across them.
 
 /// Simple operations in one piece of work for a CPU thread.
 inline constexpr std::int64_t cpu_piece_cost = 1 << 15;
-inline constexpr std::int64_t cpu_transposed_tile_bytes = 256;
+inline constexpr std::int64_t cpu_transposed_tile_bytes = 512;
 inline constexpr std::size_t cpu_leaf_bytes = 2048;
 inline constexpr std::size_t cpu_band_bytes = 4096;
 inline constexpr std::int64_t cpu_longest_band_span = 1 << 16;

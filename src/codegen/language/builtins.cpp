@@ -142,6 +142,7 @@ std::string Builtins::use_math(const std::string& name) {
 
 std::string Builtins::use_exact(const std::string& name) const {
   const bool own = target_.kind == DeviceKind::opencl;
+  if (own && name == "mad_sat") return "ik_opencl_mad_sat";
   if (is_listed(name, exact_names)) return own ? name : "ikf_" + name;
   for (const std::string_view access : {"vload", "vstore"}) {
     const std::string_view lanes = without(access, name);

@@ -11,15 +11,14 @@ Accumulator NAMED(start)(Item x) {
   Accumulator a;
   a.count = 1;
   a.origin = x;
-  a.mean = x - x;                           // NaN for an infinity, whose variance has no value
-  a.squares = a.scaled_squares = -(Item)0;  // adding -0 costs nothing
+  a.mean = a.squares = a.scaled_squares = -(Item)0;  // adding -0 costs nothing
   return a;
 }
 
 Accumulator NAMED(combine)(Accumulator a, Accumulator b) {
-  const Item gap = (b.origin - a.origin) + (b.mean - a.mean);
+  const Item gap = (b.origin - a.origin) - (a.mean - b.mean);
   const Item share = b.count / (a.count + b.count), weight = a.count * share;
-  const Item scaled_gap = (fabs(gap) > 1 ? fabs(gap) : 1) * SCALE;  // never subnormal, which is slow
+  const Item scaled_gap = fma(fabs(gap), SCALE, SCALE);  // never subnormal, which is slow
   a.count += b.count;
   a.mean = fma(gap, share, a.mean);
   a.squares = fma(gap * weight, gap, a.squares + b.squares);
@@ -30,11 +29,11 @@ Accumulator NAMED(combine)(Accumulator a, Accumulator b) {
 Item NAMED(variance)(Accumulator a, Item divisor) {
   const Item variance =
       a.squares < INFINITY ? fabs(a.squares) / divisor : a.scaled_squares / divisor / SCALE / SCALE;
-  return a.mean == a.mean ? variance : a.mean;
+  return variance + (a.origin - a.origin) + (a.mean - a.mean);  // NaN if an item is infinite
 }
 
 Item NAMED(deviation)(Accumulator a, Item divisor) {
   const Item deviation =
       a.squares < INFINITY ? sqrt(fabs(a.squares) / divisor) : sqrt(a.scaled_squares / divisor) / SCALE;
-  return a.mean == a.mean ? deviation : a.mean;
+  return deviation + (a.origin - a.origin) + (a.mean - a.mean);
 }

@@ -5,7 +5,8 @@
 #if IK_OPENCL
 #define IK_OVERLOAD IK_FN __attribute__((overloadable))
 #define IK_TYPEOF(x) __typeof__(x)
-#define IK_EACH_SPACE(X, a, b, c) X(a, b, c, __private) X(a, b, c, __global) X(a, b, c, __local)
+// NVIDIA's compiler takes a spelled-out __private for another address space than the default one.
+#define IK_EACH_SPACE(X, a, b, c) X(a, b, c, ) X(a, b, c, __global) X(a, b, c, __local)
 #else
 #define IK_OVERLOAD IK_FN
 template <class T> struct ik_plain { typedef T type; };

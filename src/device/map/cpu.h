@@ -13,11 +13,10 @@ IK_FN void ik_map_item(const ik_args* a, ik_place row, const ik_stage* stage, lo
   ik_store(a, p, &items);
 }
 
-IK_FN void ik_map_row(const ik_args* a, ik_place row, long begin, long end) {
+IK_FN void ik_map_row(const ik_args* a, ik_place row, long begin, long end, ik_stage& stage) {
   while (begin < end) {
     const long count = IK_STAGED ? ik_fewer(IK_STAGE, end - begin) : end - begin;
     const ik_place p = ik_step(a, row, IK_X, begin);
-    ik_stage stage;
     ik_fill_stage(a, p, count, &stage);
     long done = 0;
 #if IK_HAS_VECTOR_ROUTINES && IK_LONG_LATENCY
@@ -38,8 +37,9 @@ IK_FN void ik_map_row(const ik_args* a, ik_place row, long begin, long end) {
 
 IK_ENTRY(ik_map) {
   IK_BIND(a);
+  ik_stage stage;
 #if IK_RANK == 1
-  ik_map_row(a, ik_origin(), begin * IK_TILE_WIDTH, ik_fewer(end * IK_TILE_WIDTH, a->v.extent[0]));
+  ik_map_row(a, ik_origin(), begin * IK_TILE_WIDTH, ik_fewer(end * IK_TILE_WIDTH, a->v.extent[0]), stage);
 #else
   for (long group = begin; group < end; ++group) {
     const long above_x = group / IK_TILES_X, above_y = above_x / IK_TILES_Y;
@@ -47,8 +47,11 @@ IK_ENTRY(ik_map) {
                top = (above_x - above_y * IK_TILES_Y) * IK_TILE_HEIGHT;
     const ik_place plane = ik_locate(a, ik_origin(), 0, IK_X - 1, above_y);
     const long bottom = ik_fewer(top + IK_TILE_HEIGHT, a->v.extent[IK_X - 1]);
+    const long right = ik_fewer(x + IK_TILE_WIDTH, a->v.extent[IK_X]);
+    ik_fill_tile(a, ik_step(a, ik_step(a, plane, IK_X - 1, top), IK_X, x), right - x, bottom - top, &stage);
     for (long y = top; y < bottom; ++y) {
-      ik_map_row(a, ik_step(a, plane, IK_X - 1, y), x, ik_fewer(x + IK_TILE_WIDTH, a->v.extent[IK_X]));
+      stage.row = y - top;
+      ik_map_row(a, ik_step(a, plane, IK_X - 1, y), x, right, stage);
     }
   }
 #endif

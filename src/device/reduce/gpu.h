@@ -1,7 +1,7 @@
 // A reduction on a GPU, by the tree. A "row" is all the items of one result.
 //
 // A group has IK_SLOTS slots of shared memory, which cover an aligned power-of-two span of each of
-// several rows. Threads reduce runs of IK_RUN items in registers into the slots, then the slots eight at
+// several rows. Threads reduce runs of IK_RUN items in registers into the slots, then the slots a few at
 // a time. Rows longer than a span leave partial results, which further launches reduce in the same way.
 // Neighbouring threads take neighbouring runs of a row, or the same run of neighbouring rows, whichever
 // lie closer in memory.
@@ -12,59 +12,54 @@
 #define IK_SPANS ((uint)a->v.knob[3])       // in each row
 #define IK_FROM_PARTIALS a->v.knob[4]
 #define IK_MIRRORED a->v.knob[5]
+#define IK_LEVELS (sizeof(ik_value) > 8 ? 2 : 3)  // of the tree, between two barriers
 #define IK_SLOTS (IK_THREADS * IK_DEPTH)
 #define IK_ACROSS (IK_FAST < IK_KEPT)
 #define IK_PADDED(slot) ((slot) + (slot) / 32)  // spreads strided access over the banks
 
-// The tree over the first `count` of `size` values.
-#define IK_TREE(values, size, count)                                            \
-  IK_UNROLL for (int level = 0; level < 5; ++level) {                           \
-    IK_UNROLL for (int k = 0; k < size; ++k) {                                  \
-      const int right = k + (1 << level);                                       \
-      if (k % (2 << level) == 0 && right < size && right < count) {             \
-        values[k] = ik_combine(a, values[k], values[right < size ? right : 0]); \
-      }                                                                         \
-    }                                                                           \
+// Once values[k] is there, or is known not to be, joins the subtrees that end with it. Joining at once
+// keeps few values in registers. After k = size - 1, values[0] is the tree over the first `count`.
+IK_FN void ik_join_after(const ik_args* a, ik_value* values, int k, int count) {
+  IK_UNROLL for (int width = 1; width < 32; width *= 2) {
+    if ((k + 1) % (2 * width) != 0 || k + 1 - width >= count) continue;
+    values[k + 1 - 2 * width] = ik_combine(a, values[k + 1 - 2 * width], values[k + 1 - width]);
   }
-
-IK_FN ik_value ik_reduce_items(const ik_args* a, long row, long first) {
-  const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
-  ik_value values[IK_RUN];
-  const bool in_one_line = IK_RANK == IK_KEPT + 1 || a->v.extent[IK_RANK - 1] % IK_RUN == 0;
-  if (IK_RUN == 1 || (in_one_line && first + IK_RUN <= IK_LENGTH)) {
-    const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first);
-    ik_items items[IK_RUN];
-    ik_load_run(a, p, items);
-    IK_UNROLL for (int k = 0; k < IK_RUN; ++k) values[k] = ik_body(a, &items[k]);
-    ik_store_run(a, p, items);
-    IK_TREE(values, IK_RUN, IK_RUN)
-    return values[0];
-  }
-  const int count = (int)ik_fewer(IK_RUN, IK_LENGTH - first);
-  IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
-    if (k == 0 || k < count) {
-      const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first + k);
-      ik_items item = ik_load(a, p);
-      values[k] = ik_body(a, &item);
-      ik_store(a, p, &item);
-    }
-  }
-  IK_TREE(values, IK_RUN, count)
-  return values[0];
 }
 
 IK_FN long ik_partial_index(const ik_args* a, long row, long k, long length) {
   return IK_ACROSS ? k * IK_ROWS + row : row * length + k;
 }
 
-IK_FN ik_value ik_reduce_partials(const ik_args* a, IK_GLOBAL const ik_value* partials, long row,
-                                  long first) {
-  const int count = (int)ik_fewer(IK_RUN, IK_LENGTH - first);
+IK_FN ik_value ik_reduce_run(const ik_args* a, IK_GLOBAL const ik_value* partials, long row, long first) {
+  const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
+  const bool in_one_line = IK_RANK == IK_KEPT + 1 || a->v.extent[IK_RANK - 1] % IK_RUN == 0;
   ik_value values[IK_RUN];
-  IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
-    if (k == 0 || k < count) values[k] = partials[ik_partial_index(a, row, first + k, IK_LENGTH)];
+  if (!IK_FROM_PARTIALS && in_one_line && first + IK_RUN <= IK_LENGTH) {
+    const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first);
+    ik_items items[IK_RUN];
+    ik_load_run(a, p, items);
+    IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
+      values[k] = ik_body(a, &items[k]);
+      ik_join_after(a, values, k, IK_RUN);
+    }
+    ik_store_run(a, p, items);
+    return values[0];
   }
-  IK_TREE(values, IK_RUN, count)
+  // Partial results, and runs that are cut short or span lines.
+  const int count = (int)ik_fewer(IK_RUN, IK_LENGTH - first);
+  IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
+    if (k == 0 || k < count) {
+      if (IK_RUN == 1 || IK_FROM_PARTIALS) {
+        values[k] = partials[ik_partial_index(a, row, first + k, IK_LENGTH)];
+      } else {
+        const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first + k);
+        ik_items item = ik_load(a, p);
+        values[k] = ik_body(a, &item);
+        ik_store(a, p, &item);
+      }
+    }
+    ik_join_after(a, values, k, count);
+  }
   return values[0];
 }
 
@@ -94,27 +89,22 @@ IK_KERNEL(IK_THREADS) ik_reduce(IK_PARAMETERS) {
   IK_NO_UNROLL for (uint t = IK_THREAD; t < used_slots; t += IK_THREADS) {
     const uint row = IK_ROW_OF(t, IK_SPAN_SHIFT), run = IK_NODE_OF(t, IK_SPAN_SHIFT);
     if (row >= rows || run >= runs) continue;
-    if (IK_FROM_PARTIALS) {
-      slots[IK_PADDED(t)] =
-          ik_reduce_partials(a, IK_EXTRA(ik_value, 0), first_row + row, first + run * IK_RUN);
-    } else {
-      slots[IK_PADDED(t)] = ik_reduce_items(a, first_row + row, first + run * IK_RUN);
-    }
+    slots[IK_PADDED(t)] = ik_reduce_run(a, IK_EXTRA(ik_value, 0), first_row + row, first + run * IK_RUN);
   }
   IK_BARRIER();
 
   // A node stays in the slot of its first run.
-  for (uint shift = 0; shift < IK_SPAN_SHIFT; shift += 3) {
-    const uint node_shift = shift + 3 < IK_SPAN_SHIFT ? IK_SPAN_SHIFT - shift - 3 : 0;
+  for (uint shift = 0; shift < IK_SPAN_SHIFT; shift += IK_LEVELS) {
+    const uint node_shift = shift + IK_LEVELS < IK_SPAN_SHIFT ? IK_SPAN_SHIFT - shift - IK_LEVELS : 0;
     for (uint t = IK_THREAD; t < (IK_ACROSS ? 1u << row_shift : rows) << node_shift; t += IK_THREADS) {
-      const uint row = IK_ROW_OF(t, node_shift), run = IK_NODE_OF(t, node_shift) << (shift + 3);
+      const uint row = IK_ROW_OF(t, node_shift), run = IK_NODE_OF(t, node_shift) << (shift + IK_LEVELS);
       if (row >= rows || run >= runs) continue;
       const int count = (int)((runs - run - 1) >> shift) + 1;
-      ik_value values[8];
-      IK_UNROLL for (int k = 0; k < 8; ++k) {
+      ik_value values[1 << IK_LEVELS];
+      IK_UNROLL for (int k = 0; k < 1 << IK_LEVELS; ++k) {
         if (k == 0 || k < count) values[k] = IK_SLOT(row, run + (k << shift));
+        ik_join_after(a, values, k, count);
       }
-      IK_TREE(values, 8, count)
       IK_SLOT(row, run) = values[0];
     }
     IK_BARRIER();
