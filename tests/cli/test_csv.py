@@ -1,0 +1,71 @@
+"""CSV files as people save them."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+READ = (
+    "run",
+    "c[i] = a[i]",
+    "--in",
+    "a=d.csv:height",
+    "--out",
+    "c=c.npy",
+    "--dtype",
+    "float64",
+    "--device",
+    "cpu",
+)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"name,height\nx,1.5\ny,-2250.25\n",
+        b"name;height\r\nx;1,5\r\ny;-2250,25",
+        b"name\theight\rx\t1.5\ry\t-2250.25\r",
+        b'\xef\xbb\xbf"HEIGHT","name"\n"1.5","a ""b"",\nc"\n"-2,250.25",d\n',
+        b"Heights, measured in May\n\nname,Height\n\nx, 1.5 \n,\ny,-2.25025e3\n\n",
+        b"name;height\nx;1,5\ny;-2.250,25\n",
+        b"height\n1,5\n-2250,25\n",
+        b"# name,height\n1,1.5\n2,-2250.25\n",
+        b"sep=;\nname;height\nx;1.5\ny;-2250.25\n",
+        b"name,height\nJos\xe9,1.5\ny,-2250.25\n",
+        "name\theight\r\nx\t1.5\r\ny\t\u22122250.25\r\n".encode("utf-16"),
+    ],
+)
+def test_forms_of_one_table(isokern, content):
+    Path("d.csv").write_bytes(content)
+    isokern(*READ)
+    assert np.load("c.npy").tolist() == [1.5, -2250.25]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            "name,height\nx,1\ny,tall\n",
+            "row 3, column 2 ('height'): 'tall' is not a number",
+        ),
+        ("name,height\nx,1\ny,\n", "row 3, column 2"),
+        ("name,height\nx,1\ny,1,5\n", "row 3 has 3 cells"),
+        ('name,height\nx,"1,234"\n', "ambiguous"),
+        ("name;height\nx;1,5\ny;2.5\n", "row 3, column 2"),
+        ("height,height\n1,2\n", "ambiguous"),
+        ("name,weight\nx,1\n", "its columns are 'name', 'weight'"),
+        ('name,height\nx,1\n"y,2\n', "never closed"),
+        ("name,height\n", "no values"),
+        ("", "empty"),
+    ],
+)
+def test_what_cannot_be_read_is_named(isokern, content, message):
+    Path("d.csv").write_text(content)
+    assert message in isokern(*READ, status=2)
+
+
+@pytest.mark.parametrize(("mark", "value"), [(",", 1.234), (".", 1234)])
+def test_the_decimal_mark_can_be_given(isokern, mark, value):
+    Path("d.csv").write_text('name,height\nx,"1,234"\n')
+    isokern(*READ, "--decimal", mark)
+    assert np.load("c.npy").tolist() == [value]

@@ -1,0 +1,51 @@
+// The drivers' entry points are declared by hand. Here they meet the real headers, where those are installed.
+#include <gtest/gtest.h>
+
+#include "backends/cuda/driver.hpp"
+#include "backends/cuda/nvrtc.hpp"
+#include "backends/opencl/driver.hpp"
+
+#if __has_include(<CL/cl.h>)
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#endif
+#if __has_include(<cuda.h>) && __has_include(<nvrtc.h>)
+#include <cuda.h>
+#include <nvrtc.h>
+#endif
+
+#include "support/signature.hpp"
+
+namespace {
+
+using support::signature;
+
+#define EXPECT_FUNCTION(name, result, parameters)                  \
+  EXPECT_EQ(signature(static_cast<result(*) parameters>(nullptr)), \
+            signature(static_cast<decltype(&name)>(nullptr)))      \
+      << #name;
+#define EXPECT_STATUS_FUNCTION(name, parameters) EXPECT_FUNCTION(name, int, parameters)
+#define EXPECT_CONSTANT(name, original, value) EXPECT_EQ(std::int64_t(name), std::int64_t(original));
+
+TEST(Drivers, OpenClMatchesItsHeader) {
+#ifdef CL_VERSION_1_2
+  using namespace isokern::opencl;
+  ISOKERN_OPENCL_FUNCTIONS(EXPECT_FUNCTION)
+  ISOKERN_OPENCL_CONSTANTS(EXPECT_CONSTANT)
+#else
+  GTEST_SKIP() << "CL/cl.h is not installed";
+#endif
+}
+
+TEST(Drivers, CudaMatchesItsHeaders) {
+#ifdef CUDA_VERSION
+  using namespace isokern::cuda;
+  ISOKERN_CUDA_FUNCTIONS(EXPECT_STATUS_FUNCTION)
+  ISOKERN_CUDA_CONSTANTS(EXPECT_CONSTANT)
+  ISOKERN_NVRTC_FUNCTIONS(EXPECT_STATUS_FUNCTION)
+#else
+  GTEST_SKIP() << "the CUDA toolkit is not installed";
+#endif
+}
+
+}  // namespace
