@@ -15,6 +15,7 @@ using enum Operation::Typing;
 #define ROUNDING(name) {#name, same, "ik_" #name "_$F($0)", nullptr, "$0", "$0", "$0"}
 #define BITWISE(name, symbol) {name, same, nullptr, nullptr, "$0 " symbol " $1", "$0 " symbol " $1", "$0 " symbol " $1"}
 #define LOGICAL(name, text) {name, logical, nullptr, nullptr, nullptr, nullptr, text}
+#define COMPLEX_NUMBER_FIRST(symbol) "$1.real != $1.real || $1.imag != $1.imag || ik_complex_order_$F($0, $1) " symbol " 0 ? $0 : $1"
 #define INTEGERS(text) text, text
 #define EXACT(text) text, text, text
 #define ORDERING(name, symbol, complex_text) {name, test, "$0 " symbol " $1", complex_text, EXACT("$0 " symbol " $1")}
@@ -42,8 +43,8 @@ constexpr Operation table[] = {
      "$0.real == 0 && $0.imag == 0 ? $0 : ik_cnew_$F($0.real / ik_cabs_$F($0), $0.imag / ik_cabs_$F($0))", "($0 > 0) - ($0 < 0)", "$0 > 0"},
     {"minimum", same, "$1 < $0 || $1 != $1 ? $1 : $0", "ik_complex_before_$F($1, $0, 1) ? $1 : $0", EXACT("$1 < $0 ? $1 : $0")},
     {"maximum", same, "$1 > $0 || $1 != $1 ? $1 : $0", "ik_complex_before_$F($1, $0, -1) ? $1 : $0", EXACT("$1 > $0 ? $1 : $0")},
-    {"fmin", same, "ik_fmin_$F($0, $1)", nullptr, EXACT("$1 < $0 ? $1 : $0")},
-    {"fmax", same, "ik_fmax_$F($0, $1)", nullptr, EXACT("$1 > $0 ? $1 : $0")},
+    {"fmin", same, "ik_fmin_$F($0, $1)", COMPLEX_NUMBER_FIRST("<="), EXACT("$1 < $0 ? $1 : $0")},
+    {"fmax", same, "ik_fmax_$F($0, $1)", COMPLEX_NUMBER_FIRST(">="), EXACT("$1 > $0 ? $1 : $0")},
     {"fma", inexact, "ik_fma_$F($0, $1, $2)"},
     {"logaddexp", inexact, "$0 == $1 ? $0 + ik_ln2_$F : ($0 > $1 ? $0 : $1) + ik_log1p_$F(ik_exp_$F(-ik_fabs_$F($0 - $1)))"},
     {"degrees", inexact, "$0 * (90 / ik_half_pi_$F)"},

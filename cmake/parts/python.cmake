@@ -1,0 +1,32 @@
+# The Python package. A wheel installs it. A normal build leaves it importable, with links to the sources:
+#   cmake -B build -DISOKERN_PYTHON=ON && cmake --build build --target isokern_python
+#   PYTHONPATH=build/python python -c "import isokern"
+if(NOT ISOKERN_PYTHON)
+  return()
+endif()
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+set(package ${PROJECT_BINARY_DIR}/python/isokern)
+file(GLOB binding_sources CONFIGURE_DEPENDS python/bindings/*.cpp)
+nanobind_add_module(isokern_python NB_STATIC NB_SUPPRESS_WARNINGS ${binding_sources})
+target_link_libraries(isokern_python PRIVATE isokern)
+add_dependencies(isokern_python isokern_cli)
+set_target_properties(isokern_python PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/lib")
+
+if(SKBUILD)
+  # The wheel's install prefix is the package's folder.
+  install(TARGETS isokern_python DESTINATION .)
+else()
+  set(package_source ${PROJECT_SOURCE_DIR}/python/isokern)
+  file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${package_source} ${package_source}/[a-z]* ${package_source}/_*.py*)
+  file(MAKE_DIRECTORY ${package}/bin)
+  foreach(entry IN LISTS entries)
+    file(CREATE_LINK ${package_source}/${entry} ${package}/${entry} SYMBOLIC)
+  endforeach()
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/isokern ${package}/bin/isokern SYMBOLIC)
+endif()

@@ -1,0 +1,96 @@
+// isokern/random.py adds the engines' own classes.
+#include "isokern/random.hpp"
+
+#include "bindings.hpp"
+
+namespace isokern::python {
+namespace {
+
+using random::Engine;
+using random::Generator;
+
+Engine to_engine(const std::string& name) {
+  if (name == "philox") return Engine::philox;
+  if (name == "threefry") return Engine::threefry;
+  throw ValueError("the engine must be 'philox' or 'threefry', not '" + name + "'");
+}
+
+std::uint64_t to_word(nb::handle object, const std::string& what) {
+  const std::uint64_t word = PyLong_AsUnsignedLongLong(checked(PyNumber_Index(object.ptr())).ptr());
+  if (!PyErr_Occurred()) return word;
+  PyErr_Clear();
+  throw ValueError(what + " must lie in [0, 2**64), and is " + nb::str(object).c_str());
+}
+
+random::State to_state(const nb::dict& state) {
+  return {to_engine(nb::str(state["engine"]).c_str()), to_word(state["seed"], "the seed"),
+          to_word(state["draws"], "the number of draws")};
+}
+
+nb::dict state_of(const Generator& generator) {
+  const random::State state = generator.state();
+  nb::dict saved;
+  saved["engine"] = state.engine == Engine::philox ? "philox" : "threefry";
+  saved["seed"] = state.seed;
+  saved["draws"] = state.draws;
+  return saved;
+}
+
+}  // namespace
+
+void bind_random(nb::module_& module) {
+  nb::class_<Generator>(module, "Generator",
+                        "Counter-based random numbers, the same on every device. Draws are lazy, and fuse.")
+      .def(
+          "__init__",
+          [](Generator* self, const nb::dict& state, nb::handle device) {
+            new (self) Generator(to_state(state), to_device(device));
+          },
+          "state"_a, "device"_a = nb::none())
+      .def(
+          "uniform",
+          [](Generator& self, nb::handle shape, nb::handle dtype, double low, double high) {
+            return wrap(self.uniform(to_shape(shape), to_optional_dtype(dtype).value_or(float32), low, high));
+          },
+          "shape"_a, "dtype"_a = nb::none(), "low"_a = 0.0, "high"_a = 1.0,
+          "In [low, high); by default float32.")
+      .def(
+          "normal",
+          [](Generator& self, nb::handle shape, nb::handle dtype, double mean, double sigma) {
+            return wrap(
+                self.normal(to_shape(shape), to_optional_dtype(dtype).value_or(float32), mean, sigma));
+          },
+          "shape"_a, "dtype"_a = nb::none(), "mean"_a = 0.0, "sigma"_a = 1.0, "Gaussian; by default float32.")
+      .def(
+          "integers",
+          [](Generator& self, nb::handle shape, nb::handle dtype, nb::handle low, nb::handle high,
+             bool endpoint) {
+            if (high.is_none()) throw TypeError("integers: high is required");
+            // One past the largest uint64 fits no scalar.
+            const nb::object last = checked(PyNumber_Index(high.ptr())) - nb::int_(endpoint ? 0 : 1);
+            const bool is_past = !endpoint && last.equal(nb::int_(UINT64_MAX));
+            return wrap(self.integers(to_shape(shape), to_optional_dtype(dtype).value_or(int64),
+                                      to_scalar(low), to_scalar(is_past ? nb::handle(last) : high),
+                                      endpoint || is_past));
+          },
+          "shape"_a, "dtype"_a = nb::none(), "low"_a = 0, "high"_a = nb::none(), "endpoint"_a = false,
+          "Unbiased, in [low, high), or with `endpoint` in [low, high]; by default int64.")
+      .def(
+          "bernoulli",
+          [](Generator& self, nb::handle shape, double probability) {
+            return wrap(self.bernoulli(to_shape(shape), probability));
+          },
+          "shape"_a, "probability"_a = 0.5, "True with the given probability.")
+      .def("next_draw", &Generator::next_draw,
+           "Take a draw's number for a kernel of your own, as in `philox_uniform(seed, draw, i)`.")
+      .def("spawn", &Generator::spawn, "An independent generator, whose seed is a draw from this one.")
+      .def_prop_rw(
+          "state", state_of, [](Generator& self, const nb::dict& state) { self.set_state(to_state(state)); },
+          "All there is to save: engine, seed and draws.")
+      .def_prop_ro("device", &Generator::device, "Where it draws.")
+      .def("__reduce__", [](const Generator& self) {
+        return nb::make_tuple(nb::type<Generator>(), nb::make_tuple(state_of(self), self.device()));
+      });
+}
+
+}  // namespace isokern::python

@@ -1,0 +1,106 @@
+// Each reduction is both a function and a method.
+#include "isokern/reductions.hpp"
+
+#include "bindings.hpp"
+
+namespace isokern::python {
+namespace {
+
+Axes to_axes(nb::handle axis) { return axis.is_none() ? Axes() : Axes(to_shape(axis)); }
+
+template <class Body, class... Extra>
+void bind_both(nb::module_& module, ArrayClass& type, const char* name, const Body& body,
+               const Extra&... extra) {
+  module.def(name, body, "a"_a, extra...);
+  type.def(name, body, extra...);
+}
+
+void bind(nb::module_& module, ArrayClass& type, const char* name,
+          Array (*function)(const Array&, const Axes&, bool, std::optional<DType>), const char* doc) {
+  const auto body = [function](nb::handle a, nb::handle axis, nb::handle dtype, nb::handle out,
+                               bool keepdims) {
+    const Array array = to_array(a);
+    const Axes axes = to_axes(axis);
+    const std::optional<DType> accumulator = to_optional_dtype(dtype);
+    return deliver(released([&] { return function(array, axes, keepdims, accumulator); }), out);
+  };
+  bind_both(module, type, name, body, "axis"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none(),
+            "keepdims"_a = false, doc);
+}
+
+void bind(nb::module_& module, ArrayClass& type, const char* name,
+          Array (*function)(const Array&, const Axes&, bool), const char* doc) {
+  const auto body = [function](nb::handle a, nb::handle axis, nb::handle out, bool keepdims) {
+    const Array array = to_array(a);
+    const Axes axes = to_axes(axis);
+    return deliver(released([&] { return function(array, axes, keepdims); }), out);
+  };
+  bind_both(module, type, name, body, "axis"_a = nb::none(), "out"_a = nb::none(), "keepdims"_a = false, doc);
+}
+
+void bind(nb::module_& module, ArrayClass& type, const char* name,
+          Array (*function)(const Array&, const Axes&, bool, double), const char* doc) {
+  const auto body = [function](nb::handle a, nb::handle axis, nb::handle dtype, nb::handle out, double ddof,
+                               bool keepdims, double correction) {
+    if (ddof != 0 && correction != 0) throw ValueError("give ddof or correction, not both");
+    const Array array = to_array(a);
+    const Axes axes = to_axes(axis);
+    const std::optional<DType> working = to_optional_dtype(dtype);
+    return deliver(released([&] {
+                     return function(working ? array.astype(*working) : array, axes, keepdims,
+                                     ddof + correction);
+                   }),
+                   out);
+  };
+  bind_both(module, type, name, body, "axis"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none(),
+            "ddof"_a = 0.0, "keepdims"_a = false, "correction"_a = 0.0, doc);
+}
+
+void bind(nb::module_& module, ArrayClass& type, const char* name,
+          Array (*function)(const Array&, const Array&), const char* doc) {
+  const auto body = [function](nb::handle a, nb::handle b) {
+    const Array left = to_array(a, array_in(b)), right = to_array(b, &left);
+    return computed([&] { return function(left, right); });
+  };
+  module.def(name, body, "a"_a, "b"_a, doc);
+  if (function == dot) type.def(name, body, "b"_a, doc);
+}
+
+}  // namespace
+
+void bind_reductions(nb::module_& module, ArrayClass& array) {
+  bind(module, array, "sum", sum, "The sum over the axes, by the tree. Integers are summed in 64 bits.");
+  bind(module, array, "prod", prod, "The product over the axes, by the tree.");
+  bind(module, array, "mean", mean, "The mean over the axes.");
+  bind(module, array, "min", min, "The least item over the axes. NaN wins.");
+  bind(module, array, "max", max, "The greatest item over the axes. NaN wins.");
+  bind(module, array, "argmin", argmin, "The index of the first least item.");
+  bind(module, array, "argmax", argmax, "The index of the first greatest item.");
+  bind(module, array, "any", any, "Whether any item is not zero.");
+  bind(module, array, "all", all, "Whether no item is zero.");
+  bind(module, array, "count_nonzero", count_nonzero, "How many items are not zero.");
+  bind(module, array, "var", var, "The variance, in one pass and with no cancellation.");
+  bind(module, array, "std", stddev, "The standard deviation, in one pass and with no cancellation.");
+  bind(module, array, "dot", dot, "NumPy's dot product, summed by the tree.");
+  bind(module, array, "vdot", vdot, "The sum of `conj(a) * b` over all items.");
+  bind(module, array, "matmul", matmul, "The matrix product, summed by the tree. It is no BLAS.");
+  module.def(
+      "norm",
+      [](nb::handle a, double order, nb::handle axis, bool keepdims) {
+        const Array values = to_array(a);
+        const Axes axes = to_axes(axis);
+        return computed([&] { return norm(values, axes, keepdims, order); });
+      },
+      "a"_a, "ord"_a = 2.0, "axis"_a = nb::none(), "keepdims"_a = false,
+      "The vector norm of any order, infinities included, of the items along the axes.");
+  module.def(
+      "_statistics",
+      [](const Array& a, nb::handle axis, bool keepdims, bool compensated) {
+        const Axes axes = to_axes(axis);
+        const Statistics all = released([&] { return statistics(a, axes, keepdims, compensated); });
+        return nb::make_tuple(all.count, all.min, all.max, all.sum, all.mean, all.variance);
+      },
+      "a"_a, "axis"_a.none(), "keepdims"_a, "compensated"_a);
+}
+
+}  // namespace isokern::python

@@ -1,0 +1,126 @@
+#include "isokern/views.hpp"
+
+#include "bindings.hpp"
+
+namespace isokern::python {
+namespace {
+
+// `f(2, 3)` or `f((2, 3))`
+Shape shape_in(const nb::args& given) {
+  if (given.size() != 1) return to_shape(given);
+  return given[0].is_none() ? Shape() : to_shape(given[0]);
+}
+
+// Binds `function(array, convert(argument))`.
+template <class Function, class Convert, class... Extra>
+void bind(nb::module_& module, const char* name, Function function, Convert convert, const Extra&... extra) {
+  module.def(
+      name,
+      [function, convert](nb::handle a, nb::handle given) {
+        const Array array = to_array(a);
+        const auto argument = convert(given);
+        return computed([&] { return function(array, argument); });
+      },
+      "a"_a, extra...);
+}
+
+void bind_part(ArrayClass& type, const char* name, Array (Array::*part)() const, const char* doc) {
+  type.def_prop_rw(
+      name, [part](const Array& a) { return computed([&] { return (a.*part)(); }); },
+      [part, name](const Array& a, nb::handle value) {
+        if (part == &Array::imag && !a.dtype().is_complex())
+          throw TypeError(std::string("cannot set ") + name + " of an array of " + a.dtype().name());
+        const Argument argument = to_argument(value, &a);
+        released([&] { (a.*part)().assign(argument); });
+      },
+      doc);
+}
+
+void bind_methods(ArrayClass& type) {
+  type.def(
+          "reshape",
+          [](const Array& a, const nb::args& given) {
+            const Shape shape = shape_in(given);
+            return computed([&] { return a.reshape(shape); });
+          },
+          "A view where strides allow, else a copy. One extent may be -1.")
+      .def(
+          "ravel", [](const Array& a) { return computed([&] { return a.ravel(); }); }, "`reshape(-1)`")
+      .def(
+          "transpose", [](const Array& a, const nb::args& axes) { return wrap(a.transpose(shape_in(axes))); },
+          "A view with the axes in this order, by default reversed.")
+      .def_prop_ro(
+          "T", [](const Array& a) { return wrap(a.transpose()); }, "A view with the axes reversed.")
+      .def_prop_ro(
+          "mT", [](const Array& a) { return wrap(swapaxes(a, -1, -2)); },
+          "A view with the last two axes swapped.")
+      .def(
+          "view",
+          [](const Array& a, nb::handle dtype) {
+            const DType to = to_optional_dtype(dtype).value_or(a.dtype());
+            return computed([&] { return a.view(to); });
+          },
+          "dtype"_a = nb::none(), "The same bytes as another dtype.");
+  bind_part(type, "real", &Array::real, "A view of the real parts.");
+  bind_part(type, "imag", &Array::imag, "A view of the imaginary parts.");
+}
+
+void bind_joining(nb::module_& module, const char* name, Array (*function)(ListOf<Array>, std::int64_t),
+                  const char* doc) {
+  module.def(
+      name,
+      [function](nb::handle sequence, nb::handle axis) {
+        std::vector<Array> arrays = to_arrays(sequence);
+        const std::optional<std::int64_t> along =
+            function == stack ? to_integer(axis) : to_optional_integer(axis);
+        return computed([&] {
+          for (Array& array : arrays) array = along ? array : array.ravel();
+          return function(arrays, along.value_or(0));
+        });
+      },
+      "arrays"_a, "axis"_a.none() = 0, doc);
+}
+
+}  // namespace
+
+void bind_views(nb::module_& module, ArrayClass& array) {
+  bind_methods(array);
+  bind(module, "broadcast_to", broadcast_to, to_shape, "shape"_a, "A read-only view that repeats items.");
+  bind(module, "expand_dims", expand_dims, to_integer, "axis"_a = 0, "A view with a new axis of extent 1.");
+  bind(module, "squeeze", squeeze, to_optional_shape, "axis"_a = nb::none(),
+       "A view without axes of extent 1.");
+  bind(module, "flip", flip, to_optional_shape, "axis"_a = nb::none(),
+       "A view with the axes, or all, reversed.");
+  bind(module, "_diff", diff, to_integer, "axis"_a);
+  bind_joining(module, "concatenate", concatenate, "Join arrays along an axis that they have.");
+  bind_joining(module, "stack", stack, "Join arrays of one shape along a new axis.");
+  module.def(
+      "swapaxes",
+      [](nb::handle a, std::int64_t first, std::int64_t second) {
+        return wrap(swapaxes(to_array(a), first, second));
+      },
+      "a"_a, "axis1"_a, "axis2"_a, "A view with two axes swapped.");
+  module.def("_as_strided", [](const Array& a, nb::handle shape, nb::handle strides, std::int64_t offset) {
+    const Shape extents = to_shape(shape), steps = to_shape(strides);
+    return computed([&] { return as_strided(a, extents, steps, offset); });
+  });
+  module.def("_roll", [](const Array& a, std::int64_t shift, std::int64_t axis) {
+    return computed([&] { return roll(a, shift, axis); });
+  });
+  module.def(
+      "_take",
+      [](const Array& a, const Array& indices, nb::handle axis) {
+        const std::optional<std::int64_t> along = to_optional_integer(axis);
+        return computed([&] { return take(a, indices, along); });
+      },
+      "a"_a, "indices"_a, "axis"_a.none());
+  module.def("_take_along_axis", [](const Array& a, const Array& indices, std::int64_t axis) {
+    return computed([&] { return take_along_axis(a, indices, axis); });
+  });
+  module.def("_put", [](const Array& a, const Array& indices, nb::handle values) {
+    const Argument argument = to_argument(values, &a);
+    released([&] { put(a, indices, argument); });
+  });
+}
+
+}  // namespace isokern::python

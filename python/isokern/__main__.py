@@ -1,0 +1,17 @@
+"""The `isokern` command: a program that lies inside the package."""
+
+import os
+import signal
+import sys
+
+
+def main() -> None:
+    program = os.path.join(os.path.dirname(__file__), "bin", "isokern")
+    # Python ignores these, and the program would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    os.execv(program, ["isokern", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,203 @@
+"""Making arrays, with NumPy's defaults."""
+
+from typing import Any
+
+import numpy as np
+
+from isokern import _core, _dtypes, _interop
+from isokern._core import Array
+from isokern._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike
+
+__all__ = [
+    "arange", "array", "asarray", "ascontiguousarray", "empty_like", "eye", "full", "full_like", "linspace",
+    "meshgrid", "ones_like", "tril", "triu", "zeros_like",
+]  # fmt: skip
+
+
+def _upload(obj: Any, dtype: DTypeLike, device: DeviceLike) -> Array:
+    host = np.asarray(obj, None if dtype is None else _dtypes.dtype(dtype))
+    result = _core.empty(host.shape, host.dtype, device)
+    result._write_bytes(np.asarray(host, result.dtype, order="C"))
+    return result
+
+
+def asarray(
+    obj: Any, dtype: DTypeLike = None, device: DeviceLike = None, *, copy: bool | None = None
+) -> Array:
+    """An array of `obj`'s items, by default on its own device, or for host data on the default one.
+
+    Host data is copied, unless `copy` is False. A foreign CUDA array is shared, unless `copy` is True.
+    """
+    if not isinstance(obj, Array):
+        if not isinstance(obj, np.ndarray) and _interop.is_on_cuda(obj):
+            obj = _interop.share_cuda(obj)
+        elif copy is not False:
+            return _upload(obj, dtype, device)
+        elif hasattr(obj, "__dlpack__"):
+            obj = _interop.from_dlpack(obj)
+        else:
+            raise ValueError(f"asarray: a {type(obj).__name__} cannot become an array without a copy")
+    source: Array = obj
+    result = source if dtype is None else source.astype(dtype, copy=False)
+    converts = result.dtype != source.dtype
+    moves = device is not None and _core.device(device) != source.device
+    if copy is False and (converts or moves):
+        raise ValueError("asarray: another dtype or device needs a copy, and copy is False")
+    if moves:
+        return result.to_device(device)
+    return result if converts else source.copy() if copy else source
+
+
+def array(obj: Any, dtype: DTypeLike = None, device: DeviceLike = None, *, copy: bool | None = True) -> Array:
+    """`asarray`, which by default copies."""
+    return asarray(obj, dtype, device, copy=copy)
+
+
+def ascontiguousarray(a: ArrayLike, dtype: DTypeLike = None) -> Array:
+    """The array itself if it is in C order with no gaps, else a copy."""
+    a = asarray(a, dtype)
+    return a if a.is_contiguous else a.copy()
+
+
+def beside(obj: Any, other: Array) -> Array:
+    """An isokern array as it is; anything else on `other`'s device."""
+    return obj if isinstance(obj, Array) else asarray(obj, device=other.device)
+
+
+def index_array(obj: Any, device: DeviceLike) -> Array:
+    """A list or a host array as an index. An empty list counts as integers."""
+    if isinstance(obj, Array):
+        return obj
+    host = np.asarray(obj)
+    if host.size == 0 and not isinstance(obj, np.ndarray):
+        host = host.astype(np.int64)
+    if host.dtype.kind not in "biu":
+        raise IndexError(f"an index array must hold integers or bools, not {host.dtype}")
+    return _upload(host, None, device)
+
+
+def full(shape: ShapeLike, fill_value: Any, dtype: DTypeLike = None, device: DeviceLike = None) -> Array:
+    """A new array with every item set to `fill_value`, whose dtype is the default."""
+    if isinstance(fill_value, Array):
+        dtype, device = fill_value.dtype if dtype is None else dtype, device or fill_value.device
+    elif dtype is None:
+        dtype = np.asarray(fill_value).dtype
+    if isinstance(fill_value, int | float | complex | np.generic):
+        return _core._full(shape, fill_value, dtype, _core.device(device))
+    result = _core.empty(shape, dtype, device)
+    result[...] = fill_value
+    return result
+
+
+def _like(a: Any, dtype: DTypeLike, shape: ShapeLike | None, device: DeviceLike) -> tuple[Any, Any, Any]:
+    if isinstance(a, Array):
+        device = device or a.device
+    else:
+        a = np.asarray(a)
+    return a.shape if shape is None else shape, a.dtype if dtype is None else dtype, device
+
+
+def empty_like(
+    a: ArrayLike, dtype: DTypeLike = None, *, shape: ShapeLike | None = None, device: DeviceLike = None
+) -> Array:
+    """`empty` with `a`'s shape, dtype and device."""
+    return _core.empty(*_like(a, dtype, shape, device))
+
+
+def zeros_like(
+    a: ArrayLike, dtype: DTypeLike = None, *, shape: ShapeLike | None = None, device: DeviceLike = None
+) -> Array:
+    """`zeros` with `a`'s shape, dtype and device."""
+    return _core.zeros(*_like(a, dtype, shape, device))
+
+
+def ones_like(
+    a: ArrayLike, dtype: DTypeLike = None, *, shape: ShapeLike | None = None, device: DeviceLike = None
+) -> Array:
+    """`ones` with `a`'s shape, dtype and device."""
+    return _core.ones(*_like(a, dtype, shape, device))
+
+
+def full_like(
+    a: ArrayLike,
+    fill_value: Any,
+    dtype: DTypeLike = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike = None,
+) -> Array:
+    """`full` with `a`'s shape, dtype and device."""
+    extents, dtype, device = _like(a, dtype, shape, device)
+    return full(extents, fill_value, dtype, device)
+
+
+def arange(
+    start: Any, stop: Any = None, step: Any = 1, dtype: DTypeLike = None, device: DeviceLike = None
+) -> Array:
+    """Evenly spaced values in [start, stop). It is lazy: inside an expression it takes no memory."""
+    if stop is None:
+        start, stop = 0, start
+    if dtype is None:
+        dtype = _dtypes.result_type(np.int64, start, stop, step)
+    return _core._arange(start, stop, step, dtype, _core.device(device))
+
+
+def linspace(
+    start: complex,
+    stop: complex,
+    num: int = 50,
+    endpoint: bool = True,
+    *,
+    dtype: DTypeLike = None,
+    device: DeviceLike = None,
+) -> Array:
+    """`num` evenly spaced values from `start` to `stop`. It is lazy."""
+    place = _core.device(device)
+    if not (np.iscomplexobj(start) or np.iscomplexobj(stop)):
+        return _core._linspace(start.real, stop.real, num, dtype or np.float64, place, bool(endpoint))
+    result = _core.empty(num, dtype or np.complex128, place)
+    result.real = linspace(start.real, stop.real, num, endpoint, device=place)
+    result.imag = linspace(start.imag, stop.imag, num, endpoint, device=place)
+    return result
+
+
+def eye(
+    n_rows: int, n_cols: int | None = None, k: int = 0, dtype: DTypeLike = None, device: DeviceLike = None
+) -> Array:
+    """Ones on the k-th diagonal above the main one. It is lazy."""
+    columns = n_rows if n_cols is None else n_cols
+    return _core._eye(n_rows, columns, k, np.float64 if dtype is None else dtype, _core.device(device))
+
+
+def meshgrid(*arrays: ArrayLike, indexing: str = "xy", sparse: bool = False) -> tuple[Array, ...]:
+    """Coordinate arrays from coordinate vectors. They are lazy."""
+    if indexing not in ("xy", "ij"):
+        raise ValueError(f"indexing must be 'xy' or 'ij', not {indexing!r}")
+    axes = list(range(len(arrays)))
+    if indexing == "xy":
+        axes[:2] = axes[1::-1]
+    lines = [
+        asarray(a).reshape([-1 if d == axis else 1 for d in range(len(arrays))])
+        for a, axis in zip(arrays, axes, strict=True)
+    ]
+    shape = np.broadcast_shapes(*(line.shape for line in lines))
+    return tuple((line if sparse else _core.broadcast_to(line, shape)).astype(line.dtype) for line in lines)
+
+
+def _above_diagonal(a: Array) -> Array:
+    if a.ndim == 0:
+        raise ValueError("a 0-d array has no triangle")
+    rows, columns = (a.shape * 2)[-2:]
+    return arange(columns, device=a.device) - arange(rows, device=a.device)[:, None]
+
+
+def tril(a: ArrayLike, k: int = 0) -> Array:
+    """Zeros above the k-th diagonal of the last two axes."""
+    a = asarray(a)
+    return _core.where(_above_diagonal(a) <= k, a, np.zeros((), a.dtype))
+
+
+def triu(a: ArrayLike, k: int = 0) -> Array:
+    """Zeros below the k-th diagonal of the last two axes."""
+    a = asarray(a)
+    return _core.where(_above_diagonal(a) >= k, a, np.zeros((), a.dtype))

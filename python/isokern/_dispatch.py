@@ -1,0 +1,77 @@
+"""NumPy's functions on isokern arrays.
+
+One that isokern has under the same name stays on the device. Any other runs on read-only host copies.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from isokern import _core
+from isokern._core import Array
+from isokern._creation import beside
+
+_NAMESPACES = {"numpy": "isokern", "numpy.linalg": "isokern.linalg"}
+_METHODS = {
+    "reduce": {
+        "add": "sum", "multiply": "prod", "minimum": "min", "maximum": "max", "logical_and": "all",
+        "logical_or": "any",
+    },
+    "accumulate": {"add": "cumsum", "multiply": "cumprod"},
+}  # fmt: skip
+
+
+def _on_host(value: Any) -> Any:
+    if isinstance(value, Array):
+        host = value.get()
+        host.flags.writeable = False  # A write to the copy would be lost.
+        return host
+    return type(value)(map(_on_host, value)) if type(value) in (list, tuple) else value
+
+
+def _run_on_host(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
+    return function(*_on_host(args), **{name: _on_host(value) for name, value in kwargs.items()})
+
+
+def array_function(self: Array, function: Any, types: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    if not all(issubclass(kind, Array | np.ndarray) for kind in types):
+        return NotImplemented
+    namespace = sys.modules.get(_NAMESPACES.get(function.__module__, ""))
+    own = getattr(namespace, function.__name__, None)
+    if own is None or isinstance(kwargs.get("out"), np.ndarray):
+        return _run_on_host(function, args, kwargs)
+    return own(*args, **kwargs)
+
+
+def _is_foreign(value: Any) -> bool:
+    return hasattr(value, "__array_ufunc__") and not isinstance(value, Array | np.ndarray)
+
+
+def array_ufunc(self: Array, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
+    outs = kwargs.get("out", ())
+    if any(map(_is_foreign, (*inputs, *outs))):
+        return NotImplemented
+    name = ufunc.__name__ if method == "__call__" else _METHODS.get(method, {}).get(ufunc.__name__, "")
+    own = getattr(sys.modules["isokern"], name, None) if getattr(np, ufunc.__name__, None) is ufunc else None
+    if method == "at" and isinstance(inputs[0], Array):
+        raise TypeError(
+            f"numpy.{ufunc.__name__}.at cannot change an isokern array: use a kernel with atomics"
+        )
+    if own is None or any(isinstance(out, np.ndarray) for out in outs):
+        return _run_on_host(getattr(ufunc, method), inputs, kwargs)
+    kwargs.pop("out", None)
+    if method != "__call__":
+        kwargs.setdefault("axis", 0)
+    elif (dtype := kwargs.pop("dtype", None)) is not None:
+        inputs = tuple(beside(value, self).astype(dtype) for value in inputs)
+    mask = kwargs.pop("where", True) if method == "__call__" else True
+    results = own(*inputs, **kwargs)
+    if not outs:
+        return results
+    delivered = []
+    for result, out in zip(results if ufunc.nout > 1 else [results], outs, strict=True):
+        chosen = result if mask is True or out is None else _core.where(mask, result, out)
+        delivered.append(_core._deliver(chosen, out))
+    return tuple(delivered) if ufunc.nout > 1 else delivered[0]

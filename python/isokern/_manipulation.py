@@ -1,0 +1,193 @@
+"""Rearranging arrays: NumPy's signatures over the core's views and gathers."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+
+from isokern import _core
+from isokern._core import Array
+from isokern._creation import arange, asarray, beside, index_array
+from isokern._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike
+
+__all__ = [
+    "as_strided", "astype", "broadcast_arrays", "broadcast_shapes", "concat", "copy", "copyto", "diagonal",
+    "matrix_transpose", "moveaxis", "ndim", "permute_dims", "put", "ravel", "repeat", "reshape", "roll",
+    "shape", "size", "take", "take_along_axis", "tile", "transpose", "unstack",
+]  # fmt: skip
+
+concat = _core.concatenate
+broadcast_shapes = np.broadcast_shapes
+
+
+def shape(a: ArrayLike) -> tuple[int, ...]:
+    """The extents."""
+    return a.shape if isinstance(a, Array) else np.shape(a)
+
+
+def ndim(a: ArrayLike) -> int:
+    """The number of axes."""
+    return len(shape(a))
+
+
+def size(a: ArrayLike, axis: int | None = None) -> int:
+    """The number of items, in all or along one axis."""
+    return math.prod(shape(a)) if axis is None else shape(a)[axis]
+
+
+def astype(x: Array, dtype: DTypeLike, /, *, copy: bool = True, device: DeviceLike = None) -> Array:
+    """The items as another dtype, perhaps on another device."""
+    return asarray(x, dtype, device, copy=copy or None)
+
+
+def copy(a: ArrayLike) -> Array:
+    """New items, in C order."""
+    return asarray(a, copy=True)
+
+
+def copyto(dst: Any, src: ArrayLike, *, where: Any = True) -> None:
+    """`dst[...] = src`, where the mask holds. Either may be a NumPy array."""
+    if isinstance(dst, Array):
+        dst[...] = src if where is True else _core.where(beside(where, dst), src, dst)
+    else:
+        np.copyto(dst, np.asarray(src), where=np.asarray(where))
+
+
+def reshape(a: ArrayLike, /, shape: ShapeLike, *, copy: bool | None = None) -> Array:
+    """A view where strides allow, else a copy. One extent may be -1."""
+    a = asarray(a, copy=copy or None)
+    result = a.reshape(shape)
+    if copy is False and a.size and not _core.may_share_memory(a, result):
+        raise ValueError(f"strides {a.strides} cannot show shape {result.shape} without a copy")
+    return result
+
+
+def ravel(a: ArrayLike) -> Array:
+    """`reshape(a, -1)`"""
+    return asarray(a).ravel()
+
+
+def transpose(a: ArrayLike, axes: Sequence[int] | None = None) -> Array:
+    """A view with the axes in this order, by default reversed."""
+    return asarray(a).transpose(axes)
+
+
+permute_dims = transpose
+
+
+def matrix_transpose(a: ArrayLike, /) -> Array:
+    """A view with the last two axes swapped."""
+    return asarray(a).mT
+
+
+def moveaxis(a: ArrayLike, source: int | Sequence[int], destination: int | Sequence[int]) -> Array:
+    """A view with some axes moved, and the others in their order."""
+    a = asarray(a)
+    moved, places = normalize_axis_tuple(source, a.ndim), normalize_axis_tuple(destination, a.ndim)
+    if len(moved) != len(places):
+        raise ValueError(f"moveaxis: the source {moved} and the destination {places} differ in length")
+    chosen = dict(zip(places, moved, strict=True))
+    others = (axis for axis in range(a.ndim) if axis not in moved)
+    return a.transpose([chosen[place] if place in chosen else next(others) for place in range(a.ndim)])
+
+
+def broadcast_arrays(*arrays: ArrayLike) -> tuple[Array, ...]:
+    """Views of one shape."""
+    common = np.broadcast_shapes(*map(shape, arrays))
+    near = next((a.device for a in arrays if isinstance(a, Array)), None)
+    return tuple(
+        _core.broadcast_to(a if isinstance(a, Array) else asarray(a, device=near), common) for a in arrays
+    )
+
+
+def as_strided(a: Array, shape: ShapeLike, strides: Sequence[int], offset: int = 0) -> Array:
+    """Any view within the memory under `a`. Strides and the offset from its first item are bytes."""
+    if any(count % a.itemsize for count in (*strides, offset)):
+        raise ValueError(
+            f"as_strided: strides {strides} and offset {offset} must be multiples of {a.itemsize}"
+        )
+    return _core._as_strided(a, shape, [step // a.itemsize for step in strides], offset // a.itemsize)
+
+
+def diagonal(a: ArrayLike, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+    """A view of a diagonal, as the last axis."""
+    a = moveaxis(a, (axis1, axis2), (-2, -1))[..., max(-offset, 0) :, max(offset, 0) :]
+    return as_strided(a, (*a.shape[:-2], min(a.shape[-2:])), (*a.strides[:-2], sum(a.strides[-2:])))
+
+
+def unstack(a: ArrayLike, /, *, axis: int = 0) -> tuple[Array, ...]:
+    """The views along one axis."""
+    return tuple(moveaxis(a, axis, 0))
+
+
+def roll(a: ArrayLike, shift: int | Sequence[int], axis: int | Sequence[int] | None = None) -> Array:
+    """Items moved along the axes, with those that leave at one end coming in at the other."""
+    a = asarray(a)
+    if axis is None:
+        return roll(a.ravel(), shift, 0).reshape(a.shape)
+    result = a
+    for count, along in np.broadcast(shift, axis):
+        result = _core._roll(result, operator.index(count), operator.index(along))
+    return a.copy() if result is a else result
+
+
+def tile(a: ArrayLike, reps: int | Sequence[int]) -> Array:
+    """The whole array, repeated along each axis."""
+    a = asarray(a)
+    counts = tuple(reps) if isinstance(reps, Sequence) else (reps,)
+    pairs = list(
+        zip((1,) * (a.ndim - len(counts)) + counts, (1,) * (len(counts) - a.ndim) + a.shape, strict=True)
+    )
+    spaced = a.reshape([n for _, extent in pairs for n in (1, extent)])
+    repeated = _core.broadcast_to(spaced, [n for pair in pairs for n in pair])
+    return repeated.copy().reshape([count * extent for count, extent in pairs])
+
+
+def repeat(a: ArrayLike, repeats: ArrayLike, axis: int | None = None) -> Array:
+    """Each item, repeated along an axis. An array of counts is read on the host."""
+    a = asarray(a).ravel() if axis is None else asarray(a)
+    axis = normalize_axis_index(axis or 0, a.ndim)
+    counts = np.asarray(repeats)
+    if counts.size != 1:
+        return take(a, np.repeat(np.arange(a.shape[axis]), counts), axis)
+    count = operator.index(counts.item())
+    if count < 0:
+        raise ValueError(f"repeat: the count must not be negative, and is {count}")
+    return take(a, arange(a.shape[axis] * count, device=a.device) // count, axis)
+
+
+def _bounded(indices: Array, extent: int, mode: str) -> Array:
+    if mode not in ("raise", "wrap", "clip"):
+        raise ValueError(f"mode must be 'raise', 'wrap' or 'clip', not {mode!r}")
+    if mode == "raise":
+        return indices
+    indices = indices.astype(np.int64) if indices.dtype.kind in "iu" else indices
+    return indices % extent if mode == "wrap" else _core._clip(indices, 0, extent - 1)
+
+
+def take(a: ArrayLike, indices: ArrayLike, axis: int | None = None, *, mode: str = "raise") -> Array:
+    """The items at `indices` along an axis, or with none in C order."""
+    a = asarray(a)
+    extent = a.size if axis is None else a.shape[normalize_axis_index(axis, a.ndim)]
+    return _core._take(a, _bounded(index_array(indices, a.device), extent, mode), axis)
+
+
+def take_along_axis(a: ArrayLike, indices: ArrayLike, axis: int | None = -1) -> Array:
+    """From each line along the axis, the items at that line's indices."""
+    a = asarray(a).ravel() if axis is None else asarray(a)
+    return _core._take_along_axis(a, index_array(indices, a.device), axis or 0)
+
+
+def put(a: Array, indices: ArrayLike, values: ArrayLike, mode: str = "raise") -> None:
+    """`a.flat[indices] = values`. Too few values repeat. Where an index repeats, the last value stays."""
+    where = _bounded(index_array(indices, a.device), a.size, mode).ravel()
+    if not isinstance(values, int | float | complex | np.generic):
+        values = beside(values, a).ravel()
+        if values.size == 0:
+            return
+        if values.size != where.size:
+            values = take(values, arange(where.size, device=a.device), mode="wrap")
+    _core._put(a, where, values)

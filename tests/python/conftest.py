@@ -1,0 +1,54 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+import isokern as ik
+
+NAMES = os.environ.get("ISOKERN_TEST_DEVICES")
+DEVICES = [ik.device(name) for name in NAMES.split(",")] if NAMES else ik.devices()
+
+
+@pytest.fixture(params=DEVICES, ids=str)
+def device(request):
+    """Each device in turn."""
+    return request.param
+
+
+@pytest.fixture(params=[d for d in DEVICES if d.is_gpu or d == DEVICES[0]], ids=str)
+def main_device(request):
+    """The first device and every GPU: for tests that compile many kernels and depend little on the back end."""
+    return request.param
+
+
+@pytest.fixture
+def cuda():
+    found = [d for d in DEVICES if d.kind == "cuda"]
+    return found[0] if found else pytest.skip("needs a CUDA device")
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Runs a fresh interpreter in the test's own folder, and returns its output."""
+    paths = [os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
+
+    def run(*words, status=0, start_only=False, **settings):
+        env = {**os.environ, "PYTHONPATH": os.pathsep.join(paths), **{k: str(v) for k, v in settings.items()}}
+        process = subprocess.Popen(
+            [sys.executable, *map(str, words)],
+            cwd=tmp_path,
+            env=env,
+            text=True,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=start_only,
+        )
+        if start_only:
+            return process
+        output = process.communicate(timeout=600)[0]
+        assert process.returncode == status, output
+        return output
+
+    return run

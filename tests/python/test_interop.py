@@ -1,0 +1,116 @@
+"""NumPy's protocols, and memory shared with NumPy, PyTorch and CuPy."""
+
+import gc
+import weakref
+
+import numpy as np
+import pytest
+from checks import NUMBERS, assert_same
+
+import isokern as ik
+
+
+def test_numpy_functions_stay_on_the_device(device):
+    host = np.float32([1, 4, 9])
+    x = ik.asarray(host, device=device)
+    result = np.sum(np.where(x > 2, np.sqrt(x), np.float32(2) * x) + host)
+    assert result.is_lazy and result.device == device
+    assert result.item() == 21
+    assert np.add.reduce(x).is_lazy and np.linalg.norm(x).device == device
+    assert np.negative(x, out=x) is x
+    assert_same(x, -host)
+
+
+def test_other_numpy_functions_read_host_copies(device):
+    x = ik.asarray([[1.0, 2.0], [3.0, 4.0]], device=device)
+    assert np.linalg.det(x) == pytest.approx(-2)
+    host = np.ones((2, 2))
+    host += x
+    assert host.tolist() == [[2, 3], [4, 5]]
+    with pytest.raises(ValueError, match="read-only"):
+        np.fill_diagonal(x, 0)
+
+
+@pytest.mark.parametrize("dtype", NUMBERS, ids=str)
+def test_dlpack_keeps_dtype_and_address(dtype):
+    host = np.arange(12).astype(dtype).reshape(3, 4)[::-1, 1::2]
+    back = np.from_dlpack(ik.from_dlpack(host))
+    assert (back.dtype, back.strides, back.ctypes.data) == (host.dtype, host.strides, host.ctypes.data)
+
+
+def test_numpy_and_isokern_see_each_others_writes():
+    host = np.arange(4.0)
+    x = ik.from_dlpack(host)
+    before = x * 2
+    host[0] = 10
+    x[1] = 20
+    assert before.tolist() == [0, 2, 4, 6]
+    assert x.tolist() == host.tolist() == [10, 20, 2, 3]
+    own = ik.asarray(host, device="cpu")
+    pending = own * 2
+    np.from_dlpack(own)[:] = 0
+    assert (own.tolist(), pending.tolist()) == ([0] * 4, [20, 40, 4, 6])
+
+
+def test_shared_memory_lives_as_long_as_its_users():
+    host = np.arange(4.0)
+    alive, view = weakref.ref(host), ik.from_dlpack(host)[1:]
+    del host
+    gc.collect()
+    assert alive() is not None and view.tolist() == [1, 2, 3]
+    del view
+    assert alive() is None
+
+
+def test_read_only_memory_stays_so():
+    host = np.arange(4.0)
+    host.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        ik.from_dlpack(host)[0] = 1
+    assert not np.from_dlpack(ik.from_dlpack(host)).flags.writeable
+
+
+def test_dlpack_copies_to_the_host_on_request(device):
+    assert np.from_dlpack(ik.asarray([1, 2], device=device), device="cpu").tolist() == [1, 2]
+
+
+def test_torch_on_the_cpu():
+    torch = pytest.importorskip("torch")
+    tensor = torch.arange(4.0)
+    x = ik.from_dlpack(tensor)
+    x += 1
+    assert torch.from_dlpack(x).data_ptr() == tensor.data_ptr()
+    assert tensor.tolist() == [1, 2, 3, 4]
+
+
+def check_ordering(theirs, take):
+    """Neither side waits on the host, so a missing event shows as a wrong total."""
+    ours = ik.from_dlpack(theirs)
+    for _ in range(20):
+        theirs += 1
+        ours *= 2
+    assert float(take(ours + 0)[-1]) == float(theirs[-1]) == 2**21 - 2
+
+
+def test_torch_on_cuda(cuda):
+    torch = pytest.importorskip("torch")
+    check_ordering(torch.zeros(2**26, device="cuda"), torch.from_dlpack)
+    with torch.cuda.stream(torch.cuda.Stream()):
+        made = ik.from_dlpack(torch.ones(2**26, device="cuda").cumsum(0, dtype=torch.int64))
+        assert made[-1].item() == 2**26
+        assert torch.from_dlpack(made * 2)[-1].item() == 2**27
+
+
+def test_cupy(cuda):
+    cupy = pytest.importorskip("cupy")
+    check_ordering(cupy.zeros(2**26, "f4"), cupy.from_dlpack)
+    x = ik.arange(12, device=cuda).reshape(3, 4).T
+    cupy.asarray(x)[1] = -1
+    assert x[1].tolist() == [-1] * 3
+
+    class OnlyTheInterface:
+        array = cupy.arange(6)[::2]
+        __cuda_array_interface__ = array.__cuda_array_interface__
+
+    ik.asarray(OnlyTheInterface())[1] = 9
+    assert OnlyTheInterface.array.tolist() == [0, 9, 4]
