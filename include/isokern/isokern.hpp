@@ -13,4 +13,7 @@
 #include "isokern/program.hpp"
 #include "isokern/random.hpp"
 #include "isokern/reductions.hpp"
+#include "isokern/scan.hpp"
+#include "isokern/selection.hpp"
+#include "isokern/sort.hpp"
 #include "isokern/views.hpp"

@@ -70,6 +70,11 @@ std::vector<KernelParameter> describe_parameters(const primitives::KernelFamily&
   return parameters;
 }
 
+std::string with_arguments(const std::string& arguments, std::string_view more) {
+  const std::size_t last = arguments.find_last_not_of(" \t\r\n");
+  return cat(arguments, last == std::string::npos || arguments[last] == ',' ? "\n" : "\n, ", more);
+}
+
 KernelCall::KernelCall(const primitives::KernelFamily& family, ListOf<Argument> arguments,
                        const CallOptions& options)
     : family_(family),

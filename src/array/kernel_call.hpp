@@ -21,6 +21,9 @@ Scalar scalar_for(std::string_view kernel, std::string_view parameter, DType dec
 
 std::vector<KernelParameter> describe_parameters(const primitives::KernelFamily& family, Device device);
 
+/// A list of arguments with more at its end. The first may be empty, or end in a comma.
+std::string with_arguments(const std::string& arguments, std::string_view more);
+
 /// Checks one call of a user's kernel, and turns its arguments into operands. Views that the kernel cannot
 /// take as they are, and inputs that an output overlaps, go through copies.
 class KernelCall {

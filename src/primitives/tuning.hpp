@@ -1,4 +1,4 @@
-// The numbers that decide speed for maps and reductions. None of them changes a result.
+// The numbers that decide speed for each algorithm. None of them changes a result.
 #pragma once
 
 #include <cstddef>
@@ -38,5 +38,26 @@ inline constexpr std::int64_t cpu_longest_band_span = 1 << 16;
 inline constexpr int cpu_pieces_per_thread = 16;
 /// Rows shorter than this are reduced across rows, however they lie.
 inline constexpr std::int64_t cpu_short_row = 32;
+
+inline constexpr std::size_t gpu_scan_run_bytes = 16;
+inline constexpr std::size_t gpu_scan_tile_bytes = 32 << 10;
+inline constexpr int gpu_scan_depth = 8;
+inline constexpr int gpu_scan_resident = 5;  ///< Groups on a compute unit, where few registers are needed.
+inline constexpr std::size_t gpu_scan_one_pass_value_bytes = 32;
+inline constexpr std::size_t cpu_scan_leaf_bytes = 4096;
+inline constexpr std::size_t cpu_scan_band_bytes = 2048;
+
+inline constexpr std::size_t gpu_sort_tile_bytes = 32 << 10;
+inline constexpr int gpu_sort_depth = 32;
+inline constexpr int gpu_sort_resident = 4;
+inline constexpr int gpu_sort_look = 4;  ///< Earlier tiles that a group reads at a time.
+inline constexpr int gpu_sort_lone_threads = 32;  ///< In a group, where each thread needs its own counters.
+inline constexpr int gpu_sort_lone_depth = 128;
+inline constexpr int gpu_sort_span_tiles = 8;
+inline constexpr int gpu_sort_row_slots = 4096;  ///< The longest row that is sorted on chip.
+inline constexpr int cpu_sort_row_items = 4096;  ///< The longest row that one thread sorts on its stack.
+inline constexpr std::int64_t cpu_sort_shortest_span = 1 << 15;
+inline constexpr std::int64_t cpu_sort_longest_span = 1 << 22;
+inline constexpr int cpu_sort_spans_per_thread = 4;
 
 }  // namespace isokern::primitives::tuning

@@ -19,6 +19,18 @@ auto tree(std::int64_t count, const Item& item, const Combine& combine, std::int
   return combine(tree(half, item, combine, first), tree(count - half, item, combine, first + half));
 }
 
+/// The scan tree: entry `k - 1` is P(k), from its definition.
+template <class T, class Combine>
+std::vector<T> prefixes(const std::vector<T>& items, const Combine& combine) {
+  std::vector<T> result(items.size());
+  for (std::int64_t k = 1; k <= std::int64_t(items.size()); ++k) {
+    const std::int64_t low = k & -k;
+    const T last = tree(low, [&](std::int64_t j) { return items[j]; }, combine, k - low);
+    result[k - 1] = low == k ? last : combine(result[k - low - 1], last);
+  }
+  return result;
+}
+
 template <class T>
 T tree_sum(const std::vector<T>& items) {
   return tree(

@@ -98,7 +98,7 @@ IK_FN void ik_reduce_group(const ik_args* a, void* const* ik_arg, long group) {
       gathered = 0;
     }
   }
-  ik_deliver(a, ik_arg, row, span, IK_SPANS, tree.total(a));
+  ik_deliver(a, ik_arg, row, span, IK_SPANS, tree.top ? tree.total(a) : ik_neutral(a));
 }
 
 #endif

@@ -29,8 +29,8 @@ struct ik_tree {
     for (long merged = ++count; !(merged & 1); merged >>= 1) value = ik_combine(a, nodes[--top], value);
     nodes[top++] = value;
   }
+  // Of at least one subtree.
   __attribute__((always_inline)) ik_value total(const ik_args* a) const {
-    if (top == 0) return ik_neutral(a);
     ik_value value = nodes[top - 1];
     for (int k = top - 2; k >= 0; --k) value = ik_combine(a, nodes[k], value);
     return value;

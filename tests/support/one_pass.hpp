@@ -1,0 +1,25 @@
+#pragma once
+
+#include "primitives/scan.hpp"
+#include "support/devices.hpp"
+
+namespace support {
+
+/// OpenCL on a CPU compiles slowly, so it runs a sample of the dtypes that other devices run.
+inline bool compiles_slowly(ik::Device device) { return device.kind() == ik::DeviceKind::opencl && !device.info().is_gpu; }
+
+/// Runs `check`. PoCL starts groups in order on threads of their own, so there it runs once more with the
+/// one-pass kernels, which otherwise only CUDA would test.
+template <class Check>
+void in_each_form(ik::Device device, const Check& check) {
+  check();
+  if (!compiles_slowly(device) || device.info().platform != "Portable Computing Language") return;
+  SCOPED_TRACE("in one pass");
+  const struct Guard {
+    Guard() { ik::primitives::groups_may_wait_on_opencl = true; }
+    ~Guard() { ik::primitives::groups_may_wait_on_opencl = false; }
+  } guard;
+  check();
+}
+
+}  // namespace support
