@@ -140,6 +140,48 @@ void add_draws(const Data& d, std::vector<Workload>& list) {
                   [=] { return is_near(ik::sum(d.c), n, 0); }});
 }
 
+void add_scans(const Data& d, std::vector<Workload>& list) {
+  const auto n = double(d.n);
+  // Where the length is a power of two, the last prefix is the reduction's tree.
+  for (const auto& [name, shape, axis] : {std::tuple{"cumulative sum", ik::Shape{1, -1}, 1},
+                                          {"cumulative columns", ik::Shape{-1, 4096}, 0},
+                                          {"cumulative short rows", ik::Shape{-1, 64}, 1}}) {
+    const ik::Array from = d.a.reshape(shape), to = d.c.reshape(shape);
+    list.push_back({name, 8 * n, [=, axis = axis] { ik::cumsum(from, axis, {}, to); },
+                    [=, axis = axis] {
+                      return ik::all(ik::moveaxis(to, axis, 0)[-1] == ik::sum(from, axis)).item<bool>();
+                    }});
+  }
+  const auto out = std::make_shared<ik::Array>();
+  list.push_back({"copy_if", 6 * n, [=] { *out = {}, *out = ik::copy_if(d.a, d.a < 0.5); },
+                  [=] { return is_near(ik::sum(std::exchange(*out, {})), n, 0.125); }});
+}
+
+bool ascends(const ik::Array& rows) {
+  return ik::all(rows(ik::ellipsis, Slice{0, -1}) <= rows(ik::ellipsis, Slice{1})).item<bool>();
+}
+
+void add_sorts(const Data& d, std::vector<Workload>& list) {
+  const auto out = std::make_shared<ik::Array>();
+  const auto bytes = double(d.keys.nbytes());
+  const ik::Array reals = d.a[Slice{0, d.keys.size()}];
+  for (const auto& [name, keys] :
+       {std::pair{"sort", d.keys}, {"sort small keys", d.small_keys}, {"sort reals", reals}}) {
+    list.push_back({name, 2 * bytes, [=, keys = keys] { *out = {}, *out = ik::sort(keys); },
+                    [=, keys = keys] {
+                      const auto total = [](const ik::Array& a) {
+                        return ik::sum(a.view(ik::uint32)).item<std::uint64_t>();
+                      };
+                      return total(*out) == total(keys) && ascends(std::exchange(*out, {}));
+                    }});
+  }
+  list.push_back({"argsort", 3 * bytes, [=] { *out = {}, *out = ik::argsort(d.keys); },
+                  [=] { return ascends(ik::eval(d.keys[std::exchange(*out, {})])); }});
+  const ik::Array rows = reals.reshape({-1, 256});
+  list.push_back({"sort rows", 4 * bytes, [=] { *out = {}, *out = ik::sort_with_indices(rows).indices; },
+                  [=] { return ascends(ik::eval(ik::take_along_axis(rows, std::exchange(*out, {}), 1))); }});
+}
+
 }  // namespace
 
 std::vector<Workload> workloads(const Data& data) {
@@ -147,6 +189,8 @@ std::vector<Workload> workloads(const Data& data) {
   add_maps(data, list);
   add_reductions(data, list);
   add_draws(data, list);
+  add_scans(data, list);
+  add_sorts(data, list);
   return list;
 }
 

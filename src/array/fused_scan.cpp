@@ -8,7 +8,8 @@ namespace isokern::detail {
 void run_fused_scan(const Lowering& lowering, const FusedScanText& text, primitives::Operands operands,
                     runtime::Context& context, const Shape& shape, primitives::AxisMask along) {
   static auto* const scanners = new LruCache<primitives::Scanner>(256);
-  const std::string key = cat(text.item.id(), text.arguments, ';', text.input, ';', text.combine, ';', text.output, ';', lowering.key());
+  const std::string key = cat(text.item.id(), text.arguments, ';', text.input, ';', text.combine, ';',
+                              text.output, ';', lowering.key());
   const auto scanner = scanners->get(key, [&] {
     const std::string statements = lowering.statements_text();
     codegen::KernelText whole{.arguments = cat(lowering.arguments_text(), ", ", text.arguments),
@@ -19,9 +20,12 @@ void run_fused_scan(const Lowering& lowering, const FusedScanText& text, primiti
                               .dtypes = lowering.struct_dtypes(),
                               .language = Language::opencl};
     whole.dtypes.push_back(text.item);
-    return std::shared_ptr<primitives::Scanner>(new primitives::Scanner{
-        {text.name, std::move(whole)},
-        {.item = text.item, .node = text.item, .input_returns = true, .vector_operator = text.vector_operator}});
+    return std::shared_ptr<primitives::Scanner>(
+        new primitives::Scanner{{text.name, std::move(whole)},
+                                {.item = text.item,
+                                 .node = text.item,
+                                 .input_returns = true,
+                                 .vector_operator = text.vector_operator}});
   });
   primitives::OperandList all = lowering.operands();
   all.append(operands.data(), operands.size());

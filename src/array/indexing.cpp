@@ -205,7 +205,8 @@ std::vector<Index> along(std::size_t axis, const Array& indices) {
 
 Array Array::at(ListOf<Index> index) const {
   // A whole mask needs no positions.
-  if (index.size() == 1 && is_mask(index[0]) && std::get<Array>(index[0]).shape() == shape()) return copy_if(*this, std::get<Array>(index[0]));
+  if (index.size() == 1 && is_mask(index[0]) && std::get<Array>(index[0]).shape() == shape())
+    return copy_if(*this, std::get<Array>(index[0]));
   return Selection(*this, index).read();
 }
 

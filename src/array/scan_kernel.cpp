@@ -37,7 +37,8 @@ primitives::Scanner scanner_of(const Definition& definition) {
   if (!is_blank(definition.is_segment_start_expr)) {
     text.dtypes.push_back(spec.node = codegen::with_segment_flag(dtype));
     text.snippets.push_back({"is_segment_start_expr", definition.is_segment_start_expr});
-  } else if ((combine == "a+b" || combine == "a*b") && (dtype.is_real() || dtype.is_integer()) && dtype.size() >= 4) {
+  } else if ((combine == "a+b" || combine == "a*b") && (dtype.is_real() || dtype.is_integer()) &&
+             dtype.size() >= 4) {
     spec.vector_operator = combine;
   }
   return {{definition.name, std::move(text)}, spec};
@@ -47,7 +48,8 @@ primitives::Scanner scanner_of(const Definition& definition) {
 // first stores the input in them, and the second scans that.
 Definition with_stored_input(Definition definition) {
   std::string& arguments = definition.arguments;
-  arguments = detail::with_arguments(arguments, cat(definition.dtype.c_name(), " *isokern_input, uchar *isokern_starts"));
+  arguments = detail::with_arguments(
+      arguments, cat(definition.dtype.c_name(), " *isokern_input, uchar *isokern_starts"));
   definition.input_expr = "isokern_input[i]";
   if (!is_blank(definition.is_segment_start_expr)) definition.is_segment_start_expr = "isokern_starts[i]";
   return definition;
@@ -72,7 +74,8 @@ struct ScanKernel::State {
   // The input has effects, or reads an array that other items' outputs may write.
   bool must_store(runtime::Context& context) const {
     const std::vector<codegen::Parameter>& whole = direct.family.translation(context).parameters;
-    if (std::none_of(whole.begin(), whole.end(), [](const auto& parameter) { return parameter.written; })) return false;
+    if (std::none_of(whole.begin(), whole.end(), [](const auto& parameter) { return parameter.written; }))
+      return false;
     const std::vector<codegen::Parameter>& input = storer.translation(context).parameters;
     for (std::size_t k = 0; k < whole.size(); ++k) {
       if (input[k].written || (input[k].used && whole[k].written && !whole[k].item_only)) return true;
@@ -87,8 +90,10 @@ struct ScanKernel::State {
     if (options.size) call_options.range = Range{0, *options.size};
     std::optional<KernelCall> call(std::in_place, direct.family, arguments, call_options);
     runtime::Context& context = call->context();
-    if (!direct.spec.has_neutral && codegen::mentions(direct.family.translation(context).snippets[ScanSpec::output], "prev_item")) {
-      throw ValueError(cat("kernel '", direct.family.name(), "' uses prev_item, so it needs a neutral element for the first item"));
+    if (!direct.spec.has_neutral &&
+        codegen::mentions(direct.family.translation(context).snippets[ScanSpec::output], "prev_item")) {
+      throw ValueError(cat("kernel '", direct.family.name(),
+                           "' uses prev_item, so it needs a neutral element for the first item"));
     }
     const primitives::Scanner* scanner = &direct;
     std::vector<Argument> extended;
@@ -118,10 +123,13 @@ ScanKernel::ScanKernel(Definition definition) {
   require(definition.input_expr, "an input_expr, such as \"x[i]\"");
   require(definition.scan_expr, "a scan_expr, such as \"a + b\"");
   require(definition.output_statement, "an output_statement, such as \"out[i] = item\"");
-  state_.reset(new State{scanner_of(definition), storer_of(definition), scanner_of(with_stored_input(definition))});
+  state_.reset(
+      new State{scanner_of(definition), storer_of(definition), scanner_of(with_stored_input(definition))});
 }
 
-void ScanKernel::run(ListOf<Argument> arguments, const ScanOptions& options) const { state_->run(arguments, options, nullptr); }
+void ScanKernel::run(ListOf<Argument> arguments, const ScanOptions& options) const {
+  state_->run(arguments, options, nullptr);
+}
 
 std::string ScanKernel::source(ListOf<Argument> arguments, const ScanOptions& options) const {
   std::string text;

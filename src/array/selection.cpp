@@ -30,7 +30,8 @@ Array as_mask(const char* name, const Array& a, const Array& condition) {
 
 // Counting first costs a second reading of the condition, but no memory beyond the result. The result's
 // first `lead` items are left for the caller.
-Partition split(const char* name, const Array& a, const Array& condition, bool keeps_rejected, std::int64_t lead = 0) {
+Partition split(const char* name, const Array& a, const Array& condition, bool keeps_rejected,
+                std::int64_t lead = 0) {
   const Array mask = as_mask(name, a, condition);
   Expression expression(name);
   NodePtr test, value;
@@ -48,8 +49,13 @@ Partition split(const char* name, const Array& a, const Array& condition, bool k
     Lowering lowering;
     const std::string chosen = Lowering::value_name(lowering.add(*test)) + " != 0";
     const std::string item = Lowering::value_name(lowering.add(*value)), type = type_text(a.dtype());
-    FusedScanText text{name, a.size() <= UINT32_MAX ? uint32 : int64, cat(type, " *selected"), chosen, "a + b",
-                       cat("if (", chosen, ") selected[item - 1] = ", item, ";"), "a + b"};
+    FusedScanText text{name,
+                       a.size() <= UINT32_MAX ? uint32 : int64,
+                       cat(type, " *selected"),
+                       chosen,
+                       "a + b",
+                       cat("if (", chosen, ") selected[item - 1] = ", item, ";"),
+                       "a + b"};
     const Layout after_lead = Layout::contiguous({count}, lead), index = Layout::contiguous(a.shape());
     primitives::OperandList operands;
     operands.push_back({Operand::Source::pointer, selected.buffer.get(), &after_lead});
@@ -59,14 +65,17 @@ Partition split(const char* name, const Array& a, const Array& condition, bool k
       operands.push_back(Operand::pointer(rejected));
     }
     operands.push_back(keeps_rejected ? Operand::index(index) : Operand());
-    run_fused_scan(lowering, text, {operands.data(), operands.size()}, context, a.shape(), ~primitives::AxisMask());
+    run_fused_scan(lowering, text, {operands.data(), operands.size()}, context, a.shape(),
+                   ~primitives::AxisMask());
   }
   return {array_of(std::move(selected)), keeps_rejected ? array_of(std::move(rejected)) : Array()};
 }
 
 }  // namespace
 
-Array copy_if(const Array& a, const Array& condition) { return split("copy_if", a, condition, false).selected; }
+Array copy_if(const Array& a, const Array& condition) {
+  return split("copy_if", a, condition, false).selected;
+}
 
 Partition partition(const Array& a, const Array& condition) { return split("partition", a, condition, true); }
 
@@ -86,7 +95,8 @@ std::vector<Array> nonzero(const Array& a) {
 Array unique(const Array& a) { return unique_consecutive(sort(a, std::nullopt)); }
 
 Array unique_consecutive(const Array& a) {
-  if (!a.dtype().is_number()) throw TypeError(cat("unique_consecutive is not defined for ", a.dtype().name()));
+  if (!a.dtype().is_number())
+    throw TypeError(cat("unique_consecutive is not defined for ", a.dtype().name()));
   const Array items = eval(a.ravel());
   if (items.size() < 2) return items.copy();
   const Array later = items[Slice{1}], earlier = items[Slice{0, -1}];

@@ -53,7 +53,8 @@ class Rows {
 
 // One array of plain words travels with the keys. Others are gathered afterwards, by indices that did.
 SortedByKey sort_along(Rows& rows, primitives::SortJob job, ListOf<Array> values) {
-  const bool travels = values.size() == 1 && values[0].dtype().size() <= 8 && std::has_single_bit(values[0].dtype().size());
+  const bool travels =
+      values.size() == 1 && values[0].dtype().size() <= 8 && std::has_single_bit(values[0].dtype().size());
   const bool wants_keys = job.wants_keys;
   if (travels) job.values = rows.take(values[0]);
   job.numbers = !travels && !values.empty();
@@ -65,7 +66,8 @@ SortedByKey sort_along(Rows& rows, primitives::SortJob job, ListOf<Array> values
     sorted.values.push_back(rows.restore(std::move(result.values)));
   } else if (!values.empty()) {
     const Array indices = array_of(std::move(result.values));
-    for (const Array& array : values) sorted.values.push_back(rows.restore(eval(take_along_axis(rows.arranged(array), indices, -1))));
+    for (const Array& array : values)
+      sorted.values.push_back(rows.restore(eval(take_along_axis(rows.arranged(array), indices, -1))));
   }
   return sorted;
 }
@@ -80,25 +82,30 @@ Array sort(const Array& a, std::optional<std::int64_t> axis, bool descending) {
 
 Array argsort(const Array& a, std::optional<std::int64_t> axis, bool descending) {
   Rows rows("argsort", a, axis);
-  View indices = primitives::sort({.keys = rows.take(a), .numbers = true, .descending = descending, .wants_keys = false}).values;
+  View indices =
+      primitives::sort({.keys = rows.take(a), .numbers = true, .descending = descending, .wants_keys = false})
+          .values;
   return rows.restore_indices(std::move(indices));
 }
 
 SortedWithIndices sort_with_indices(const Array& a, std::optional<std::int64_t> axis, bool descending) {
   Rows rows("sort_with_indices", a, axis);
-  primitives::SortResult result = primitives::sort({.keys = rows.take(a), .numbers = true, .descending = descending});
+  primitives::SortResult result =
+      primitives::sort({.keys = rows.take(a), .numbers = true, .descending = descending});
   return {rows.restore(std::move(result.keys)), rows.restore_indices(std::move(result.values))};
 }
 
-SortedByKey sort_by_key(const Array& keys, ListOf<Array> values, std::optional<std::int64_t> axis, bool descending) {
+SortedByKey sort_by_key(const Array& keys, ListOf<Array> values, std::optional<std::int64_t> axis,
+                        bool descending) {
   Rows rows("sort_by_key", keys, axis);
   for (std::size_t k = 0; k < values.size(); ++k) {
     if (values[k].shape() != keys.shape()) {
-      throw ValueError(cat("sort_by_key: the keys have shape ", to_string(keys.shape()), ", but values[", k, "] has ", to_string(values[k].shape())));
+      throw ValueError(cat("sort_by_key: the keys have shape ", to_string(keys.shape()), ", but values[", k,
+                           "] has ", to_string(values[k].shape())));
     }
     if (values[k].device() != keys.device()) {
-      throw ValueError(cat("sort_by_key: the arrays are on different devices, ", keys.device().name(), " and ",
-                           values[k].device().name(), "; move one with to_device"));
+      throw ValueError(cat("sort_by_key: the arrays are on different devices, ", keys.device().name(),
+                           " and ", values[k].device().name(), "; move one with to_device"));
     }
   }
   return sort_along(rows, {.keys = rows.take(keys), .descending = descending}, values);
@@ -113,13 +120,16 @@ struct RadixSort::State {
     const std::vector<codegen::Parameter>& parameters = declared.translation(context).parameters;
     std::vector<Array> arrays;
     for (const std::string& name : definition.sorted) {
-      const auto found = std::find_if(parameters.begin(), parameters.end(), [&](const auto& parameter) { return parameter.is_array && parameter.name == name; });
+      const auto found = std::find_if(parameters.begin(), parameters.end(), [&](const auto& parameter) {
+        return parameter.is_array && parameter.name == name;
+      });
       if (found == parameters.end())
-        throw ValueError(cat("kernel '", definition.name, "' is to sort '", name, "', but has no array argument of that name"));
+        throw ValueError(cat("kernel '", definition.name, "' is to sort '", name,
+                             "', but has no array argument of that name"));
       arrays.push_back(*arguments[found - parameters.begin()].array());
       if (arrays.back().size() != arrays[0].size()) {
-        throw ValueError(cat("kernel '", definition.name, "': '", definition.sorted[0], "' has ", arrays[0].size(),
-                             " items, but '", name, "' has ", arrays.back().size()));
+        throw ValueError(cat("kernel '", definition.name, "': '", definition.sorted[0], "' has ",
+                             arrays[0].size(), " items, but '", name, "' has ", arrays.back().size()));
       }
     }
     return arrays;
@@ -132,12 +142,16 @@ RadixSort::RadixSort(Definition definition) {
   if (definition.key_expr.empty()) throw ValueError(about + " needs a key_expr, such as \"x[i]\"");
   if (definition.sorted.empty()) throw ValueError(about + " needs the name of at least one array to sort");
   const auto text = [&](std::string arguments, std::vector<codegen::Snippet> snippets) {
-    return codegen::KernelText{std::move(arguments), definition.preamble, std::move(snippets), definition.options, {}, definition.math, definition.language};
+    return codegen::KernelText{
+        std::move(arguments), definition.preamble, std::move(snippets), definition.options, {},
+        definition.math,      definition.language};
   };
-  state_.reset(new State{definition,
-                         {definition.name, text(definition.arguments, {})},
-                         {definition.name, text(with_arguments(definition.arguments, definition.key_dtype.c_name() + " *isokern_keys"),
-                                                {{"key_expr", cat("isokern_keys[i] = (", definition.key_expr, "\n)")}})}});
+  state_.reset(
+      new State{definition,
+                {definition.name, text(definition.arguments, {})},
+                {definition.name,
+                 text(with_arguments(definition.arguments, definition.key_dtype.c_name() + " *isokern_keys"),
+                      {{"key_expr", cat("isokern_keys[i] = (", definition.key_expr, "\n)")}})}});
 }
 
 std::vector<Array> RadixSort::run(ListOf<Argument> arguments) const {
@@ -146,7 +160,8 @@ std::vector<Array> RadixSort::run(ListOf<Argument> arguments) const {
   const std::vector<Array> arrays = state_->arrays_to_sort(arguments, context);
   const std::int64_t size = arrays[0].size();
   std::vector<Argument> extended(arguments.begin(), arguments.end());
-  const Array* const keys = extended.emplace_back(empty({size}, definition.key_dtype, Device(context))).array();
+  const Array* const keys =
+      extended.emplace_back(empty({size}, definition.key_dtype, Device(context))).array();
   {
     KernelCall call(state_->key_writer, extended, {.range = Range{0, size}});
     primitives::map(state_->key_writer, context, call.operands(), call.shape());

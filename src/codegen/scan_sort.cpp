@@ -19,18 +19,22 @@ std::string assemble(const Translation& translation, const Form& form, Tiling ti
 std::string snippet_functions(const Translation& translation, const Form& form, const ScanSpec& spec) {
   const std::vector<std::string>& snippets = translation.snippets;
   const Local operands[] = {{"ik_item", "a"}, {"ik_item", "b"}, {"bool", "across_seg_boundary"}};
-  const Local prefixes[] = {{"ik_item", "item"}, {"ik_item", "prev_item"}, {"ik_item", "last_item"}, {"long", "N"}};
+  const Local prefixes[] = {
+      {"ik_item", "item"}, {"ik_item", "prev_item"}, {"ik_item", "last_item"}, {"long", "N"}};
   const std::span<const Local> length(prefixes + 3, 1);
   const std::string& input = snippets[ScanSpec::input];
-  return cat(
-      item_function(translation, form, "ik_item", "ik_input_item", spec.input_returns ? input : returning(input), length),
-      value_function(translation, "ik_item", "ik_combine_items", returning(snippets[ScanSpec::combine]), operands),
-      value_function(translation, "ik_item", "ik_neutral_item",
-                     spec.has_neutral ? returning(snippets[ScanSpec::neutral]) : " ik_item ik_unused; return ik_unused; "),
-      item_function(translation, form, "void", "ik_output_item", statements(snippets[ScanSpec::output]), prefixes),
-      spec.is_segmented() ? item_function(translation, form, "bool", "ik_starts_segment",
-                                          returning(snippets[ScanSpec::segment_start]), length)
-                          : "");
+  return cat(item_function(translation, form, "ik_item", "ik_input_item",
+                           spec.input_returns ? input : returning(input), length),
+             value_function(translation, "ik_item", "ik_combine_items",
+                            returning(snippets[ScanSpec::combine]), operands),
+             value_function(translation, "ik_item", "ik_neutral_item",
+                            spec.has_neutral ? returning(snippets[ScanSpec::neutral])
+                                             : " ik_item ik_unused; return ik_unused; "),
+             item_function(translation, form, "void", "ik_output_item",
+                           statements(snippets[ScanSpec::output]), prefixes),
+             spec.is_segmented() ? item_function(translation, form, "bool", "ik_starts_segment",
+                                                 returning(snippets[ScanSpec::segment_start]), length)
+                                 : "");
 }
 
 // An output that indexes arrays as it likes may depend on the order of its items.
@@ -47,7 +51,8 @@ DType with_segment_flag(DType item) {
 
 bool mentions(std::string_view snippet, std::string_view word) {
   const auto is_word_at = [&](std::size_t at) {
-    return at < snippet.size() && (std::isalnum(static_cast<unsigned char>(snippet[at])) || snippet[at] == '_');
+    return at < snippet.size() &&
+           (std::isalnum(static_cast<unsigned char>(snippet[at])) || snippet[at] == '_');
   };
   for (std::size_t at = 0; (at = snippet.find(word, at)) != std::string_view::npos; ++at) {
     if (!is_word_at(at - 1) && !is_word_at(at + word.size())) return true;
@@ -58,15 +63,23 @@ bool mentions(std::string_view snippet, std::string_view word) {
 std::string scan_source(const Translation& translation, const Form& form, const ScanSpec& spec, int kept_rank,
                         ScanTiling tiling, const Target& target) {
   const std::string& output = translation.snippets[ScanSpec::output];
-  std::string text = cat(
-      define("IK_KEPT", kept_rank), define("IK_SEGMENTED", spec.is_segmented()),
-      define("IK_OPERATOR_SEES_SEGMENTS", mentions(translation.snippets[ScanSpec::combine], "across_seg_boundary")),
-      define("IK_NEEDS_PREVIOUS", mentions(output, "prev_item")), define("IK_NEEDS_LAST", mentions(output, "last_item")),
-      define("IK_WRITE_TOTALS", int(ScanPhase::totals)), define("IK_WRITE_LAST", int(ScanPhase::last_item)),
-      define("IK_WRITE_OUTPUT", int(ScanPhase::output)), "typedef ", code_name(spec.item), " ik_item;\ntypedef ",
-      code_name(spec.node), " ik_value;\n", snippet_functions(translation, form, spec), device_text("scan/segments.h"));
+  const std::string fields = spec.is_segmented()
+                                 ? cat("#define IK_VALUE ", code_name(spec.node.fields()[0]),
+                                       "\n#define IK_STARTS ", code_name(spec.node.fields()[1]), "\n")
+                                 : "";
+  std::string text = cat(fields, define("IK_KEPT", kept_rank), define("IK_SEGMENTED", spec.is_segmented()),
+                         define("IK_OPERATOR_SEES_SEGMENTS",
+                                mentions(translation.snippets[ScanSpec::combine], "across_seg_boundary")),
+                         define("IK_NEEDS_PREVIOUS", mentions(output, "prev_item")),
+                         define("IK_NEEDS_LAST", mentions(output, "last_item")),
+                         define("IK_WRITE_TOTALS", int(ScanPhase::totals)),
+                         define("IK_WRITE_LAST", int(ScanPhase::last_item)),
+                         define("IK_WRITE_OUTPUT", int(ScanPhase::output)), "typedef ", code_name(spec.item),
+                         " ik_item;\ntypedef ", code_name(spec.node), " ik_value;\n",
+                         snippet_functions(translation, form, spec), device_text("scan/segments.h"));
   if (target.kind == DeviceKind::cpu) {
-    if (!spec.vector_operator.empty()) text += cat("#define IK_COMBINE_VECTORS(a, b) (", spec.vector_operator, ")\n");
+    if (!spec.vector_operator.empty())
+      text += cat("#define IK_COMBINE_VECTORS(a, b) (", spec.vector_operator, ")\n");
     text += cat("#define IK_EACH_OUTPUT ", writes_freely(translation) ? "\n" : "IK_SIMD_LOOP\n",
                 field_list(spec.node, target), device_text("reduce/cpu_tree.h"), device_text("scan/cpu.h"));
   } else {
@@ -78,17 +91,19 @@ std::string scan_source(const Translation& translation, const Form& form, const 
   return assemble(translation, form, tiling, target, text);
 }
 
-std::string sort_source(const Translation& translation, const Form& form, const SortSpec& spec, SortTiling tiling,
-                        const Target& target) {
+std::string sort_source(const Translation& translation, const Form& form, const SortSpec& spec,
+                        SortTiling tiling, const Target& target) {
   const bool wide = spec.key.size() == 8;
-  const char* skeleton = target.kind == DeviceKind::cpu ? "sort/cpu.h" : spec.rows_only ? "sort/gpu_rows.h" : "sort/gpu.h";
+  const char* skeleton = target.kind == DeviceKind::cpu ? "sort/cpu.h"
+                         : spec.rows_only               ? "sort/gpu_rows.h"
+                                                        : "sort/gpu.h";
   return assemble(translation, form, tiling, target,
                   cat("typedef ", code_name(spec.key), " ik_key;\ntypedef ", wide ? "ulong" : "uint",
-                      " ik_order;\ntypedef ", code_name(spec.value), " ik_value;\n", define("IK_WIDE_KEYS", wide),
-                      define("IK_REAL_KEYS", spec.real_keys), define("IK_CARRIES", spec.carries),
-                      define("IK_ROWS_ONLY", spec.rows_only), define("IK_ONE_PASS", spec.one_pass),
-                      define("IK_RESIDENT", tiling.resident), define("IK_LOOK", tiling.look),
-                      device_text("sort/keys.h"), device_text(skeleton)));
+                      " ik_order;\ntypedef ", code_name(spec.value), " ik_value;\n",
+                      define("IK_WIDE_KEYS", wide), define("IK_REAL_KEYS", spec.real_keys),
+                      define("IK_CARRIES", spec.carries), define("IK_ROWS_ONLY", spec.rows_only),
+                      define("IK_ONE_PASS", spec.one_pass), define("IK_RESIDENT", tiling.resident),
+                      define("IK_LOOK", tiling.look), device_text("sort/keys.h"), device_text(skeleton)));
 }
 
 }  // namespace isokern::codegen

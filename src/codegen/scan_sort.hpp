@@ -52,7 +52,7 @@ struct SortTiling : Tiling {
   int look = 1;      ///< Earlier tiles that a group reads at a time.
 };
 
-std::string sort_source(const Translation& translation, const Form& form, const SortSpec& spec, SortTiling tiling,
-                        const Target& target);
+std::string sort_source(const Translation& translation, const Form& form, const SortSpec& spec,
+                        SortTiling tiling, const Target& target);
 
 }  // namespace isokern::codegen

@@ -14,7 +14,8 @@ using runtime::Buffer;
 
 class Scan {
  public:
-  Scan(const Scanner& scanner, runtime::Context& context, Operands operands, const Shape& shape, AxisMask along)
+  Scan(const Scanner& scanner, runtime::Context& context, Operands operands, const Shape& shape,
+       AxisMask along)
       : scanner_(scanner),
         context_(context),
         translation_(scanner.family.translation(context)),
@@ -28,7 +29,8 @@ class Scan {
         across_(runs_across_rows()) {
     context.is_cpu() ? plan_for_cpu() : plan_for_gpu();
     iteration_.settle(across_ ? kept_ - 1 : iteration_.rank() - 1, run_, 3,
-                      tiling_.one_row + 2 * tiling_.one_pass + 4 * tiling_.depth + 1024 * tiling_.threads + (tiling_.resident << 24));
+                      tiling_.one_row + 2 * tiling_.one_pass + 4 * tiling_.depth + 1024 * tiling_.threads +
+                          (tiling_.resident << 24));
     iteration_.set_n(length_);
   }
 
@@ -38,10 +40,13 @@ class Scan {
 
   void run() {
     if (rows_ == 0 || length_ == 0) return;
-    const auto write = [&](const auto& translation, const auto& target) { return source(translation, target); };
+    const auto write = [&](const auto& translation, const auto& target) {
+      return source(translation, target);
+    };
     const KernelFamily& family = scanner_.family;
-    kernels_ = tiling_.one_pass ? family.variant(context_, iteration_.key(), {"ik_scan", "ik_clear"}, write).data()
-                                : family.variant(context_, iteration_.key(), {"ik_scan"}, write).data();
+    kernels_ = tiling_.one_pass
+                   ? family.variant(context_, iteration_.key(), {"ik_scan", "ik_clear"}, write).data()
+                   : family.variant(context_, iteration_.key(), {"ik_scan"}, write).data();
     if (needs_last_) last_item_.emplace(context_, value_bytes_);
     if (context_.is_cpu()) return run_on_cpu();
     tiling_.one_pass ? run_in_one_pass() : run_in_passes(length_, nullptr);
@@ -55,14 +60,17 @@ class Scan {
   }
 
   void plan_for_cpu() {
-    const std::size_t bytes = across_ ? tuning::cpu_scan_band_bytes : tuning::env("T_SL", tuning::cpu_scan_leaf_bytes);
+    const std::size_t bytes =
+        across_ ? tuning::cpu_scan_band_bytes : tuning::env("T_SL", tuning::cpu_scan_leaf_bytes);
     const std::int64_t least = across_ || value_bytes_ > 128 ? 1 : 256;
     run_ = int(std::clamp<std::int64_t>(power_below(bytes / value_bytes_), least, 1024));
   }
 
   void plan_for_gpu() {
     const runtime::Limits& limits = context_.limits();
-    const std::size_t room = std::min<std::size_t>(limits.local_bytes * 15 / 16, std::max<std::size_t>(tuning::env("T_SB", tuning::gpu_scan_tile_bytes), 2 * value_bytes_));
+    const std::size_t room = std::min<std::size_t>(
+        limits.local_bytes * 15 / 16,
+        std::max<std::size_t>(tuning::env("T_SB", tuning::gpu_scan_tile_bytes), 2 * value_bytes_));
     if (room < 2 * value_bytes_) {
       throw ValueError(cat(scanner_.family.name(), ": items of ", value_bytes_,
                            " bytes are too large for the local memory of ", context_.info().name));
@@ -70,11 +78,15 @@ class Scan {
     const std::int64_t cells = power_below(room / value_bytes_);
     const std::size_t widest = std::max(iteration_.largest_item_bytes(), value_bytes_);
     const bool heavy = translation_.cost > tuning::heavy_cost / 2;
-    run_ = int(std::max<std::int64_t>(power_below(tuning::gpu_scan_run_bytes / widest), iteration_.largest_draw_group()));
+    run_ = int(std::max<std::int64_t>(power_below(tuning::gpu_scan_run_bytes / widest),
+                                      iteration_.largest_draw_group()));
     if (across_ || !context_.info().is_gpu) run_ = 4;
     if (heavy || value_bytes_ > 32) run_ = 1;
-    tiling_.threads = int(std::min(cells / run_, power_below(std::min<std::size_t>(tuning::env("T_ST", tuning::gpu_threads), limits.group_threads))));
-    tiling_.depth = int(std::min<std::int64_t>(cells / run_ / tiling_.threads, heavy ? 1 : tuning::env("T_SD", tuning::gpu_scan_depth)));
+    tiling_.threads = int(std::min(
+        cells / run_,
+        power_below(std::min<std::size_t>(tuning::env("T_ST", tuning::gpu_threads), limits.group_threads))));
+    tiling_.depth = int(std::min<std::int64_t>(cells / run_ / tiling_.threads,
+                                               heavy ? 1 : tuning::env("T_SD", tuning::gpu_scan_depth)));
     tiling_.one_row = !across_ && (rows_ == 1 || 2 * length_ > slots() * run_);
     tiling_.one_pass = tiling_.one_row && groups_may_wait(context_) && !needs_last_ &&
                        value_bytes_ <= tuning::gpu_scan_one_pass_value_bytes;
@@ -87,10 +99,13 @@ class Scan {
   void launch(int entry, std::int64_t groups, const Knobs& knobs, const Buffer* totals, const Buffer* above,
               std::size_t cost = SIZE_MAX) {
     static constexpr runtime::Memory none = nullptr;
-    const runtime::Memory* const buffers[] = {totals ? &totals->memory() : &none, above ? &above->memory() : &none,
+    const runtime::Memory* const buffers[] = {totals ? &totals->memory() : &none,
+                                              above ? &above->memory() : &none,
                                               last_item_ ? &last_item_->memory() : &none};
     iteration_.launch(kernels_[entry],
-                      {.groups = {std::size_t(groups), 1, 1}, .threads = {std::size_t(tiling_.threads), 1, 1}, .cost = cost},
+                      {.groups = {std::size_t(groups), 1, 1},
+                       .threads = {std::size_t(tiling_.threads), 1, 1},
+                       .cost = cost},
                       knobs, buffers);
   }
 
@@ -100,16 +115,18 @@ class Scan {
     // Spans cost a second reading of the input, so rows are cut only when the threads need more pieces.
     std::int64_t span = std::max<std::int64_t>(run_, power_above(length_));
     if (threads > 1 && bands < 2 * threads) {
-      const std::int64_t shortest = std::max<std::int64_t>(1024, 4 * tuning::cpu_piece_cost / item_cost_ / (across_ ? width : 1));
-      span = power_below(std::max(shortest, length_ / divide_up(threads * tuning::cpu_pieces_per_thread, bands)));
+      const std::int64_t shortest =
+          std::max<std::int64_t>(1024, 4 * tuning::cpu_piece_cost / item_cost_ / (across_ ? width : 1));
+      span = power_below(
+          std::max(shortest, length_ / divide_up(threads * tuning::cpu_pieces_per_thread, bands)));
     }
     if (across_) span = std::min(span, tuning::cpu_longest_band_span);
     const std::int64_t spans = divide_up(length_, span);
     const std::size_t cost = saturating_product(rows_ * length_, item_cost_);
     std::optional<Buffer> above;
     const auto pass = [&](ScanPhase phase, std::int64_t groups, bool of_totals) {
-      launch(0, groups, {rows_, length_, spans, span, int(phase), of_totals}, nullptr, above ? &*above : nullptr,
-             of_totals ? rows_ * spans * 8 : cost);
+      launch(0, groups, {rows_, length_, spans, span, int(phase), of_totals}, nullptr,
+             above ? &*above : nullptr, of_totals ? rows_ * spans * 8 : cost);
     };
     if (spans > 1) {
       above.emplace(context_, rows_ * spans * value_bytes_);
@@ -131,13 +148,18 @@ class Scan {
   // Scans the input or, in place, the `totals` of the level below.
   void run_in_passes(std::int64_t length, const Buffer* totals) {
     // Narrower bands keep spans long, and so the totals few.
-    const std::int64_t widest = std::min<std::int64_t>(tuning::gpu_reduce_band, divide_up(slots() * run_, 256));
+    const std::int64_t widest =
+        std::min<std::int64_t>(tuning::gpu_reduce_band, divide_up(slots() * run_, 256));
     const std::int64_t band = across_ ? std::min(widest, power_above(rows_)) : 1;
-    const std::int64_t runs = tiling_.one_row ? slots() : std::min(power_above(divide_up(length, run_)), std::max(slots() / band, 1L));
-    const std::int64_t spans = divide_up(length, runs * run_), groups = divide_up(rows_, slots() / runs) * spans;
+    const std::int64_t runs =
+        tiling_.one_row ? slots()
+                        : std::min(power_above(divide_up(length, run_)), std::max(slots() / band, 1L));
+    const std::int64_t spans = divide_up(length, runs * run_),
+                       groups = divide_up(rows_, slots() / runs) * spans;
     std::optional<Buffer> above;
     const auto pass = [&](ScanPhase phase, std::int64_t count) {
-      launch(0, count, {rows_, length, spans, log2_of(runs), int(phase), totals != nullptr}, totals, above ? &*above : nullptr);
+      launch(0, count, {rows_, length, spans, log2_of(runs), int(phase), totals != nullptr}, totals,
+             above ? &*above : nullptr);
     };
     if (spans > 1) {
       const std::int64_t full_spans = length / (runs * run_);

@@ -23,17 +23,20 @@ DType word_of(std::size_t bytes) { return DType::from_id(uint8.id() + log2_of(st
 const KernelFamily& sorter(DType key, DType value) {
   static auto* const families = new LruCache<KernelFamily>(16);  // Room for all, so none is ever dropped.
   const std::string arguments =
-      cat("const ", key.c_name(), " *keys, ", key.c_name(), " *sorted_keys, const ", value.c_name(), " *values, ",
-          value.c_name(), " *sorted_values, ulong flip, int writes_keys, int numbers");
-  return *families->get(arguments, [&] { return std::make_shared<KernelFamily>("sort", codegen::KernelText{arguments}); });
+      cat("const ", key.c_name(), " *keys, ", key.c_name(), " *sorted_keys, const ", value.c_name(),
+          " *values, ", value.c_name(), " *sorted_values, ulong flip, int writes_keys, int numbers");
+  return *families->get(
+      arguments, [&] { return std::make_shared<KernelFamily>("sort", codegen::KernelText{arguments}); });
 }
 
 void counts_to_starts(const View& counts) {
-  static const auto* const scanner = new Scanner{
-      {"sort offsets",
-       {.arguments = "long *counts",
-        .snippets = {{"input", "counts[i]"}, {"combine", "a + b", false}, {"neutral", "0", false}, {"output", "counts[i] = prev_item"}}}},
-      {.item = int64, .node = int64, .has_neutral = true}};
+  static const auto* const scanner = new Scanner{{"sort offsets",
+                                                  {.arguments = "long *counts",
+                                                   .snippets = {{"input", "counts[i]"},
+                                                                {"combine", "a + b", false},
+                                                                {"neutral", "0", false},
+                                                                {"output", "counts[i] = prev_item"}}}},
+                                                 {.item = int64, .node = int64, .has_neutral = true}};
   const Operand operands[] = {Operand::item(counts), {}};
   scan(*scanner, counts.context(), operands, counts.layout.shape, ~AxisMask());
 }
@@ -52,10 +55,14 @@ class Sort {
     const std::size_t key_bytes = key_dtype_.size();
     const std::uint64_t sign = std::uint64_t(1) << (8 * key_bytes - 1);
     flip_ = (key_dtype_.kind() == DType::Kind::signed_int ? sign : 0) ^ (job.descending ? 2 * sign - 1 : 0);
-    spec_ = {.key = word_of(key_bytes), .real_keys = key_dtype_.is_real(), .carries = job.values || job.numbers};
+    spec_ = {
+        .key = word_of(key_bytes), .real_keys = key_dtype_.is_real(), .carries = job.values || job.numbers};
     spec_.rows_only = length_ <= longest_short_row();
-    spec_.one_pass = !spec_.rows_only && rows_ == 1 && length_ <= longest_one_pass_row && groups_may_wait(context_);
-    value_dtype_ = job.values ? job.values->dtype : numbers_ && (spec_.rows_only || length_ > UINT32_MAX) ? int64 : uint32;
+    spec_.one_pass =
+        !spec_.rows_only && rows_ == 1 && length_ <= longest_one_pass_row && groups_may_wait(context_);
+    value_dtype_ = job.values                                              ? job.values->dtype
+                   : numbers_ && (spec_.rows_only || length_ > UINT32_MAX) ? int64
+                                                                           : uint32;
     spec_.value = word_of(value_dtype_.size());
     tiling_ = tiling_for(context_.limits().nvidia);
     from_ = {std::move(job.keys), job.values ? std::move(*job.values) : View()};
@@ -77,21 +84,31 @@ class Sort {
   std::int64_t longest_short_row() const {
     if (context_.is_cpu()) return tuning::cpu_sort_row_items;
     const std::size_t slot_bytes = key_dtype_.size() == 8 ? 10 : 8;
-    return std::min<std::int64_t>(tuning::env("T_QS", tuning::gpu_sort_row_slots), power_below(context_.limits().local_bytes / slot_bytes));
+    return std::min<std::int64_t>(tuning::env("T_QS", tuning::gpu_sort_row_slots),
+                                  power_below(context_.limits().local_bytes / slot_bytes));
   }
 
   codegen::SortTiling tiling_for(bool nvidia) const {
     if (context_.is_cpu()) return {{1, tuning::cpu_sort_row_items}};
     const runtime::Limits& limits = context_.limits();
     const bool lone = !nvidia && !spec_.rows_only;
-    const int threads = int(std::min<std::size_t>(lone ? tuning::gpu_sort_lone_threads : tuning::env(spec_.rows_only ? "T_QT" : "T_OT", tuning::gpu_threads), limits.group_threads));
-    if (spec_.rows_only) return {{int(power_below(threads)), int(longest_short_row() / power_below(threads))}};
+    const int threads =
+        int(std::min<std::size_t>(lone ? tuning::gpu_sort_lone_threads
+                                       : tuning::env(spec_.rows_only ? "T_QT" : "T_OT", tuning::gpu_threads),
+                                  limits.group_threads));
+    if (spec_.rows_only)
+      return {{int(power_below(threads)), int(longest_short_row() / power_below(threads))}};
     const std::size_t counters = (lone ? 2 * threads : threads / 8) * radix, others = 16 * radix;
-    const std::size_t room = std::min<std::size_t>(tuning::env("T_OB", tuning::gpu_sort_tile_bytes), limits.local_bytes - counters - others);
+    const std::size_t room = std::min<std::size_t>(tuning::env("T_OB", tuning::gpu_sort_tile_bytes),
+                                                   limits.local_bytes - counters - others);
     const std::size_t item_bytes = key_dtype_.size() + (spec_.carries ? value_dtype_.size() : 0);
-    const std::size_t registers = divide_up(key_dtype_.size(), 4) + (spec_.carries ? divide_up(value_dtype_.size(), 4) : 0);
-    const std::size_t deepest = lone ? tuning::gpu_sort_lone_depth : tuning::env("T_OD", tuning::gpu_sort_depth) / registers;
-    return {{threads, int(std::min(deepest, room / item_bytes / threads))}, tuning::env("T_OR", tuning::gpu_sort_resident), tuning::env("T_OL", tuning::gpu_sort_look)};
+    const std::size_t registers =
+        divide_up(key_dtype_.size(), 4) + (spec_.carries ? divide_up(value_dtype_.size(), 4) : 0);
+    const std::size_t deepest =
+        lone ? tuning::gpu_sort_lone_depth : tuning::env("T_OD", tuning::gpu_sort_depth) / registers;
+    return {{threads, int(std::min(deepest, room / item_bytes / threads))},
+            tuning::env("T_OR", tuning::gpu_sort_resident),
+            tuning::env("T_OL", tuning::gpu_sort_look)};
   }
 
   void prepare_target(bool with_keys) {
@@ -110,12 +127,18 @@ class Sort {
     }
   }
 
-  void launch(int entry, std::int64_t groups, const Knobs& knobs, const Buffer* first = nullptr, const Buffer* second = nullptr) {
+  void launch(int entry, std::int64_t groups, const Knobs& knobs, const Buffer* first = nullptr,
+              const Buffer* second = nullptr) {
     // What this launch does not use still needs an address.
     const auto pointer = [&](const View& view) { return Operand::pointer(view.buffer ? view : from_.keys); };
-    const Operand operands[] = {pointer(from_.keys), pointer(to_.keys),
-                                spec_.carries ? pointer(from_.values) : Operand(), spec_.carries ? pointer(to_.values) : Operand(),
-                                Operand::scalar(&flip_), Operand::scalar(&writes_keys_), Operand::scalar(&numbers_), {}};
+    const Operand operands[] = {pointer(from_.keys),
+                                pointer(to_.keys),
+                                spec_.carries ? pointer(from_.values) : Operand(),
+                                spec_.carries ? pointer(to_.values) : Operand(),
+                                Operand::scalar(&flip_),
+                                Operand::scalar(&writes_keys_),
+                                Operand::scalar(&numbers_),
+                                {}};
     const KernelFamily& family = sorter(spec_.key, spec_.value);
     Iteration iteration(context_, family.translation(context_), operands, {});
     iteration.settle(0, 1, 2, spec_.real_keys + 2 * spec_.rows_only + 4 * spec_.one_pass);
@@ -123,10 +146,13 @@ class Sort {
       return codegen::sort_source(translation, iteration.form(), spec_, tiling_for(target.nvidia), target);
     };
     const auto& kernels = spec_.rows_only ? family.variant(context_, iteration.key(), {"ik_sort_rows"}, write)
-                                          : family.variant(context_, iteration.key(), {"ik_survey", "ik_prepare", "ik_scatter"}, write);
-    const runtime::Memory* const buffers[] = {&(first ? *first : *from_.keys.buffer).memory(), &(second ? *second : *from_.keys.buffer).memory()};
+                                          : family.variant(context_, iteration.key(),
+                                                           {"ik_survey", "ik_prepare", "ik_scatter"}, write);
+    const runtime::Memory* const buffers[] = {&(first ? *first : *from_.keys.buffer).memory(),
+                                              &(second ? *second : *from_.keys.buffer).memory()};
     iteration.launch(kernels[entry],
-                     {.groups = {std::size_t(groups), 1, 1}, .threads = {std::size_t(tiling_.threads), 1, 1},
+                     {.groups = {std::size_t(groups), 1, 1},
+                      .threads = {std::size_t(tiling_.threads), 1, 1},
                       .cost = saturating_product(items_, spec_.rows_only ? 32 : 4)},
                      knobs, buffers);
   }
@@ -135,17 +161,20 @@ class Sort {
 
   void sort_short_rows() {
     const std::int64_t padded = std::max<std::int64_t>(8, power_above(length_));
-    launch(0, context_.is_cpu() ? rows_ : divide_up(rows_, tile() / padded), {rows_, length_, 0, 0, log2_of(padded)});
+    launch(0, context_.is_cpu() ? rows_ : divide_up(rows_, tile() / padded),
+           {rows_, length_, 0, 0, log2_of(padded)});
   }
 
   std::int64_t survey_span() const {
-    const std::int64_t groups = context_.is_cpu() ? tuning::cpu_sort_spans_per_thread * cpu_threads() : 16 * context_.limits().compute_units;
+    const std::int64_t groups = context_.is_cpu() ? tuning::cpu_sort_spans_per_thread * cpu_threads()
+                                                  : 16 * context_.limits().compute_units;
     return divide_up(items_, groups * 4096) * 4096;
   }
 
   // Runs `before(shift)` and a pass for each digit. With none, one pass still copies.
   template <class Before>
-  void run_passes(Shape shifts, std::int64_t spans, std::int64_t span, const Buffer* starts, const Buffer& shares, const Before& before) {
+  void run_passes(Shape shifts, std::int64_t spans, std::int64_t span, const Buffer* starts,
+                  const Buffer& shares, const Before& before) {
     if (shifts.empty()) shifts.push_back(0);
     for (std::size_t pass = 0; pass < shifts.size(); ++pass) {
       const Knobs knobs = {rows_, length_, spans, span, shifts[pass]};
@@ -169,7 +198,8 @@ class Sort {
     starts.download(counts.data(), 0, starts.bytes());
     Shape shifts;
     for (auto place = counts.begin(); place != counts.end(); place += radix) {
-      if (*std::max_element(place, place + radix) < length_) shifts.push_back((place - counts.begin()) / radix * 8);
+      if (*std::max_element(place, place + radix) < length_)
+        shifts.push_back((place - counts.begin()) / radix * 8);
       std::uint32_t start = 0;
       for (std::uint32_t& count : std::span(place, radix)) start += std::exchange(count, start);
     }
@@ -194,8 +224,11 @@ class Sort {
 
   void sort_by_counting() {
     const std::int64_t span =
-        context_.is_cpu() ? std::clamp(divide_up(items_, tuning::cpu_sort_spans_per_thread * cpu_threads()), tuning::cpu_sort_shortest_span, tuning::cpu_sort_longest_span)
-                          : tile() * std::clamp<std::int64_t>(items_ / tile() / (16 * context_.limits().compute_units), 1, tuning::env("T_OS", tuning::gpu_sort_span_tiles));
+        context_.is_cpu()
+            ? std::clamp(divide_up(items_, tuning::cpu_sort_spans_per_thread * cpu_threads()),
+                         tuning::cpu_sort_shortest_span, tuning::cpu_sort_longest_span)
+            : tile() * std::clamp<std::int64_t>(items_ / tile() / (16 * context_.limits().compute_units), 1,
+                                                tuning::env("T_OS", tuning::gpu_sort_span_tiles));
     const std::int64_t spans = divide_up(length_, span);
     const View counts = View::allocate(context_, int64, {rows_ * radix * spans});
     run_passes(varying_digits(), spans, span, nullptr, *counts.buffer, [&](const Knobs& knobs) {

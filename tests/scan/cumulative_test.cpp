@@ -37,7 +37,8 @@ TEST_P(Cumulative, AlongRows) {
 TEST_P(Cumulative, AlongColumns) {
   for (const auto& [length, columns] : {std::pair{2, 1500}, {300, 77}, {1025, 33}, {70001, 5}}) {
     const std::vector<float> x = noise(length * columns);
-    EXPECT_ITEMS(ik::cumsum(ik::asarray(x).reshape({length, columns}), 0), sums_along(x, length, columns)) << length;
+    EXPECT_ITEMS(ik::cumsum(ik::asarray(x).reshape({length, columns}), 0), sums_along(x, length, columns))
+        << length;
   }
 }
 
@@ -73,10 +74,13 @@ TEST_P(Cumulative, WithoutScratchTheInputIsUnchanged) {
 
 TEST_P(Cumulative, DtypesOverlapAndEdges) {
   if (support::compiles_slowly(device())) GTEST_SKIP();
-  EXPECT_ITEMS(ik::cumsum(ik::asarray<std::int8_t>({100, 100, -1})), std::vector<std::int64_t>{100, 200, 199});
-  EXPECT_ITEMS(ik::cumsum(ik::asarray(std::vector<std::uint8_t>(70001, 1)), 0, ik::uint8)[Slice{-1}], std::vector<std::uint8_t>{70001 % 256});
+  EXPECT_ITEMS(ik::cumsum(ik::asarray<std::int8_t>({100, 100, -1})),
+               std::vector<std::int64_t>{100, 200, 199});
+  EXPECT_ITEMS(ik::cumsum(ik::asarray(std::vector<std::uint8_t>(70001, 1)), 0, ik::uint8)[Slice{-1}],
+               std::vector<std::uint8_t>{70001 % 256});
   using Complex = std::complex<double>;
-  EXPECT_ITEMS(ik::cumprod(ik::asarray<Complex>({{1, 2}, {3, -1}, {0, 2}})), std::vector<Complex>{{1, 2}, {5, 5}, {-10, 10}});
+  EXPECT_ITEMS(ik::cumprod(ik::asarray<Complex>({{1, 2}, {3, -1}, {0, 2}})),
+               std::vector<Complex>{{1, 2}, {5, 5}, {-10, 10}});
   EXPECT_ITEMS(ik::cumsum(ik::asarray({-0.F, -0.F, 1.F})), std::vector{-0.F, -0.F, 1.F});
   EXPECT_EQ(ik::cumsum(ik::empty({0, 3}, ik::float32), 0).shape(), (ik::Shape{0, 3}));
 
@@ -96,7 +100,8 @@ TEST_P(Selection, KeepsOrder) {
     std::vector<float> items = noise(n);
     const ik::Array x = ik::asarray(items);
     const ik::Partition parts = ik::partition(x, x > 0.1);
-    const auto middle = std::stable_partition(items.begin(), items.end(), [](float item) { return item > 0.1F; });
+    const auto middle =
+        std::stable_partition(items.begin(), items.end(), [](float item) { return item > 0.1F; });
     EXPECT_ITEMS(parts.selected, std::vector(items.begin(), middle)) << n;
     EXPECT_ITEMS(parts.rejected, std::vector(middle, items.end())) << n;
     if (support::compiles_slowly(device())) continue;

@@ -21,7 +21,14 @@ DEVICE_SUITE(HugeSort);
 template <class T>
 std::vector<T> keys_of(std::size_t count, std::uint64_t mask = ~0ULL) {
   using Limits = std::numeric_limits<T>;
-  const T special[] = {0, T(-0.0), Limits::max(), Limits::lowest(), Limits::infinity(), T(-Limits::infinity()), Limits::quiet_NaN(), T(-Limits::quiet_NaN())};
+  const T special[] = {0,
+                       T(-0.0),
+                       Limits::max(),
+                       Limits::lowest(),
+                       Limits::infinity(),
+                       T(-Limits::infinity()),
+                       Limits::quiet_NaN(),
+                       T(-Limits::quiet_NaN())};
   std::mt19937_64 random(count);
   std::vector<T> keys(count);
   for (std::size_t k = 0; k < count; ++k) {
@@ -78,13 +85,16 @@ void check_with_indices(std::initializer_list<std::pair<int, int>> shapes) {
 }
 
 TEST_P(Sort, ShortRowsOfAnyLength) {
-  const auto shapes = {std::pair{1, 1}, {700, 2}, {600, 7}, {9, 9}, {130, 33}, {50, 100}, {17, 256}, {9, 257}, {3, 2049}, {2, 4096}};
+  const auto shapes = {std::pair{1, 1}, {700, 2},  {600, 7}, {9, 9},    {130, 33},
+                       {50, 100},       {17, 256}, {9, 257}, {3, 2049}, {2, 4096}};
   check_with_indices<float>(shapes);
   check_with_indices<std::int64_t>(shapes);
 }
 
 TEST_P(Sort, LongRows) {
-  support::in_each_form(device(), [] { check_with_indices<float>({{1, 4097}, {1, 8192}, {1, 70001}, {3, 9001}}); });
+  support::in_each_form(device(), [] {
+    check_with_indices<float>({{1, 4097}, {1, 8192}, {1, 70001}, {3, 9001}});
+  });
 }
 
 TEST_P(Sort, OtherDtypes) {
@@ -137,7 +147,11 @@ TEST_P(Sort, CarriesArrays) {
   EXPECT_TRUE(same_bytes(one.keys, taken(keys, order, n)));
   EXPECT_ITEMS(one.values[0], taken(tags, order, n));
 
-  const ik::RadixSort by_size({.key_dtype = ik::float32, .arguments = "const double *w, int *tag, int m", .key_expr = "tag[i] % m - 50", .sorted = {"tag", "w"}, .descending = true});
+  const ik::RadixSort by_size({.key_dtype = ik::float32,
+                               .arguments = "const double *w, int *tag, int m",
+                               .key_expr = "tag[i] % m - 50",
+                               .sorted = {"tag", "w"},
+                               .descending = true});
   std::vector<int> made(n);
   for (std::int64_t k = 0; k < n; ++k) made[k] = tags[k] % 1000;
   const std::vector<ik::Array> both = by_size(ik::asarray(weights), tagged, 1000);
@@ -163,7 +177,8 @@ TEST(SortOnCpu, BadInput) {
   EXPECT_THROW(ik::sort(x, 1), ik::AxisError);
   EXPECT_CONTAINS(message_of<ik::TypeError>([&] { ik::argsort(x.astype(ik::complex64)); }), "complex64");
   EXPECT_CONTAINS(message_of<ik::ValueError>([&] { ik::sort_by_key(x, {x, y}); }), "values[1] has (2,)");
-  ik::RadixSort::Definition definition{.arguments = "int *x, int *y", .key_expr = "x[i]", .sorted = {"x", "y"}};
+  ik::RadixSort::Definition definition{
+      .arguments = "int *x, int *y", .key_expr = "x[i]", .sorted = {"x", "y"}};
   EXPECT_CONTAINS(message_of<ik::ValueError>([&] { ik::RadixSort{definition}(x, y); }), "'y' has 2");
   EXPECT_CONTAINS(message_of<ik::TypeError>([&] { ik::RadixSort{definition}(x); }), "takes 2 arguments");
   definition.sorted = {"z"};
@@ -174,7 +189,8 @@ TEST_P(HugeSort, BytesPast2To32) {
   if (ik::setting("ISOKERN_TEST_HUGE") != "1") GTEST_SKIP();
   const std::int64_t each = (1 << 24) + 1, n = 256 * each;
   const ik::Array sorted = ik::sort((ik::arange(n) * 77).astype(ik::uint8));
-  EXPECT_TRUE(ik::all(sorted.reshape({256, each}) == ik::arange(256, ik::uint8).reshape({256, 1})).item<bool>());
+  EXPECT_TRUE(
+      ik::all(sorted.reshape({256, each}) == ik::arange(256, ik::uint8).reshape({256, 1})).item<bool>());
 }
 
 }  // namespace

@@ -6,7 +6,9 @@
 namespace support {
 
 /// OpenCL on a CPU compiles slowly, so it runs a sample of the dtypes that other devices run.
-inline bool compiles_slowly(ik::Device device) { return device.kind() == ik::DeviceKind::opencl && !device.info().is_gpu; }
+inline bool compiles_slowly(ik::Device device) {
+  return device.kind() == ik::DeviceKind::opencl && !device.info().is_gpu;
+}
 
 /// Runs `check`. PoCL starts groups in order on threads of their own, so there it runs once more with the
 /// one-pass kernels, which otherwise only CUDA would test.

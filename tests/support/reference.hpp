@@ -25,7 +25,8 @@ std::vector<T> prefixes(const std::vector<T>& items, const Combine& combine) {
   std::vector<T> result(items.size());
   for (std::int64_t k = 1; k <= std::int64_t(items.size()); ++k) {
     const std::int64_t low = k & -k;
-    const T last = tree(low, [&](std::int64_t j) { return items[j]; }, combine, k - low);
+    const T last = tree(
+        low, [&](std::int64_t j) { return items[j]; }, combine, k - low);
     result[k - 1] = low == k ? last : combine(result[k - low - 1], last);
   }
   return result;

@@ -21,7 +21,8 @@ struct ik_prefixes {
   __attribute__((always_inline)) ik_value push(const ik_args* a, ik_value value) {
     tree.push(a, value);
     const int top = tree.top;
-    return prefixes[top] = starts && top == 1 ? tree.nodes[0] : ik_combine(a, prefixes[top - 1], tree.nodes[top - 1]);
+    return prefixes[top] =
+               starts && top == 1 ? tree.nodes[0] : ik_combine(a, prefixes[top - 1], tree.nodes[top - 1]);
   }
 };
 
@@ -58,17 +59,21 @@ IK_FN void ik_join(const ik_args* a, ik_band& out, const ik_band& left, const ik
 // Only cumsum and cumprod have rows, so nothing here needs prev_item or last_item.
 IK_FN void ik_scan_group(const ik_args* a, void* const* ik_arg, long group) {
   const long width = a->v.extent[IK_FAST], bands = (width + IK_BAND - 1) / IK_BAND;
-  const long column = group % bands * IK_BAND, span = group / bands % IK_SPANS, row = group / bands / IK_SPANS * width + column;
-  const long count = ik_fewer(IK_BAND, width - column), first = span * IK_SPAN, length = ik_fewer(IK_SPAN, IK_LENGTH - first);
+  const long column = group % bands * IK_BAND, span = group / bands % IK_SPANS,
+             row = group / bands / IK_SPANS * width + column;
+  const long count = ik_fewer(IK_BAND, width - column), first = span * IK_SPAN,
+             length = ik_fewer(IK_SPAN, IK_LENGTH - first);
   if (IK_PHASE == IK_WRITE_TOTALS && length < IK_SPAN) return;
   const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
   ik_band nodes[17], prefixes[18];  // as in ik_prefixes; a span has at most 2^16 items
-  for (long j = 0; j < count && span > 0 && IK_PHASE == IK_WRITE_OUTPUT; ++j) prefixes[0].set(j, IK_ABOVE(row + j, span - 1));
+  for (long j = 0; j < count && span > 0 && IK_PHASE == IK_WRITE_OUTPUT; ++j)
+    prefixes[0].set(j, IK_ABOVE(row + j, span - 1));
   int top = 0;
   for (long k = 0; k < length; ++k) {
     const ik_place line = ik_locate(a, start, IK_KEPT, IK_RANK, first + k);
     ik_read_line(a, line, count, nodes[top++], 0);
-    for (long merged = k + 1; !(merged & 1); merged >>= 1, --top) ik_join(a, nodes[top - 2], nodes[top - 2], nodes[top - 1], count);
+    for (long merged = k + 1; !(merged & 1); merged >>= 1, --top)
+      ik_join(a, nodes[top - 2], nodes[top - 2], nodes[top - 1], count);
     if (IK_PHASE == IK_WRITE_TOTALS) continue;
     if (span == 0 && top == 1) {
       prefixes[1].copy(0, nodes[0], count);
@@ -89,7 +94,8 @@ IK_FN void ik_scan_group(const ik_args* a, void* const* ik_arg, long group) {
 #define IK_LEVEL_AT(level) (2 * IK_BAND - (2 * IK_BAND >> (level)) + IK_LEVEL_GAP * (level))
 typedef ik_values_of<2 * IK_BAND + 12 * IK_LEVEL_GAP> ik_levels;
 
-// Calls `visit(place, count, done)` for each stretch of the items [first, first + count) that lies in one line.
+// Calls `visit(place, count, done)` for each stretch of the items [first, first + count) that lies in one
+// line.
 template <class Visit>
 IK_FN void ik_each_line(const ik_args* a, ik_place start, long first, long count, const Visit& visit) {
   for (long done = 0; done < count;) {
@@ -105,13 +111,15 @@ IK_FN int ik_climb_leaf(const ik_args* a, ik_levels& nodes, long count) {
   int level = 0;
   for (; (count >>= 1) > 0; ++level) {
     const long below = IK_LEVEL_AT(level), at = IK_LEVEL_AT(level + 1);
-    IK_SIMD_LOOP for (long j = 0; j < count; ++j) nodes.set(at + j, ik_combine(a, nodes.get(below + 2 * j), nodes.get(below + 2 * j + 1)));
+    IK_SIMD_LOOP for (long j = 0; j < count; ++j)
+        nodes.set(at + j, ik_combine(a, nodes.get(below + 2 * j), nodes.get(below + 2 * j + 1)));
   }
   return level;
 }
 
 // At each level, prefix j precedes node j. Given those of level `top`, it fills the levels below.
-IK_FN void ik_descend_leaf(const ik_args* a, const ik_levels& nodes, ik_levels& prefixes, long count, int top, bool starts) {
+IK_FN void ik_descend_leaf(const ik_args* a, const ik_levels& nodes, ik_levels& prefixes, long count, int top,
+                           bool starts) {
   for (int level = top - 1; level >= 0; --level) {
     const long at = IK_LEVEL_AT(level), above = IK_LEVEL_AT(level + 1), here = count >> level;
     IK_SIMD_LOOP for (long j = 0; j < (here + 1) / 2; ++j) {
@@ -136,7 +144,10 @@ IK_FN void ik_scan_group(const ik_args* a, void* const* ik_arg, long group) {
   if (span > 0 && IK_PHASE != IK_WRITE_TOTALS) leaves.prefixes[0] = IK_ABOVE(row, span - 1);
   for (long first = span * IK_SPAN; first < end; first += IK_BAND) {
     const long count = ik_fewer(IK_BAND, end - first);
-    ik_each_line(a, start, first, count, [&](ik_place p, long piece, long done) __attribute__((always_inline)) { ik_read_line(a, p, piece, nodes, done); });
+    ik_each_line(
+        a, start, first, count, [&](ik_place p, long piece, long done) __attribute__((always_inline)) {
+          ik_read_line(a, p, piece, nodes, done);
+        });
     if (IK_PHASE == IK_WRITE_TOTALS) {
       ik_climb(ik_arg, nodes, count, 64);
       leaves.tree.push(a, nodes.get(0));
@@ -147,8 +158,9 @@ IK_FN void ik_scan_group(const ik_args* a, void* const* ik_arg, long group) {
     const ik_value before = first == 0 ? root : leaves.prefixes[leaves.tree.top];
     prefixes.set(IK_LEVEL_AT(top), before);
     prefixes.set(IK_LEVEL_AT(top) + 1, span > 0 && first + count == span_end ? IK_ABOVE(row, span)
-                                       : count == IK_BAND ? leaves.push(a, root)
-                                       : first == 0 ? root : ik_combine(a, before, root));
+                                       : count == IK_BAND                    ? leaves.push(a, root)
+                                       : first == 0                          ? root
+                                                                             : ik_combine(a, before, root));
     ik_descend_leaf(a, nodes, prefixes, count, top, first == 0);
     if (IK_PHASE == IK_WRITE_LAST) {
       *IK_EXTRA(ik_value, 2) = prefixes.get(count);
@@ -161,9 +173,11 @@ IK_FN void ik_scan_group(const ik_args* a, void* const* ik_arg, long group) {
       ik_output(a, &items, prefixes.get(1), root, true, last_item);
       ik_store(a, start, &items);
     }
-    ik_each_line(a, start, first + skipped, count - skipped, [&](ik_place p, long piece, long done) __attribute__((always_inline)) {
-      ik_write_line(a, p, piece, prefixes, skipped + done + 1, 1, last_item);
-    });
+    ik_each_line(
+        a, start, first + skipped,
+        count - skipped, [&](ik_place p, long piece, long done) __attribute__((always_inline)) {
+          ik_write_line(a, p, piece, prefixes, skipped + done + 1, 1, last_item);
+        });
   }
   if (IK_PHASE == IK_WRITE_TOTALS) IK_ABOVE(row, span) = leaves.tree.nodes[0];
 }
@@ -175,7 +189,8 @@ IK_ENTRY(ik_scan) {
   for (long group = begin; group < end; ++group) {
     if (IK_OF_TOTALS) {
       ik_prefixes spans;
-      for (long span = 0; span < IK_LENGTH / IK_SPAN; ++span) IK_ABOVE(group, span) = spans.push(a, IK_ABOVE(group, span));
+      for (long span = 0; span < IK_LENGTH / IK_SPAN; ++span)
+        IK_ABOVE(group, span) = spans.push(a, IK_ABOVE(group, span));
     } else {
       ik_scan_group(a, ik_arg, group);
     }

@@ -8,8 +8,8 @@
 // launches scan those in the same way, and a last one reads them.
 
 #define IK_ROWS a->v.knob[0]
-#define IK_LENGTH a->v.knob[1]          // items, or totals, in each row
-#define IK_SPANS ((uint)a->v.knob[2])   // in each row
+#define IK_LENGTH a->v.knob[1]                                           // items, or totals, in each row
+#define IK_SPANS ((uint)a->v.knob[2])                                    // in each row
 #define IK_SPAN_SHIFT (IK_ONE_ROW ? IK_SLOT_SHIFT : (uint)a->v.knob[3])  // a span has 2^this runs
 #define IK_PHASE (IK_ONE_PASS ? IK_WRITE_OUTPUT : (int)a->v.knob[4])
 #define IK_OF_TOTALS (!IK_ONE_PASS && a->v.knob[5])
@@ -25,18 +25,21 @@
 #endif
 
 // Work item `t` of a level with 2^`node_shift` nodes in each row.
-#define IK_ROW_OF(t, node_shift) (IK_ONE_ROW ? 0 : IK_ACROSS ? (t) & ((1u << IK_ROW_SHIFT) - 1) : (t) >> (node_shift))
-#define IK_NODE_OF(t, node_shift) (IK_ONE_ROW ? (t) : IK_ACROSS ? (t) >> IK_ROW_SHIFT : (t) & ((1u << (node_shift)) - 1))
+#define IK_ROW_OF(t, node_shift) \
+  (IK_ONE_ROW ? 0 : IK_ACROSS ? (t) & ((1u << IK_ROW_SHIFT) - 1) : (t) >> (node_shift))
+#define IK_NODE_OF(t, node_shift) \
+  (IK_ONE_ROW ? (t) : IK_ACROSS ? (t) >> IK_ROW_SHIFT : (t) & ((1u << (node_shift)) - 1))
 #define IK_PADDED(slot) ((slot) + (slot) / 32)  // spreads strided access over the banks
-#define IK_CELL(k, row, run) \
-  tile->cells[(k) * IK_PADDED(IK_SLOTS) + IK_PADDED(IK_ACROSS ? ((run) << IK_ROW_SHIFT) + (row) : ((row) << IK_SPAN_SHIFT) + (run))]
+#define IK_CELL(k, row, run)            \
+  tile->cells[(k)*IK_PADDED(IK_SLOTS) + \
+              IK_PADDED(IK_ACROSS ? ((run) << IK_ROW_SHIFT) + (row) : ((row) << IK_SPAN_SHIFT) + (run))]
 #define IK_SLOT(row, run) IK_CELL(IK_RUN - 1, row, run)
 
 typedef struct {
   IK_LOCAL ik_value* cells;
   IK_LOCAL const ik_value* before;  // with IK_ONE_PASS
   IK_GLOBAL ik_value* totals;       // those being scanned, if IK_OF_TOTALS
-  IK_GLOBAL ik_value* above;        // one for each full span: its total, and later the prefix that ends with it
+  IK_GLOBAL ik_value* above;  // one for each full span: its total, and later the prefix that ends with it
   IK_GLOBAL ik_value* last_item;
   long first_row, first;
   uint span, rows, length;
@@ -51,7 +54,8 @@ IK_FN IK_GLOBAL ik_value* ik_above(const ik_args* a, const ik_tile* tile, uint r
 }
 
 IK_FN ik_place ik_place_of(const ik_args* a, const ik_tile* tile, uint row, uint item) {
-  return ik_locate(a, ik_locate(a, ik_origin(), 0, IK_KEPT, tile->first_row + row), IK_KEPT, IK_RANK, tile->first + item);
+  return ik_locate(a, ik_locate(a, ik_origin(), 0, IK_KEPT, tile->first_row + row), IK_KEPT, IK_RANK,
+                   tile->first + item);
 }
 
 IK_FN bool ik_runs_are_straight(const ik_args* a) {
@@ -65,7 +69,8 @@ IK_FN ik_value ik_before(const ik_args* a, const ik_tile* tile, uint row, uint r
   return IK_ONE_PASS ? *tile->before : *ik_above(a, tile, row, tile->span - 1);
 }
 
-IK_FN void ik_keep_run(const ik_args* a, const ik_tile* tile, uint row, uint run, ik_value* values, int count) {
+IK_FN void ik_keep_run(const ik_args* a, const ik_tile* tile, uint row, uint run, ik_value* values,
+                       int count) {
   ik_climb(a, values, IK_RUN, count);
   IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
     if (k < count) IK_CELL(k, row, run) = values[k];
@@ -82,7 +87,8 @@ IK_FN void ik_read_run(const ik_args* a, const ik_tile* tile, uint row, uint run
   } else {
     IK_NO_UNROLL for (int k = 0; k < count; ++k) {
       if (IK_OF_TOTALS) {
-        IK_CELL(k, row, run) = tile->totals[ik_total_index(a, tile->first_row + row, tile->first + run * IK_RUN + k, IK_LENGTH)];
+        IK_CELL(k, row, run) =
+            tile->totals[ik_total_index(a, tile->first_row + row, tile->first + run * IK_RUN + k, IK_LENGTH)];
       } else {
         ik_items item = ik_load(a, ik_place_of(a, tile, row, run * IK_RUN + k));
         IK_CELL(k, row, run) = ik_input(a, &item);
@@ -98,7 +104,8 @@ IK_FN void ik_read_run(const ik_args* a, const ik_tile* tile, uint row, uint run
 // The usual case: all of a thread's loads are in flight together.
 IK_FN void ik_read_full_tile(const ik_args* a, const ik_tile* tile) {
   ik_items items[IK_DEPTH][IK_RUN];
-  IK_UNROLL for (int r = 0; r < IK_DEPTH; ++r) ik_load_run(a, ik_place_of(a, tile, 0, (r * IK_THREADS + IK_THREAD) * IK_RUN), items[r]);
+  IK_UNROLL for (int r = 0; r < IK_DEPTH; ++r)
+      ik_load_run(a, ik_place_of(a, tile, 0, (r * IK_THREADS + IK_THREAD) * IK_RUN), items[r]);
   IK_UNROLL for (int r = 0; r < IK_DEPTH; ++r) {
     ik_value values[IK_RUN];
     IK_UNROLL for (int k = 0; k < IK_RUN; ++k) values[k] = ik_input(a, &items[r][k]);
@@ -123,10 +130,12 @@ IK_FN void ik_sweep(const ik_args* a, const ik_tile* tile, uint shift, bool clim
     if (climbs) {
       ik_climb(a, values, size, count);
     } else {
-      ik_descend(a, values, size, count, node == 0 && tile->span == 0, ik_before(a, tile, row, node << shift));
+      ik_descend(a, values, size, count, node == 0 && tile->span == 0,
+                 ik_before(a, tile, row, node << shift));
     }
     IK_UNROLL for (int k = 0; k < IK_FAN; ++k) {
-      if (k < size && k < count && (k % 2 || !climbs)) IK_SLOT(row, ((node + k + 1) << shift) - 1) = values[k];
+      if (k < size && k < count && (k % 2 || !climbs))
+        IK_SLOT(row, ((node + k + 1) << shift) - 1) = values[k];
     }
   }
 }
@@ -143,7 +152,8 @@ IK_FN void ik_write_run(const ik_args* a, const ik_tile* tile, uint row, uint ru
     const ik_place p = ik_place_of(a, tile, row, run * IK_RUN);
     ik_items items[IK_RUN];
     ik_load_run(a, p, items);
-    IK_UNROLL for (int k = 0; k < IK_RUN; ++k) ik_output(a, &items[k], values[k], k ? values[k - 1] : before, starts && k == 0, last_item);
+    IK_UNROLL for (int k = 0; k < IK_RUN; ++k)
+        ik_output(a, &items[k], values[k], k ? values[k - 1] : before, starts && k == 0, last_item);
     ik_store_run(a, p, items);
     return;
   }
@@ -186,7 +196,8 @@ IK_BUSY_KERNEL(IK_THREADS, IK_RESIDENT) ik_scan(IK_PARAMETERS) {
   own.rows = IK_ONE_ROW ? 1 : (uint)ik_fewer(1L << IK_ROW_SHIFT, IK_ROWS - own.first_row);
   own.length = (uint)ik_fewer((long)IK_RUN << IK_SPAN_SHIFT, IK_LENGTH - own.first);
   const uint last_run = (1u << IK_SPAN_SHIFT) - 1;
-  const bool full = own.length == (last_run + 1) * IK_RUN, usual = IK_ONE_ROW && full && ik_runs_are_straight(a);
+  const bool full = own.length == (last_run + 1) * IK_RUN,
+             usual = IK_ONE_ROW && full && ik_runs_are_straight(a);
 
   if (usual) {
     ik_read_full_tile(a, tile);
@@ -224,7 +235,8 @@ IK_BUSY_KERNEL(IK_THREADS, IK_RESIDENT) ik_scan(IK_PARAMETERS) {
     IK_BARRIER();
   }
   if (usual && IK_PHASE == IK_WRITE_OUTPUT) {
-    _Pragma("unroll 2") for (int r = 0; r < IK_DEPTH; ++r) ik_write_run(a, tile, 0, r * IK_THREADS + IK_THREAD, IK_RUN, true);
+    _Pragma("unroll 2") for (int r = 0; r < IK_DEPTH; ++r)
+        ik_write_run(a, tile, 0, r * IK_THREADS + IK_THREAD, IK_RUN, true);
   } else if (IK_PHASE != IK_WRITE_TOTALS) {
     IK_NO_UNROLL for (uint t = IK_THREAD; t < IK_SLOTS; t += IK_THREADS) {
       const uint row = IK_ROW_OF(t, IK_SPAN_SHIFT), run = IK_NODE_OF(t, IK_SPAN_SHIFT);

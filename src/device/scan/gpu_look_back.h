@@ -72,7 +72,8 @@ IK_FN void ik_look_back(const ik_args* a, ik_nodes nodes, uint tiles, uint tile,
     const uint end = completes ? level + 1 : IK_NODE_LEVELS;
     for (uint t = 32 * level + IK_THREAD; t < 32 * end; t += IK_THREADS) {
       const uint own = tile >> 5 * (t / 32);
-      if (t % 32 < own % 32) room->siblings[t] = ik_await(ik_node_at(nodes, tiles, t / 32, own / 32 * 32 + t % 32));
+      if (t % 32 < own % 32)
+        room->siblings[t] = ik_await(ik_node_at(nodes, tiles, t / 32, own / 32 * 32 + t % 32));
     }
     IK_BARRIER();
     for (uint bit = 5 * level + IK_THREAD; bit < 5 * end; bit += IK_THREADS) {

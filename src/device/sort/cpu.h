@@ -59,11 +59,13 @@ IK_FN void ik_sort_few(ik_source from, ik_sink to, int length, ik_order flip) {
   ik_order orders[IK_FEW_ITEMS];
   ik_order places[IK_FEW_ITEMS];
   const int padded = (length + 7) & -8;
-  for (int k = 0; k < padded; ++k) orders[k] = k < length ? ik_order_of(from.keys[k], flip) : 0, places[k] = 0;
+  for (int k = 0; k < padded; ++k)
+    orders[k] = k < length ? ik_order_of(from.keys[k], flip) : 0, places[k] = 0;
   for (int first = 0; first < length; first += 8) {
     for (int j = 0; j < length; ++j) {
       const ik_order other = orders[j];
-      _Pragma("GCC unroll 1") for (int k = first; k < first + 8; ++k) places[k] += (other < orders[k]) | ((other == orders[k]) & (j < k));
+      _Pragma("GCC unroll 1") for (int k = first; k < first + 8; ++k) places[k] +=
+          (other < orders[k]) | ((other == orders[k]) & (j < k));
     }
   }
   for (int k = 0; k < length; ++k) to.put(places[k], from, k);
@@ -85,7 +87,8 @@ IK_FN void ik_sort_row(ik_source from, ik_sink to, long length, ik_order flip) {
       place += count;
     }
     const ik_sink sink = bits ? ik_sink{keys[side], values[side]} : to;
-    ik_each_digit(from.keys, length, flip, shift, [&](long k, uint digit) { sink.put(next[digit]++, from, k); });
+    ik_each_digit(from.keys, length, flip, shift,
+                  [&](long k, uint digit) { sink.put(next[digit]++, from, k); });
     from = {sink.keys, sink.values};
     side ^= 1;
   } while (bits);
@@ -96,7 +99,8 @@ IK_ENTRY(ik_sort_rows) {
   for (long row = begin; row < end; ++row) {
     const ik_source from = ik_source_at(a, row * IK_LENGTH);
     const ik_sink to = ik_sink_at(a, row * IK_LENGTH);
-    IK_LENGTH <= IK_FEW_ITEMS ? ik_sort_few(from, to, (int)IK_LENGTH, IK_FLIP) : ik_sort_row(from, to, IK_LENGTH, IK_FLIP);
+    IK_LENGTH <= IK_FEW_ITEMS ? ik_sort_few(from, to, (int)IK_LENGTH, IK_FLIP)
+                              : ik_sort_row(from, to, IK_LENGTH, IK_FLIP);
   }
 }
 
@@ -105,7 +109,9 @@ IK_ENTRY(ik_sort_rows) {
 IK_ENTRY(ik_survey) {
   IK_BIND(a);
   for (long span = begin; span < end; ++span) {
-    IK_EXTRA(ulong, 0)[span] = ik_varying_bits(IK_KEYS + span * IK_SPAN, ik_fewer(IK_SPAN, IK_LENGTH - span * IK_SPAN), IK_KEYS[0], IK_FLIP);
+    IK_EXTRA(ulong, 0)
+    [span] = ik_varying_bits(IK_KEYS + span * IK_SPAN, ik_fewer(IK_SPAN, IK_LENGTH - span * IK_SPAN),
+                             IK_KEYS[0], IK_FLIP);
   }
 }
 
@@ -116,7 +122,8 @@ IK_ENTRY(ik_prepare) {
     uint counts[2][IK_RADIX] = {};  // Two sets, so that a run of one digit does not wait on one counter.
     ik_each_digit(IK_KEYS + row * IK_LENGTH + first, ik_fewer(IK_SPAN, IK_LENGTH - first), IK_FLIP, IK_SHIFT,
                   [&](long k, uint digit) { ++counts[k & 1][digit]; });
-    for (uint digit = 0; digit < IK_RADIX; ++digit) IK_EXTRA(long, 1)[ik_count_index(a, row, digit, span)] = counts[0][digit] + counts[1][digit];
+    for (uint digit = 0; digit < IK_RADIX; ++digit)
+      IK_EXTRA(long, 1)[ik_count_index(a, row, digit, span)] = counts[0][digit] + counts[1][digit];
   }
 }
 
@@ -130,19 +137,23 @@ IK_ENTRY(ik_scatter) {
     const long row = group / IK_SPANS, span = group % IK_SPANS, first = span * IK_SPAN;
     const ik_source from = ik_source_at(a, row * IK_LENGTH);
     long starts[IK_RADIX], next[IK_RADIX];
-    for (uint digit = 0; digit < IK_RADIX; ++digit) starts[digit] = next[digit] = IK_EXTRA(long, 1)[ik_count_index(a, row, digit, span)];
+    for (uint digit = 0; digit < IK_RADIX; ++digit)
+      starts[digit] = next[digit] = IK_EXTRA(long, 1)[ik_count_index(a, row, digit, span)];
     const auto flush = [&](uint digit, long at, long count) __attribute__((always_inline)) {
       const long waiting = digit * IK_LINE + at % IK_LINE;
       if (to.keys) __builtin_memcpy(to.keys + at, keys + waiting, count * sizeof(ik_key));
       if (IK_CARRIES) __builtin_memcpy(to.values + at, values + waiting, count * sizeof(ik_value));
     };
-    ik_each_digit(from.keys + first, ik_fewer(IK_SPAN, IK_LENGTH - first), IK_FLIP, IK_SHIFT, [&](long k, uint digit) __attribute__((always_inline)) {
-      const ulong at = next[digit]++;
-      lines.put(digit * IK_LINE + at % IK_LINE, from, first + k);
-      if (__builtin_expect((at + 1) % IK_LINE != 0, 1)) return;
-      const long line = at + 1 - IK_LINE;
-      line >= starts[digit] ? flush(digit, line, IK_LINE) : flush(digit, starts[digit], at + 1 - starts[digit]);
-    });
+    ik_each_digit(
+        from.keys + first, ik_fewer(IK_SPAN, IK_LENGTH - first), IK_FLIP,
+        IK_SHIFT, [&](long k, uint digit) __attribute__((always_inline)) {
+          const ulong at = next[digit]++;
+          lines.put(digit * IK_LINE + at % IK_LINE, from, first + k);
+          if (__builtin_expect((at + 1) % IK_LINE != 0, 1)) return;
+          const long line = at + 1 - IK_LINE;
+          line >= starts[digit] ? flush(digit, line, IK_LINE)
+                                : flush(digit, starts[digit], at + 1 - starts[digit]);
+        });
     for (uint digit = 0; digit < IK_RADIX; ++digit) {
       const long left = ik_fewer(next[digit] % IK_LINE, next[digit] - starts[digit]);
       flush(digit, next[digit] - left, left);

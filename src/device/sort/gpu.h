@@ -57,10 +57,12 @@ IK_KERNEL(IK_THREADS) ik_survey(IK_PARAMETERS) {
   const uint length = (uint)ik_fewer(IK_SPAN, IK_LENGTH - IK_GROUP * IK_SPAN);
   for (uint first = IK_THREAD; first < length; first += 8 * IK_THREADS) {
     ik_key own[8];
-    IK_UNROLL for (int k = 0; k < 8; ++k) own[k] = first + k * IK_THREADS < length ? keys[first + k * IK_THREADS] : 0;
+    IK_UNROLL for (int k = 0; k < 8; ++k) own[k] =
+        first + k * IK_THREADS < length ? keys[first + k * IK_THREADS] : 0;
     IK_UNROLL for (int k = 0; k < 8; ++k) {
       if (first + k * IK_THREADS >= length) continue;
-      IK_UNROLL for (int place = 0; place < IK_PLACES; ++place) ik_count_one(counts + place * IK_RADIX + ik_digit_of(own[k], IK_FLIP, 8 * place));
+      IK_UNROLL for (int place = 0; place < IK_PLACES; ++place)
+          ik_count_one(counts + place * IK_RADIX + ik_digit_of(own[k], IK_FLIP, 8 * place));
     }
   }
   IK_BARRIER();
@@ -108,7 +110,8 @@ IK_KERNEL(IK_THREADS) ik_survey(IK_PARAMETERS) {
   const long length = ik_fewer(IK_SPAN, IK_LENGTH - IK_GROUP * IK_SPAN);
   ik_order bits = 0;
   for (long first = IK_THREAD; first < length; first += 8 * IK_THREADS) {
-    IK_UNROLL for (int k = 0; k < 8; ++k) bits |= ik_order_of(keys[ik_fewer(first + k * IK_THREADS, length - 1)], IK_FLIP) ^ model;
+    IK_UNROLL for (int k = 0; k < 8; ++k) bits |=
+        ik_order_of(keys[ik_fewer(first + k * IK_THREADS, length - 1)], IK_FLIP) ^ model;
   }
   found[IK_THREAD] = bits;
   IK_BARRIER();
@@ -127,9 +130,11 @@ IK_KERNEL(IK_THREADS) ik_prepare(IK_PARAMETERS) {
   IK_LOCAL ik_counter* const own = counters + IK_THREAD / IK_TEAM * IK_RADIX;
   for (uint digit = IK_THREAD % IK_TEAM; digit < IK_RADIX; digit += IK_TEAM) own[digit] = 0;
   IK_BARRIER();
-  for (uint first = IK_THREAD / IK_TEAM * IK_TEAM * 8 + IK_THREAD % IK_TEAM; first < length; first += 8 * IK_THREADS) {
+  for (uint first = IK_THREAD / IK_TEAM * IK_TEAM * 8 + IK_THREAD % IK_TEAM; first < length;
+       first += 8 * IK_THREADS) {
     ik_key loaded[8];
-    IK_UNROLL for (int k = 0; k < 8; ++k) loaded[k] = first + k * IK_TEAM < length ? keys[first + k * IK_TEAM] : 0;
+    IK_UNROLL for (int k = 0; k < 8; ++k) loaded[k] =
+        first + k * IK_TEAM < length ? keys[first + k * IK_TEAM] : 0;
     IK_UNROLL for (int k = 0; k < 8; ++k) {
       if (first + k * IK_TEAM < length) IK_TALLY(own + ik_digit_of(loaded[k], IK_FLIP, IK_SHIFT));
     }
@@ -193,7 +198,8 @@ IK_FN void ik_scatter_tile(const ik_args* a, IK_LOCAL ik_room* room, long row_st
 #if IK_CARRIES
   ik_value values[IK_DEPTH];
   IK_GLOBAL const ik_value* const carried = IK_VALUES + row_start + first + mine;
-  IK_EACH_KEY(k) values[k] = IK_NUMBERS || !IK_EXISTS(k) ? (ik_value)(first + mine + k * IK_TEAM) : carried[k * IK_TEAM];
+  IK_EACH_KEY(k)
+  values[k] = IK_NUMBERS || !IK_EXISTS(k) ? (ik_value)(first + mine + k * IK_TEAM) : carried[k * IK_TEAM];
 #endif
   for (uint digit = IK_THREAD % IK_TEAM; digit < IK_RADIX; digit += IK_TEAM) own[digit] = 0;
   IK_BARRIER();

@@ -19,8 +19,12 @@ IK_FN ik_entry ik_entry_of(ulong order, uint index) {
   return entry;
 }
 IK_FN uint ik_index_of(ik_entry entry) { return entry.index; }
-IK_FN bool ik_is_after(ik_entry x, ik_entry y) { return (x.order > y.order) | ((x.order == y.order) & (x.index > y.index)); }
-IK_FN ik_entry ik_get(IK_LOCAL const ik_slots* slots, uint at) { return ik_entry_of(slots->orders[at], slots->indices[at]); }
+IK_FN bool ik_is_after(ik_entry x, ik_entry y) {
+  return (x.order > y.order) | ((x.order == y.order) & (x.index > y.index));
+}
+IK_FN ik_entry ik_get(IK_LOCAL const ik_slots* slots, uint at) {
+  return ik_entry_of(slots->orders[at], slots->indices[at]);
+}
 IK_FN void ik_put(IK_LOCAL ik_slots* slots, uint at, ik_entry entry) {
   slots->orders[at] = entry.order;
   slots->indices[at] = (ushort)entry.index;
@@ -49,7 +53,8 @@ IK_FN void ik_exchange(ik_entry* entries, int distance, int turn, bool falls) {
 }
 
 // While merging runs of 2^`level`: the stages for the slot bits [low, high).
-IK_FN void ik_merge_round(const ik_args* a, IK_LOCAL ik_slots* slots, uint used, uint level, uint low, uint high) {
+IK_FN void ik_merge_round(const ik_args* a, IK_LOCAL ik_slots* slots, uint used, uint level, uint low,
+                          uint high) {
   IK_NO_UNROLL for (uint t = IK_THREAD; t < used / 8; t += IK_THREADS) {
     const uint base = (t >> low << (low + 3)) | (t & ((1u << low) - 1)), at = IK_SWIZZLED(base);
     const bool falls = level < IK_SHIFT && (base >> level & 1);
@@ -76,7 +81,8 @@ IK_KERNEL(IK_THREADS) ik_sort_rows(IK_PARAMETERS) {
   IK_GLOBAL const ik_key* const keys = IK_KEYS + first;
   _Pragma("unroll 4") for (uint slot = IK_THREAD; slot < used; slot += IK_THREADS) {
     const uint index = slot & mask;
-    const ik_order order = index < length ? ik_order_of(keys[(slot >> IK_SHIFT) * length + index], IK_FLIP) : ~(ik_order)0;
+    const ik_order order =
+        index < length ? ik_order_of(keys[(slot >> IK_SHIFT) * length + index], IK_FLIP) : ~(ik_order)0;
     ik_put(&slots, IK_SWIZZLED(slot), ik_entry_of(order, index));
   }
   IK_BARRIER();

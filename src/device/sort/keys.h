@@ -10,8 +10,8 @@
 
 #define IK_ROWS a->v.knob[0]
 #define IK_LENGTH a->v.knob[1]
-#define IK_SPANS a->v.knob[2]  // in each row
-#define IK_SPAN a->v.knob[3]   // items
+#define IK_SPANS a->v.knob[2]          // in each row
+#define IK_SPAN a->v.knob[3]           // items
 #define IK_SHIFT ((uint)a->v.knob[4])  // of this pass's digit
 
 #define IK_RADIX 256
@@ -28,7 +28,11 @@ IK_FN ik_order ik_order_of(ik_key key, ik_order flip) {
 #endif
 }
 
-IK_FN uint ik_digit_of(ik_key key, ik_order flip, uint shift) { return (uint)(ik_order_of(key, flip) >> shift) % IK_RADIX; }
+IK_FN uint ik_digit_of(ik_key key, ik_order flip, uint shift) {
+  return (uint)(ik_order_of(key, flip) >> shift) % IK_RADIX;
+}
 
 // The counts lie so that their running sum is where each span's share of each digit starts.
-IK_FN long ik_count_index(const ik_args* a, long row, uint digit, long span) { return (row * IK_RADIX + digit) * IK_SPANS + span; }
+IK_FN long ik_count_index(const ik_args* a, long row, uint digit, long span) {
+  return (row * IK_RADIX + digit) * IK_SPANS + span;
+}
