@@ -93,9 +93,9 @@ void build(Store& store, std::span<const Store> all, bool in_one_kernel) {
 
 void run(std::span<Store> stores) {
   Lowering lowering;
-  ExportGuard exports;
+  
   for (Store& store : stores) {
-    exports.add(*handle_of(store.target).storage);
+    lowering.touch(*handle_of(store.target).storage, store.view.dtype, store.view.layout);
     lowering.store(lowering.add(*store.node), store.view);
   }
   lowering.run_map(stores[0].view.context(), stores[0].target.shape());
@@ -117,7 +117,10 @@ void assign(ListOf<Assignment> assignments) {
   std::vector<Store> stores;
   for (const Assignment& assignment : assignments) {
     check_writable(assignment.target);
-    Store store{assignment.target, fitted(assignment.target, assignment.value), readable(assignment.target)};
+    Store store{assignment.target, fitted(assignment.target, assignment.value)};
+    const Handle& target = handle_of(store.target);
+    evaluate(*target.storage);
+    store.view = {target.storage->buffer(), target.dtype, target.layout};
     if (!is_same_view(store)) stores.push_back(std::move(store));
   }
   if (stores.empty()) return;

@@ -180,6 +180,7 @@ Operand KernelCall::bind_array(std::size_t k) {
     if (low < 0 || high > handle.layout.size()) refuse_length(k);
   }
   evaluate(*handle.storage);
+  handle.storage->finish_arrival();
   if (parameter.written) writable(array);
   exports_.add(*handle.storage);
 

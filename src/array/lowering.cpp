@@ -45,8 +45,17 @@ Lowering::Value Lowering::add(const Node& node) {
   return value;
 }
 
+void Lowering::touch(Storage& storage, DType dtype, const Layout& layout) {
+  exports_.add(storage);
+  if (storage.is_arriving()) awaited_.push_back({&storage, dtype, &layout});
+}
+
+void Lowering::finish_arrivals() const {
+  for (const Awaited& awaited : awaited_) awaited.storage->finish_arrival();
+}
+
 Lowering::Value Lowering::lower(const Node& node) {
-  if (node.storage) exports_.add(*node.storage);
+  if (node.storage) touch(*node.storage, node.dtype, node.layout);
   switch (node.kind) {
     case Node::Kind::items:
       return push(Code::item, node.dtype,
@@ -194,8 +203,40 @@ std::string Lowering::describe() const {
 }
 
 primitives::Operands Lowering::closed_operands() {
+  finish_arrivals();
   operands_.push_back({});  // Expressions do not use `i`.
   return {operands_.data(), operands_.size()};
+}
+
+// The middle runs while items arrive, and the slabs around it afterwards.
+void Lowering::run_around_arrivals(const primitives::KernelFamily& family, runtime::Context& context,
+                                   const Shape& shape) {
+  const auto run = [&](const Box& box) {
+    if (box.empty()) return;
+    primitives::OperandList operands = operands_;
+    std::vector<Layout> layouts(operands.size());
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      if (operands[k].source < Operand::Source::item) continue;
+      layouts[k] = operands[k].layout->broadcast_to(shape).narrowed(box);
+      operands[k].layout = &layouts[k];
+    }
+    operands.push_back({});
+    primitives::map(family, context, {operands.data(), operands.size()}, box.extents());
+  };
+  Box rest = Box::whole(shape), middle = rest;
+  const bool known = std::all_of(awaited_.begin(), awaited_.end(), [&](const Awaited& awaited) {
+    return awaited.storage->exclude_arrival(awaited.dtype, *awaited.layout, middle);
+  });
+  if (!known || middle.empty()) return primitives::map(family, context, closed_operands(), shape);
+  run(middle);
+  finish_arrivals();
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    Box before = rest, after = rest;
+    before.high[axis] = rest.low[axis] = middle.low[axis];
+    after.low[axis] = rest.high[axis] = middle.high[axis];
+    run(before);
+    run(after);
+  }
 }
 
 void Lowering::run_map(runtime::Context& context, const Shape& shape) {
@@ -206,6 +247,7 @@ void Lowering::run_map(runtime::Context& context, const Shape& shape) {
                                           .dtypes = struct_dtypes(),
                                           .language = Language::opencl});
   });
+  if (!awaited_.empty()) return run_around_arrivals(*family, context, shape);
   primitives::map(*family, context, closed_operands(), shape);
 }
 

@@ -20,6 +20,8 @@ class Lowering {
   Value add(const Node& node);
   /// Stores a value to a view, which must outlive this object too.
   void store(Value value, const runtime::View& view);
+  /// Notes that the kernel touches these items, which must outlive this object too.
+  void touch(Storage& storage, DType dtype, const Layout& layout);
   /// Reduces a value. `index` and `divisor` are `none` unless the fold needs them.
   void fold(Fold::Kind kind, Value value, Value index, Value divisor, DType result);
 
@@ -31,7 +33,9 @@ class Lowering {
   std::string_view key() const {
     return {reinterpret_cast<const char*>(steps_.data()), steps_.size() * sizeof(Step)};
   }
-  const primitives::OperandList& operands() const { return operands_; }
+  const primitives::OperandList& operands() const {
+ finish_arrivals();
+ return operands_; }
   /// "const float *x0, float x1"
   std::string arguments_text() const;
   /// "const float v0 = x0[i]; ..." with `value_name(value)` for each value, then the stores.
@@ -57,6 +61,14 @@ class Lowering {
     Value value;
   };
 
+  struct Awaited {
+    Storage* storage;
+    DType dtype;
+    const Layout* layout;
+  };
+
+  void finish_arrivals() const;
+  void run_around_arrivals(const primitives::KernelFamily& family, runtime::Context& context, const Shape& shape);
   Value push(Code code, DType dtype, const primitives::Operand& operand);
   Value push(const Step& step);
   Value lower(const Node& node);
@@ -67,6 +79,7 @@ class Lowering {
   SmallVector<Step, 16> steps_;
   SmallVector<Known, 16> known_;
   primitives::OperandList operands_;
+  std::vector<Awaited> awaited_;
   ExportGuard exports_;
   bool counts_as_run_;
 };

@@ -31,6 +31,19 @@ std::shared_ptr<Node> branch(Node::Kind kind, DType dtype, std::span<const NodeP
   return node;
 }
 
+// Without its inputs.
+std::shared_ptr<Node> copy_of(const Node& node) {
+  auto copy = std::make_shared<Node>(node.kind, node.dtype);
+  copy->size = node.size.load();
+  copy->arguments = node.arguments.load();
+  copy->operation = node.operation;
+  copy->draw = node.draw;
+  copy->storage = node.storage;
+  copy->layout = node.layout;
+  copy->value = node.value;
+  return copy;
+}
+
 void walk(const Node& node, std::unordered_set<const Node*>& seen,
           const std::function<void(const Node&)>& visit) {
   if (!seen.insert(&node).second) return;
@@ -114,26 +127,36 @@ bool fits_one_kernel(const Node& root) {
   return root.size <= most_nodes && root.arguments <= most_arguments;
 }
 
-NodePtr viewed(const NodePtr& root, const Shape& shape, const Layout& view) {
+NodePtr with_layout(const Node& leaf, const Layout& layout) {
+  const auto copy = copy_of(leaf);
+  copy->layout = layout;
+  return copy;
+}
+
+NodePtr with_leaves(const NodePtr& root, const std::function<NodePtr(const Node&)>& change) {
   std::unordered_map<const Node*, NodePtr> copies;
-  bool possible = true;
   for_each_node(*root, [&](const Node& node) {
-    auto copy = std::make_shared<Node>(node.kind, node.dtype);
-    copy->size = node.size.load();
-    copy->arguments = node.arguments.load();
-    copy->operation = node.operation;
-    copy->draw = node.draw;
-    copy->storage = node.storage;
-    copy->layout = node.layout;
-    copy->value = node.value;
-    for (int k = 0; k < 3 && node.inputs[k]; ++k) copy->inputs[k] = copies[node.inputs[k].get()];
-    if (node.has_layout() && node.layout.rank() > 0) {
-      possible = possible && node.layout.shape == shape && node.layout.is_contiguous();
-      copy->layout = {view.shape, view.strides, view.offset + node.layout.offset};
+    NodePtr& result = copies[&node];
+    if (!node.inputs[0] && (result = change(node))) return;
+    const auto copy = copy_of(node);
+    for (int k = 0; k < 3 && node.inputs[k]; ++k) {
+      copy->inputs[k] = copies[node.inputs[k].get()];
+      copy->size += copy->inputs[k]->size - node.inputs[k]->size;
+      copy->arguments += copy->inputs[k]->arguments - node.inputs[k]->arguments;
     }
-    copies[&node] = std::move(copy);
+    result = copy;
   });
-  return possible ? copies[root.get()] : nullptr;
+  return copies[root.get()];
+}
+
+NodePtr viewed(const NodePtr& root, const Shape& shape, const Layout& view) {
+  bool possible = true;
+  const NodePtr copy = with_leaves(root, [&](const Node& leaf) -> NodePtr {
+    if (!leaf.has_layout() || leaf.layout.rank() == 0) return nullptr;
+    possible = possible && leaf.layout.shape == shape && leaf.layout.is_contiguous();
+    return with_layout(leaf, {view.shape, view.strides, view.offset + leaf.layout.offset});
+  });
+  return possible ? copy : nullptr;
 }
 
 }  // namespace isokern::detail

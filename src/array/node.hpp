@@ -61,6 +61,11 @@ bool fits_one_kernel(const Node& root);
 /// contiguous with that shape.
 NodePtr viewed(const NodePtr& root, const Shape& shape, const Layout& view);
 
+/// A copy of the graph in which `change` may replace any leaf. It returns null to keep one.
+NodePtr with_leaves(const NodePtr& root, const std::function<NodePtr(const Node&)>& change);
+/// A leaf like this one, under another layout.
+NodePtr with_layout(const Node& leaf, const Layout& layout);
+
 /// Calls `visit` once for each distinct node, inputs first.
 void for_each_node(const Node& root, const std::function<void(const Node&)>& visit);
 

@@ -44,6 +44,26 @@ std::vector<std::shared_ptr<Storage>> Storage::take_readers() {
   return alive;
 }
 
+void Storage::expect(std::unique_ptr<Arrival> arrival) {
+  finish_arrival();
+  std::lock_guard lock(mutex_);
+  arrival_ = std::move(arrival);
+  arriving_ = true;
+}
+
+bool Storage::exclude_arrival(DType dtype, const Layout& view, Box& box) const {
+  std::lock_guard lock(mutex_);
+  return !arrival_ || arrival_->exclude(dtype, view, box);
+}
+
+void Storage::finish_arrival() {
+  if (!is_arriving()) return;
+  std::lock_guard lock(mutex_);
+  if (arrival_) arrival_->finish();
+  arrival_.reset();
+  arriving_ = false;
+}
+
 void refuse_null_array() {
   throw ValueError("the array was default-constructed or moved from: assign one before using it");
 }
@@ -63,6 +83,7 @@ Array view_of(const Array& base, DType dtype, const Layout& layout) {
 runtime::View readable(const Array& array) {
   const Handle& handle = handle_of(array);
   evaluate(*handle.storage);
+  handle.storage->finish_arrival();
   return {handle.storage->buffer(), handle.dtype, handle.layout};
 }
 

@@ -30,6 +30,16 @@ struct Recipe {
   primitives::AxisMask along = 0;
 };
 
+/// Items that are on their way into a storage, such as a halo from another rank. Whatever uses the storage
+/// waits for them, but a map first runs the part that does not touch them.
+class Arrival {
+ public:
+  virtual ~Arrival() = default;
+  virtual void finish() = 0;
+  /// Shrinks `box` to where `view` touches only items that are already there. False if it cannot tell.
+  virtual bool exclude(DType dtype, const Layout& view, Box& box) const = 0;
+};
+
 /// The items behind an array and its views: a buffer, or until it is evaluated a recipe.
 class Storage {
  public:
@@ -53,6 +63,15 @@ class Storage {
   std::vector<std::shared_ptr<Storage>> take_readers();
   void add_reader(const std::shared_ptr<Storage>& reader);
 
+  /// Exchanges the items of two ready storages of one size, which no lazy array reads.
+  void swap_buffer(Storage& other) { buffer_.swap(other.buffer_); }
+
+  void expect(std::unique_ptr<Arrival> arrival);
+  bool is_arriving() const { return arriving_.load(std::memory_order_acquire); }
+  /// As `Arrival::exclude`.
+  bool exclude_arrival(DType dtype, const Layout& view, Box& box) const;
+  void finish_arrival();
+
   runtime::Context& context;
   const Handle whole;
   /// Other libraries can reach the memory, and use this CUDA stream.
@@ -62,10 +81,11 @@ class Storage {
 
  private:
   mutable std::mutex mutex_;
-  std::atomic<bool> ready_{false};
+  std::atomic<bool> ready_{false}, arriving_{false};
   runtime::BufferPtr buffer_;
   Recipe recipe_;
   std::vector<std::weak_ptr<Storage>> readers_;
+  std::unique_ptr<Arrival> arrival_;
 };
 
 [[noreturn]] void refuse_null_array();
@@ -90,7 +110,7 @@ inline Array array_of(std::shared_ptr<Storage> storage) {
 Array array_of(runtime::View view);
 Array view_of(const Array& base, DType dtype, const Layout& layout);
 
-/// Evaluates the array if it is lazy.
+/// Evaluates the array if it is lazy, and waits for items that are on their way.
 runtime::View readable(const Array& array);
 /// Also evaluates the lazy arrays that read it, so that it may change.
 runtime::View writable(const Array& array);

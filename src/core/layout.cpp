@@ -104,6 +104,27 @@ Layout Layout::permuted(const Shape& axes) const {
   return result;
 }
 
+Shape Box::extents() const {
+  Shape extents = high;
+  for (std::size_t axis = 0; axis < low.size(); ++axis) extents[axis] = std::max<std::int64_t>(0, high[axis] - low[axis]);
+  return extents;
+}
+
+bool Box::empty() const {
+  const Shape all = extents();
+  return std::find(all.begin(), all.end(), 0) != all.end();
+}
+
+Layout Layout::narrowed(const Box& box) const {
+  Layout part = *this;
+  const Shape extents = box.extents();
+  for (std::size_t k = 0, axis = rank() - extents.size(); k < extents.size(); ++k, ++axis) {
+    part.shape[axis] = extents[k];
+    part.offset += box.low[k] * strides[axis];
+  }
+  return part;
+}
+
 bool same_items(const Layout& a, const Layout& b) {
   if (a.offset != b.offset || a.shape != b.shape) return false;
   for (std::size_t d = 0; d < a.rank(); ++d) {

@@ -8,6 +8,15 @@
 
 namespace isokern {
 
+/// The indices from `low` up to, but without, `high` along each axis.
+struct Box {
+  Shape low, high;
+
+  static Box whole(const Shape& shape) { return {Shape(shape.size(), 0), shape}; }
+  Shape extents() const;
+  bool empty() const;
+};
+
 /// Where an array's items lie. Strides and the offset count items, not bytes.
 struct Layout {
   Shape shape, strides;
@@ -32,6 +41,8 @@ struct Layout {
   /// The same items in C order under another shape, if strides can express it.
   std::optional<Layout> reshaped(const Shape& target) const;
   Layout permuted(const Shape& axes) const;
+  /// The items in a box, which covers the last axes.
+  Layout narrowed(const Box& box) const;
 
   friend bool operator==(const Layout&, const Layout&) = default;
 };

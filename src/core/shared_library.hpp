@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/files.hpp"
 #include "core/text.hpp"
 #include "isokern/error.hpp"
 
@@ -19,7 +20,7 @@ class SharedLibrary {
       name_ = name;
       if ((handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL))) return;
     }
-    throw DeviceError(cat(names.front(), " was not found: ", advice));
+    throw DeviceError(cat(names.front().substr(names.front().rfind('/') + 1), " was not found: ", advice));
   }
 
   template <class Function>
@@ -32,5 +33,18 @@ class SharedLibrary {
   std::string name_;
   void* handle_ = nullptr;
 };
+
+/// Where the CUDA toolkit's libraries may be: on the loader's path, under CUDA_HOME, or in its usual place.
+inline std::vector<std::string> in_cuda_folders(std::initializer_list<const char*> names) {
+  std::vector<std::string> paths;
+  const std::string home = setting("CUDA_HOME");
+  for (const std::string& folder : {std::string(), home.empty() ? home : home + "/lib64/", std::string("/usr/local/cuda/lib64/")}) {
+    for (const char* name : names) paths.push_back(folder + name);
+  }
+  return paths;
+}
+
+/// The path of one of isokern's optional libraries, which lie beside the main one.
+std::string own_library(std::string_view name);
 
 }  // namespace isokern

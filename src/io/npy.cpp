@@ -32,7 +32,9 @@ std::vector<char> read_exactly(const File& file, std::size_t bytes, std::string_
   return out;
 }
 
-io::NpyHeader read_header(const File& file) {
+}  // namespace
+
+io::NpyHeader io::read_npy_header(const File& file) {
   unsigned char start[8] = {};
   if (file.read(start, 8) < 8 || std::string_view(reinterpret_cast<char*>(start), 6) != io::npy_magic) {
     throw IoError(start[0] == 'P' && start[1] == 'K' ? "it is a .npz archive: extract a .npy file from it"
@@ -48,6 +50,15 @@ io::NpyHeader read_header(const File& file) {
   const std::vector<char> text = read_exactly(file, length, "its header");
   return io::parse_npy_header({text.data(), text.size()});
 }
+
+void io::to_native_order(const NpyHeader& header, std::vector<char>& items) {
+  for (const NpyHeader::Word& word : header.swapped) {
+    for (std::size_t at = word.offset; at < items.size(); at += header.dtype.size())
+      std::reverse(&items[at], &items[at] + word.bytes);
+  }
+}
+
+namespace {
 
 std::vector<char> in_c_order(const std::vector<char>& bytes, const Shape& shape, std::size_t item) {
   std::vector<char> out(bytes.size());
@@ -88,15 +99,12 @@ Array asarray(const HostArray& items, Device device) {
 HostArray read_npy(const std::string& path) {
   const File file = File::open(path);
   try {
-    const io::NpyHeader header = read_header(file);
+    const io::NpyHeader header = io::read_npy_header(file);
     const std::size_t item = header.dtype.size();
     std::vector<char> bytes =
         read_exactly(file, checked_size(header.shape, item) * item, cat("shape ", to_string(header.shape)));
-    for (const io::NpyHeader::Word& word : header.swapped) {
-      for (std::size_t at = word.offset; at < bytes.size(); at += item)
-        std::reverse(&bytes[at], &bytes[at] + word.bytes);
-    }
-    if (header.fortran_order) bytes = in_c_order(bytes, header.shape, item);
+    io::to_native_order(header, bytes);
+if (header.fortran_order) bytes = in_c_order(bytes, header.shape, item);
     return {header.dtype, header.shape, std::move(bytes)};
   } catch (const Error& error) {
     throw IoError(cat("cannot read '", path, "': ", error.what()));

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/files.hpp"
 #include "isokern/dtype.hpp"
 #include "isokern/shape.hpp"
 
@@ -21,6 +22,10 @@ struct NpyHeader {
 
 /// From the Python dictionary that follows the magic string. Throws isokern::Error.
 NpyHeader parse_npy_header(std::string_view text);
+
+/// Leaves the file at its first item.
+NpyHeader read_npy_header(const File& file);
+void to_native_order(const NpyHeader& header, std::vector<char>& items);
 
 /// Everything before the items.
 std::string npy_preamble(DType dtype, const Shape& shape);

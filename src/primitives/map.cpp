@@ -22,7 +22,7 @@ Plan plan_for_cpu(const Iteration& iteration, std::int64_t item_cost) {
   std::int64_t width = piece, height = divide_up(piece, iteration.extent(last));
   if (iteration.transposes()) {
     width = height = power_below(std::min<std::int64_t>(
-        256, tuning::env("T_CT", tuning::cpu_transposed_tile_bytes) / iteration.largest_item_bytes()));
+        256, tuning::cpu_transposed_tile_bytes / iteration.largest_item_bytes()));
   }
   const std::int64_t across = divide_up(iteration.extent(last), width);
   const std::int64_t down = last ? divide_up(iteration.extent(last - 1), height) : 1;
@@ -42,13 +42,13 @@ Plan plan_for_gpu(const Iteration& iteration, const runtime::Context& context, s
                               iteration.largest_draw_group());
   plan.run = heavy || !iteration.runs_are_aligned(widest) ? 1 : widest;
   const int threads = plan.tiling.threads = int(power_below(
-      std::min<std::size_t>(tuning::env("T_MT", tuning::gpu_threads), context.limits().group_threads)));
+      std::min<std::size_t>(tuning::gpu_threads, context.limits().group_threads)));
   const int depth = plan.tiling.depth =
-      tuning::env("T_MD", heavy || !context.info().is_gpu ? 1
+      heavy || !context.info().is_gpu ? 1
                           : plan.run < widest             ? tuning::gpu_map_depth_narrow
                           : only_draws && cost < 50       ? tuning::gpu_map_depth_draws
                           : inputs < 2                    ? tuning::gpu_map_depth_one_input
-                                                          : 1);
+                                                          : 1;
   plan.shape.threads[0] = threads;
   const std::int64_t runs = divide_up(iteration.extent(last), plan.run);
   if (rank == 1) {
@@ -56,10 +56,10 @@ Plan plan_for_gpu(const Iteration& iteration, const runtime::Context& context, s
     return plan;
   }
   std::int64_t width = rank == 2 ? threads
-                                 : std::max<std::int64_t>(tuning::env("T_MW", tuning::gpu_tile_width),
+                                 : std::max<std::int64_t>(tuning::gpu_tile_width,
                                                           threads / power_above(iteration.extent(last - 1)));
   if (iteration.transposes())
-    width = power_below(tuning::env("T_MX", tuning::gpu_transposed_tile_bytes) /
+    width = power_below(tuning::gpu_transposed_tile_bytes /
                         (plan.run * iteration.largest_item_bytes()));
   width = std::min({width, power_above(runs), std::int64_t(threads)});
   const std::int64_t across = divide_up(runs, width);

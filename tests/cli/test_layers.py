@@ -15,7 +15,7 @@ ALLOWED = {
     "src/array": {"core", "runtime", "codegen", "primitives", "device"},
     "src/io": {"core"},
     "src/fft": {"core"},
-    "src/grid": {"core", "io"},
+    "src/grid": {"core", "runtime", "codegen", "primitives", "array", "io", "fft"},
     "include": set(),
     "cli": set(),
     "python": set(),

@@ -16,13 +16,8 @@ struct Nvrtc {
   ISOKERN_NVRTC_FUNCTIONS(ISOKERN_POINTER)
 
   Nvrtc() {
-    std::vector<std::string> names;
-    for (const std::string& folder :
-         {std::string(), setting("CUDA_HOME") + "/lib64/", std::string("/usr/local/cuda/lib64/")}) {
-      for (const char* name : {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"})
-        names.push_back(folder + name);
-    }
-    const SharedLibrary library(names, "install the CUDA toolkit's NVRTC, or set CUDA_HOME");
+    const auto names = in_cuda_folders({"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"});
+const SharedLibrary library(names, "install the CUDA toolkit's NVRTC, or set CUDA_HOME");
 #define ISOKERN_BIND(name, parameters) library.bind(name, #name);
     ISOKERN_NVRTC_FUNCTIONS(ISOKERN_BIND)
   }

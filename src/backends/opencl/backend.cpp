@@ -9,6 +9,7 @@
 
 #include "backends/opencl/driver.hpp"
 #include "core/shared_library.hpp"
+#include "isokern/detail/small_vector.hpp"
 #include "runtime/backend.hpp"
 
 namespace isokern::opencl {
@@ -81,13 +82,31 @@ class ClEvent final : public runtime::Marker {
   Owned owner_;
 };
 
+// PoCL generates code in its own threads at a kernel's first launch, and crashes if the process ends
+// meanwhile. A thread's own objects are destroyed before any exit handler runs, so one of these waits.
+struct FinishAtThreadEnd {
+  ~FinishAtThreadEnd() {
+    for (Handle queue : queues) {
+      if (driver_usable()) api.clFinish(queue);
+    }
+  }
+  detail::SmallVector<Handle, 4> queues;
+};
+
+void finish_at_thread_end(Handle queue) {
+  thread_local FinishAtThreadEnd pending;
+  if (std::find(pending.queues.begin(), pending.queues.end(), queue) == pending.queues.end())
+    pending.queues.push_back(queue);
+}
+
 class ClKernel final : public runtime::Function {
  public:
   ClKernel(Handle queue, Handle kernel) : queue_(queue), kernel_(kernel, {api.clReleaseKernel}) {}
 
   void launch(const runtime::LaunchShape& shape,
               std::span<const runtime::LaunchArgument> arguments) override {
-    Size global[3];
+    finish_at_thread_end(queue_);
+ Size global[3];
     for (int d = 0; d < 3; ++d) global[d] = shape.groups[d] * shape.threads[d];
     std::lock_guard lock(mutex_);  // Arguments are state of the kernel object.
     unsigned index = 0;
@@ -246,8 +265,7 @@ class ClBackend final : public runtime::Backend {
     Handle created = api.clCreateProgramWithSource(open().context, 1, &text, nullptr, &status);
     check(status, "create a program");
     Owned program = build(created, source.math);
-    // PoCL generates code in its own threads at the first launch, and would crash if the process
-    // ended meanwhile. Handlers run last to first, so this one is added after its compiler's.
+    // Handlers run last to first, so this one is added after those of the driver's compiler.
     std::call_once(exit_guarded_, [&] { on_exit(finish_at_exit, handles_.queue); });
     return program;
   }

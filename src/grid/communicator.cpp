@@ -1,0 +1,78 @@
+#include "isokern/grid/communicator.hpp"
+
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+#include "core/shared_library.hpp"
+#include "grid/collective.hpp"
+
+namespace isokern::grid {
+namespace {
+
+using detail::Message;
+using detail::Transfer;
+using detail::Transport;
+
+class Alone final : public Transport {
+ public:
+  // No rank sends to itself.
+  std::unique_ptr<Transfer> start(std::span<const Message>, std::span<const Message>) override { return nullptr; }
+  void all_gather(const void* mine, void* all, std::size_t bytes) override { std::memcpy(all, mine, bytes); }
+  void abort(int) override {}
+};
+
+bool is_one_of_several() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (const std::string size = setting(name); !size.empty()) return size != "1";
+  }
+  return !setting("PMIX_RANK").empty();
+}
+
+Transport& mpi_transport(const int* handle) {
+  const SharedLibrary library({own_library("libisokern_mpi.so")},
+                              "to run on several ranks, install libopenmpi-dev and then build isokern again");
+  decltype(&detail::isokern_mpi_transport) connect = nullptr;
+  library.bind(connect, "isokern_mpi_transport");
+  Transport& transport = *connect(handle);
+  static std::once_flag shared;
+  std::call_once(shared, [&] {
+    if (setting("ISOKERN_THREADS").empty()) set_cpu_threads(std::min(cpu_threads(), transport.cores));
+  });
+  return transport;
+}
+
+}  // namespace
+
+Communicator Communicator::world() { return is_one_of_several() ? Communicator(mpi_transport(nullptr)) : self(); }
+
+Communicator Communicator::self() {
+  static auto* const alone = new Alone;
+  return Communicator(*alone);
+}
+
+Communicator Communicator::from_mpi(int fortran_handle) { return Communicator(mpi_transport(&fortran_handle)); }
+
+int Communicator::rank() const { return transport_->rank; }
+int Communicator::size() const { return transport_->size; }
+int Communicator::node_rank() const { return transport_->node_rank; }
+int Communicator::node_size() const { return transport_->node_size; }
+
+Device Communicator::pick_device(std::string_view name) const {
+  const Device first = name.empty() ? Device() : Device(name);
+  const std::string asked = name.empty() ? setting("ISOKERN_DEVICE") : std::string(name);
+  if (!first.info().is_gpu || first.info().index != 0 || asked.find(':') != std::string::npos) return first;
+  std::vector<Device> alike = devices();
+  std::erase_if(alike, [&](const Device& other) { return other.info().platform != first.info().platform; });
+  return alike[node_rank() % alike.size()];
+}
+
+void Communicator::barrier() const { from_all(*this, char()); }
+
+void Communicator::abort(int status) const {
+  std::fflush(nullptr);
+  transport_->abort(status);
+  std::_Exit(status);
+}
+
+}  // namespace isokern::grid

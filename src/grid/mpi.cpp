@@ -1,0 +1,183 @@
+// The only file that knows MPI. It is a library of its own, loaded when there is more than one rank.
+//
+// A rank that leaves early must not hang the others. So each counts its operations, and as MPI ends tells
+// the next rank in a ring how far it came. A rank that has come further ends the job.
+#include <mpi.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <vector>
+
+#include "grid/transport.hpp"
+#include "isokern/error.hpp"
+
+namespace isokern::detail {
+namespace {
+
+constexpr int farewell_tag = 1000;
+constexpr std::size_t longest_message = 1 << 30;  // MPI counts in ints.
+
+bool has_ended() {
+  int ended = 0;
+  MPI_Finalized(&ended);
+  return ended != 0;
+}
+
+void check_running() {
+  if (has_ended()) throw DeviceError("MPI has been finalized, so grids cannot be used any more");
+}
+
+// Each core counts in equal parts for the ranks that may run on it.
+int fair_cores(MPI_Comm node) {
+  cpu_set_t mine;
+  CPU_ZERO(&mine);
+  sched_getaffinity(0, sizeof mine, &mine);
+  std::vector<int> users(CPU_SETSIZE);
+  for (int core = 0; core < CPU_SETSIZE; ++core) users[core] = CPU_ISSET(core, &mine);
+  MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, node);
+  double share = 1e-6;
+  for (int core = 0; core < CPU_SETSIZE; ++core) share += CPU_ISSET(core, &mine) ? 1.0 / users[core] : 0;
+  return std::max(1, int(share));
+}
+
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not follow requests into containers.
+class MpiTransport final : public Transport {
+ public:
+  explicit MpiTransport(MPI_Comm given) {
+    MPI_Comm_dup(given, &communicator_);
+    MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_rank(communicator_, &rank);
+    MPI_Comm_size(communicator_, &size);
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(communicator_, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &node_rank);
+    MPI_Comm_size(node, &node_size);
+    cores = fair_cores(node);
+    MPI_Comm_free(&node);
+    MPI_Irecv(&previous_operations_, 1, MPI_LONG_LONG, previous(), farewell_tag, communicator_, &farewells_[0]);
+  }
+
+  std::unique_ptr<Transfer> start(std::span<const Message> sends, std::span<const Message> receives) override {
+    auto transfer = std::make_unique<Requests>(*this);
+    const auto post = [&](const Message& message, const auto& operation) {
+      for (std::size_t done = 0; done < message.bytes; done += longest_message) {
+        operation(static_cast<char*>(message.data) + done, int(std::min(longest_message, message.bytes - done)), MPI_BYTE,
+                  message.peer, message.tag, communicator_, &transfer->list.emplace_back());
+      }
+    };
+    for (const Message& message : receives) post(message, MPI_Irecv);
+    for (const Message& message : sends) post(message, MPI_Isend);
+    return transfer;
+  }
+
+  void all_gather(const void* mine, void* all, std::size_t bytes) override {
+    Requests requests(*this);
+    MPI_Iallgather(mine, int(bytes), MPI_BYTE, all, int(bytes), MPI_BYTE, communicator_, &requests.list.emplace_back());
+  }
+
+  void abort(int status) override {
+    if (!has_ended()) MPI_Abort(communicator_, status);
+  }
+
+  void say_farewell() {
+    MPI_Isend(&operations_, 1, MPI_LONG_LONG, (rank + 1) % size, farewell_tag, communicator_, &farewells_[1]);
+  }
+  void hear_farewell() {
+    MPI_Waitall(2, farewells_, MPI_STATUSES_IGNORE);
+    check_previous();
+  }
+
+ private:
+  struct Requests final : Transfer {
+    explicit Requests(MpiTransport& transport) : transport(transport) {
+      check_running();
+      ++transport.operations_;
+    }
+    ~Requests() override {
+      if (has_ended()) return;
+      for (MPI_Request& request : list) transport.wait(request);
+    }
+    MpiTransport& transport;
+    std::vector<MPI_Request> list;
+  };
+
+  int previous() const { return (rank + size - 1) % size; }
+
+  void check_previous() {
+    if (farewells_[0] != MPI_REQUEST_NULL || previous_operations_ >= operations_) return;
+    std::fprintf(stderr, "isokern: rank %d ended while rank %d still needed it, so the job ends\n", previous(), rank);
+    abort(1);
+  }
+
+  void wait(MPI_Request& request) {
+    while (request != MPI_REQUEST_NULL) {
+      check_previous();
+      MPI_Request either[] = {request, farewells_[0]};
+      int which = 0;
+      MPI_Waitany(2, either, &which, MPI_STATUS_IGNORE);
+      request = either[0];
+      farewells_[0] = either[1];
+    }
+  }
+
+  MPI_Comm communicator_ = MPI_COMM_NULL;
+  long long operations_ = 0, previous_operations_ = 0;
+  MPI_Request farewells_[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};  // received, sent
+};
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
+
+std::vector<MpiTransport*>& transports() {
+  static auto* const all = new std::vector<MpiTransport*>;
+  return *all;
+}
+
+// MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, whoever calls it.
+int before_finalize(MPI_Comm, int, void*, void*) {
+  for (MpiTransport* transport : transports()) transport->say_farewell();
+  for (MpiTransport* transport : transports()) transport->hear_farewell();
+  return MPI_SUCCESS;
+}
+
+pid_t starting_process = 0;
+
+void end_mpi(int status, void*) {
+  if (getpid() != starting_process || has_ended()) return;
+  std::fflush(nullptr);
+  if (status != 0) MPI_Abort(MPI_COMM_WORLD, status);
+  MPI_Finalize();
+}
+
+// Returns the key under which a communicator keeps its transport.
+int start_mpi() {
+  int started = 0, threading = 0, self_key = 0, transport_key = 0;
+  MPI_Initialized(&started);
+  if (!started) {
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
+    starting_process = getpid();
+    on_exit(end_mpi, nullptr);
+  }
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, before_finalize, &self_key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, self_key, nullptr);
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &transport_key, nullptr);
+  return transport_key;
+}
+
+}  // namespace
+
+Transport* isokern_mpi_transport(const int* handle) {
+  check_running();
+  static const int key = start_mpi();
+  MPI_Comm given = handle ? MPI_Comm_f2c(*handle) : MPI_COMM_WORLD;
+  if (!given || given == MPI_COMM_NULL) throw ValueError("the MPI communicator is null or has been freed");
+  MpiTransport* transport = nullptr;
+  int found = 0;
+  MPI_Comm_get_attr(given, key, &transport, &found);
+  if (found) return transport;
+  transport = transports().emplace_back(new MpiTransport(given));
+  MPI_Comm_set_attr(given, key, transport);
+  return transport;
+}
+
+}  // namespace isokern::detail

@@ -1,0 +1,15 @@
+// The distributed transform: an axis is transformed while each rank holds all of it.
+#pragma once
+
+#include "grid/partition.hpp"
+
+namespace isokern::grid {
+
+/// Where the modes end up.
+Partition mode_partition(const Grid& grid, bool is_real);
+
+/// Unscaled, both ways.
+Array to_modes(const Grid& grid, const Array& values);
+Array from_modes(const Grid& grid, const Array& modes, bool is_real);
+
+}  // namespace isokern::grid

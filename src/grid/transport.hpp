@@ -1,0 +1,39 @@
+// What the grid needs of MPI. Every rank makes the same calls in the same order.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+namespace isokern::detail {
+
+struct Message {
+  int peer, tag;
+  void* data;
+  std::size_t bytes;
+};
+
+/// Messages on their way. Destroying it waits for them.
+class Transfer {
+ public:
+  virtual ~Transfer() = default;
+};
+
+/// It lives until the process ends.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+  virtual std::unique_ptr<Transfer> start(std::span<const Message> sends, std::span<const Message> receives) = 0;
+  /// `all` has room for `bytes` from each rank.
+  virtual void all_gather(const void* mine, void* all, std::size_t bytes) = 0;
+  virtual void abort(int status) = 0;
+
+  int rank = 0, size = 1, node_rank = 0, node_size = 1;
+  /// This rank's fair share of the cores that it may use.
+  int cores = 0;
+};
+
+/// For a communicator's Fortran handle, or with null for the world.
+extern "C" Transport* isokern_mpi_transport(const int* handle);
+
+}  // namespace isokern::detail
