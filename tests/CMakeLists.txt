@@ -24,3 +24,27 @@ foreach(folder IN LISTS folders)
     add_test(NAME ${folder} COMMAND ${target} --gtest_brief=1 --gtest_filter=-*Huge*)
   endif()
 endforeach()
+
+set(huge_folders runtime kernels array scan sort)
+foreach(folder IN LISTS huge_folders)
+  add_test(NAME huge_${folder} COMMAND test_${folder} --gtest_filter=*Huge*)
+  set_tests_properties(huge_${folder} PROPERTIES LABELS huge ENVIRONMENT ISOKERN_TEST_HUGE=1)
+endforeach()
+
+if(NOT ISOKERN_PYTHON)
+  return()
+endif()
+function(add_pytest name)
+  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${ARGN}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "ISOKERN_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1"
+    ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
+endfunction()
+add_pytest(cli tests/cli)
+# One test for each file, so that they run side by side.
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} python/test_*.py)
+foreach(file IN LISTS files)
+  string(REGEX REPLACE "test_|\\.py$" "" name ${file})
+  add_pytest(${name} tests/${file})
+endforeach()

@@ -13,7 +13,7 @@ find_package(nanobind CONFIG REQUIRED)
 set(package ${PROJECT_BINARY_DIR}/python/isokern)
 file(GLOB binding_sources CONFIGURE_DEPENDS python/bindings/*.cpp)
 nanobind_add_module(isokern_python NB_STATIC NB_SUPPRESS_WARNINGS ${binding_sources})
-target_link_libraries(isokern_python PRIVATE isokern)
+target_link_libraries(isokern_python PRIVATE isokern::grid)
 add_dependencies(isokern_python isokern_cli)
 set_target_properties(isokern_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/lib")

@@ -246,7 +246,7 @@ ArrayClass bind_array(nb::module_& module) {
                              {Py_nb_int, reinterpret_cast<void*>(to_number<PyNumber_Long>)},
                              {0, nullptr}});
   ArrayClass type(
-      module, "Array", nb::type_slots(slots.data()), nb::is_final(), nb::is_weak_referenceable(),
+      module, "Array", nb::type_slots(slots.data()), nb::is_weak_referenceable(),
       "An n-dimensional array on one device. Expressions run, fused, when their value is needed.");
   array_type = reinterpret_cast<PyTypeObject*>(type.ptr());
   bind_attributes(type);

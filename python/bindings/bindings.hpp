@@ -29,6 +29,10 @@ void bind_io(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_program(nb::module_& module);
 void bind_random(nb::module_& module);
+void bind_fft(nb::module_& module);
+/// These two fill the module `isokern._grid`.
+void bind_grid(nb::module_& module);
+void bind_grid_calculus(nb::module_& module);
 
 /// Any call into the core may wait or compile, so it goes through here. `work` must not touch Python.
 template <class Work>
@@ -64,7 +68,10 @@ extern PyTypeObject* array_type;
 std::vector<PyType_Slot> operator_slots();
 
 inline const Array* array_in(nb::handle object) {
-  return Py_TYPE(object.ptr()) == array_type ? nb::inst_ptr<Array>(object) : nullptr;
+  const PyTypeObject* type = Py_TYPE(object.ptr());
+  const bool is_array =
+      type == array_type || (type->tp_base == array_type && nb::inst_ready(object));  // a grid's Field
+  return is_array ? nb::inst_ptr<Array>(object) : nullptr;
 }
 nb::object wrap(Array array);
 nb::tuple wrap(ListOf<Array> arrays);

@@ -24,9 +24,8 @@ bool is_operand(PyObject* object) {
   const auto is_a = [&](nb::handle type) {
     return PyObject_TypeCheck(object, reinterpret_cast<PyTypeObject*>(type.ptr()));
   };
-  return Py_TYPE(object) == array_type || PyLong_Check(object) || PyFloat_Check(object) ||
-         is_a(numpy.generic) || PyComplex_Check(object) || is_a(numpy.ndarray) || PyList_Check(object) ||
-         PyTuple_Check(object);
+  return array_in(object) || PyLong_Check(object) || PyFloat_Check(object) || is_a(numpy.generic) ||
+         PyComplex_Check(object) || is_a(numpy.ndarray) || PyList_Check(object) || PyTuple_Check(object);
 }
 
 PyObject* operate(Binary function, PyObject* x, PyObject* y, PyObject* out) noexcept {

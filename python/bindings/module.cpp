@@ -88,4 +88,8 @@ NB_MODULE(_core, module) {
   bind_kernels(module);
   bind_program(module);
   bind_random(module);
+  bind_fft(module);
+  auto grid = nb::borrow<nb::module_>(PyImport_AddModule("isokern._grid"));
+  bind_grid(grid);
+  bind_grid_calculus(grid);
 }

@@ -9,6 +9,8 @@ from math import nan as nan
 from math import pi as pi
 
 from isokern import _methods  # noqa: F401
+from isokern import fft as fft
+from isokern import grid as grid
 from isokern import linalg as linalg
 from isokern import random as random
 from isokern._core import *  # noqa: F403

@@ -13,7 +13,7 @@ from isokern import _core
 from isokern._core import Array
 from isokern._creation import beside
 
-_NAMESPACES = {"numpy": "isokern", "numpy.linalg": "isokern.linalg"}
+_NAMESPACES = {"numpy": "isokern", "numpy.fft": "isokern.fft", "numpy.linalg": "isokern.linalg"}
 _METHODS = {
     "reduce": {
         "add": "sum", "multiply": "prod", "minimum": "min", "maximum": "max", "logical_and": "all",

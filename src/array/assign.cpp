@@ -93,7 +93,7 @@ void build(Store& store, std::span<const Store> all, bool in_one_kernel) {
 
 void run(std::span<Store> stores) {
   Lowering lowering;
-  
+
   for (Store& store : stores) {
     lowering.touch(*handle_of(store.target).storage, store.view.dtype, store.view.layout);
     lowering.store(lowering.add(*store.node), store.view);

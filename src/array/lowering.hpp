@@ -34,8 +34,9 @@ class Lowering {
     return {reinterpret_cast<const char*>(steps_.data()), steps_.size() * sizeof(Step)};
   }
   const primitives::OperandList& operands() const {
- finish_arrivals();
- return operands_; }
+    finish_arrivals();
+    return operands_;
+  }
   /// "const float *x0, float x1"
   std::string arguments_text() const;
   /// "const float v0 = x0[i]; ..." with `value_name(value)` for each value, then the stores.
@@ -68,7 +69,8 @@ class Lowering {
   };
 
   void finish_arrivals() const;
-  void run_around_arrivals(const primitives::KernelFamily& family, runtime::Context& context, const Shape& shape);
+  void run_around_arrivals(const primitives::KernelFamily& family, runtime::Context& context,
+                           const Shape& shape);
   Value push(Code code, DType dtype, const primitives::Operand& operand);
   Value push(const Step& step);
   Value lower(const Node& node);

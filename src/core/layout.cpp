@@ -106,7 +106,8 @@ Layout Layout::permuted(const Shape& axes) const {
 
 Shape Box::extents() const {
   Shape extents = high;
-  for (std::size_t axis = 0; axis < low.size(); ++axis) extents[axis] = std::max<std::int64_t>(0, high[axis] - low[axis]);
+  for (std::size_t axis = 0; axis < low.size(); ++axis)
+    extents[axis] = std::max<std::int64_t>(0, high[axis] - low[axis]);
   return extents;
 }
 

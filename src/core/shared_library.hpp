@@ -38,7 +38,8 @@ class SharedLibrary {
 inline std::vector<std::string> in_cuda_folders(std::initializer_list<const char*> names) {
   std::vector<std::string> paths;
   const std::string home = setting("CUDA_HOME");
-  for (const std::string& folder : {std::string(), home.empty() ? home : home + "/lib64/", std::string("/usr/local/cuda/lib64/")}) {
+  for (const std::string& folder :
+       {std::string(), home.empty() ? home : home + "/lib64/", std::string("/usr/local/cuda/lib64/")}) {
     for (const char* name : names) paths.push_back(folder + name);
   }
   return paths;

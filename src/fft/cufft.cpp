@@ -75,7 +75,8 @@ class CufftPlan final : public Plan {
     try {
       std::vector<Size> sizes(problem.sizes.begin(), problem.sizes.end());
       check(cufft().set_auto_allocation(plan_, 0), "make a plan");
-      check(cufft().make_plan(plan_, int(sizes.size()), sizes.data(), nullptr, 1, 0, nullptr, 1, 0, type_of(problem), problem.batch, &work_bytes_),
+      check(cufft().make_plan(plan_, int(sizes.size()), sizes.data(), nullptr, 1, 0, nullptr, 1, 0,
+                              type_of(problem), problem.batch, &work_bytes_),
             "make a plan");
       check(cufft().set_stream(plan_, handles_.queue), "make a plan");
     } catch (...) {

@@ -17,8 +17,10 @@ namespace {
 Shape checked_axes(const Array& a, const Sizes& given, std::size_t default_count) {
   Shape axes;
   for (std::size_t k = 0; k < (given ? given->size() : default_count); ++k) {
-    const auto axis = std::int64_t(checked_axis(given ? (*given)[k] : std::int64_t(k - default_count), a.ndim()));
-    if (std::find(axes.begin(), axes.end(), axis) != axes.end()) throw ValueError(cat("fft: axis ", axis, " is given twice"));
+    const auto axis =
+        std::int64_t(checked_axis(given ? (*given)[k] : std::int64_t(k - default_count), a.ndim()));
+    if (std::find(axes.begin(), axes.end(), axis) != axes.end())
+      throw ValueError(cat("fft: axis ", axis, " is given twice"));
     axes.push_back(axis);
   }
   return axes;
@@ -42,11 +44,14 @@ Array converted(const Array& a, Kind kind) {
   return wanted == dtype ? a : a.astype(wanted);
 }
 
-Array scaled_transform(const Array& given, Kind kind, const Sizes& sizes, const Sizes& given_axes, Norm norm) {
+Array scaled_transform(const Array& given, Kind kind, const Sizes& sizes, const Sizes& given_axes,
+                       Norm norm) {
   const Shape axes = checked_axes(given, given_axes, sizes ? sizes->size() : given.ndim());
   if (sizes && sizes->size() != axes.size())
-    throw ValueError(cat("fft: sizes ", to_string(*sizes), " and axes ", to_string(axes), " differ in length"));
-  if (axes.empty() && (kind == Kind::from_real || kind == Kind::to_real)) throw ValueError("fft: a real transform needs an axis");
+    throw ValueError(
+        cat("fft: sizes ", to_string(*sizes), " and axes ", to_string(axes), " differ in length"));
+  if (axes.empty() && (kind == Kind::from_real || kind == Kind::to_real))
+    throw ValueError("fft: a real transform needs an axis");
   Array a = converted(given, kind);
   std::int64_t length = 0;
   double items = 1;
@@ -72,7 +77,8 @@ Array shifted(Array a, const Sizes& axes, int sign) {
 }
 
 Array frequencies(const Array& cycles, std::int64_t n, double spacing, DType dtype) {
-  if (n < 1 || spacing == 0) throw ValueError(cat("fftfreq: ", n, " samples ", spacing, " apart have no frequencies"));
+  if (n < 1 || spacing == 0)
+    throw ValueError(cat("fftfreq: ", n, " samples ", spacing, " apart have no frequencies"));
   if (!dtype.is_real()) throw TypeError(cat("fftfreq: the dtype must be real, not ", dtype.name()));
   return cycles.astype(dtype) * (1 / (double(n) * spacing));
 }

@@ -74,13 +74,16 @@ class FftwPlan final : public Plan {
     }
     const std::lock_guard lock(planning);
     if (api_.set_threads)
-      api_.set_threads(int(std::min<std::int64_t>(cpu_threads(), 1 + batch.size * batch.in_stride / items_per_thread)));
+      api_.set_threads(
+          int(std::min<std::int64_t>(cpu_threads(), 1 + batch.size * batch.in_stride / items_per_thread)));
     if (problem.is_real()) {
       const bool forward = problem.kind == Kind::from_real;
-      plan_ = (forward ? api_.plan_from_real : api_.plan_to_real)(rank, dimensions, 1, &batch, in, out, estimate);
+      plan_ =
+          (forward ? api_.plan_from_real : api_.plan_to_real)(rank, dimensions, 1, &batch, in, out, estimate);
       run_ = forward ? api_.run_from_real : api_.run_to_real;
     } else {
-      plan_ = api_.plan_complex(rank, dimensions, 1, &batch, in, out, problem.kind == Kind::forward ? -1 : 1, estimate);
+      plan_ = api_.plan_complex(rank, dimensions, 1, &batch, in, out, problem.kind == Kind::forward ? -1 : 1,
+                                estimate);
       run_ = api_.run_complex;
     }
     if (!plan_) throw DeviceError(cat("FFTW has no plan for sizes ", to_string(problem.sizes)));

@@ -18,8 +18,9 @@ constexpr std::size_t plans_kept = 32, most_axes = 3, alignment = 32;
 std::unique_ptr<Plan> make_plan(const Problem& problem, Device device, void* in, void* out) {
   if (device.kind() == DeviceKind::cpu) return plan_with_fftw(problem, in, out);
   if (device.kind() == DeviceKind::cuda) return plan_with_cufft(problem, device);
-  const SharedLibrary library({own_library("libisokern_vkfft.so")},
-                              "FFTs on OpenCL need libvkfft-dev and ocl-icd-opencl-dev when isokern is built");
+  const SharedLibrary library(
+      {own_library("libisokern_vkfft.so")},
+      "FFTs on OpenCL need libvkfft-dev and ocl-icd-opencl-dev when isokern is built");
   decltype(&isokern_plan_with_vkfft) plan_with_vkfft = nullptr;
   library.bind(plan_with_vkfft, "isokern_plan_with_vkfft");
   return std::unique_ptr<Plan>(plan_with_vkfft(problem, device));
@@ -31,8 +32,8 @@ bool run(const Problem& problem, const Array& from, const Array& to) {
   const Device device = from.device();
   void* const in = borrow(from, problem.kind == Kind::to_real).memory;
   void* const out = borrow(to, true).memory;
-  const std::string key = cat(device.name(), " ", cpu_threads(), " ", int(problem.kind), " ", problem.is_double,
-                              to_string(problem.sizes), problem.batch);
+  const std::string key = cat(device.name(), " ", cpu_threads(), " ", int(problem.kind), " ",
+                              problem.is_double, to_string(problem.sizes), problem.batch);
   const auto plan = plans->get(key, [&] {
     device.synchronize();  // The plan that this one displaces may still be running.
     return std::make_shared<std::unique_ptr<Plan>>(make_plan(problem, device, in, out));
@@ -45,7 +46,8 @@ bool run(const Problem& problem, const Array& from, const Array& to) {
 Array plain(const Array& a) {
   if (!a.is_contiguous()) return a.copy();
   const Location place = borrow(a, false);
-  const bool is_aligned = a.device().kind() == DeviceKind::opencl || reinterpret_cast<std::uintptr_t>(place.memory) % alignment == 0;
+  const bool is_aligned = a.device().kind() == DeviceKind::opencl ||
+                          reinterpret_cast<std::uintptr_t>(place.memory) % alignment == 0;
   return place.byte_offset == 0 && is_aligned ? a : a.copy();
 }
 
@@ -84,7 +86,8 @@ Shape order_for(const Array& a, const Shape& axes, bool is_real) {
     const bool is_transformed = std::find(axes.begin(), axes.end(), axis) != axes.end();
     return std::pair(is_real && axis == axes.back() ? 2 : int(is_transformed), -a.strides()[axis]);
   };
-  std::stable_sort(order.begin(), order.end(), [&](std::int64_t x, std::int64_t y) { return place(x) < place(y); });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::int64_t x, std::int64_t y) { return place(x) < place(y); });
   return order;
 }
 
@@ -103,7 +106,8 @@ Array transform_at_once(const Array& a, Kind kind, const Shape& axes, std::int64
     }
   }
   if (kind == Kind::from_real) shape.back() = length / 2 + 1;
-  const Array to = empty(shape, kind == Kind::to_real ? a.dtype().element() : promote_types(a.dtype(), complex64), a.device());
+  const Array to = empty(
+      shape, kind == Kind::to_real ? a.dtype().element() : promote_types(a.dtype(), complex64), a.device());
   if (to.size() == 0) return to.transpose(back);
   from = kind == Kind::to_real ? from.copy() : plain(from);
   if (kind == Kind::to_real && a.device().kind() != DeviceKind::cpu) drop_unreal_part(from, problem);

@@ -93,9 +93,11 @@ Plan* isokern_plan_with_vkfft(const Problem& problem, Device device) {
   if (problem.is_real() && !has_real_transform(problem.sizes.back())) return nullptr;
   auto plan = std::make_unique<VkfftPlan>(problem, device.native_handles());
   if (plan->status == VKFFT_SUCCESS) return plan.release();
-  if (plan->status == VKFFT_ERROR_FAILED_TO_ALLOCATE) throw MemoryError("VkFFT ran out of memory as it made a plan");
+  if (plan->status == VKFFT_ERROR_FAILED_TO_ALLOCATE)
+    throw MemoryError("VkFFT ran out of memory as it made a plan");
   if (problem.is_real()) return nullptr;
-  throw DeviceError(cat("VkFFT has no plan for sizes ", to_string(problem.sizes), " (error ", int(plan->status), ")"));
+  throw DeviceError(
+      cat("VkFFT has no plan for sizes ", to_string(problem.sizes), " (error ", int(plan->status), ")"));
 }
 
 }  // namespace isokern::fft

@@ -20,11 +20,14 @@ namespace {
 
 class Checkpoint {
  public:
-  Checkpoint(std::string path, std::span<const Field> fields, bool stacked) : path_(std::move(path)), fields_(fields) {
+  Checkpoint(std::string path, std::span<const Field> fields, bool stacked)
+      : path_(std::move(path)), fields_(fields) {
     if (fields.empty()) throw ValueError("a checkpoint needs a field");
     for (const Field& field : fields) {
-      if (field.dtype() != dtype() || field.shape() != fields[0].shape() || Partition::of(field.grid()) != Partition::of(grid()))
-        throw ValueError("the fields of one checkpoint must have one grid, one dtype and the same components");
+      if (field.dtype() != dtype() || field.shape() != fields[0].shape() ||
+          Partition::of(field.grid()) != Partition::of(grid()))
+        throw ValueError(
+            "the fields of one checkpoint must have one grid, one dtype and the same components");
     }
     field_shape_ = joined(fields[0].options().components, as_shape(grid().shape()));
     shape_ = stacked ? joined({std::int64_t(fields.size())}, field_shape_) : field_shape_;
@@ -33,7 +36,8 @@ class Checkpoint {
 
   void save() const {
     std::error_code ignored;
-    const std::filesystem::path real = std::filesystem::weakly_canonical(path_, ignored);  // A link stays a link.
+    const std::filesystem::path real =
+        std::filesystem::weakly_canonical(path_, ignored);  // A link stays a link.
     const std::string target = real.empty() ? path_ : real.string(), partial = target + ".partial";
     const std::string preamble = io::npy_preamble(dtype(), shape_);
     const bool leads = grid().rank() == 0;
@@ -72,24 +76,30 @@ class Checkpoint {
  private:
   const Grid& grid() const { return fields_[0].grid(); }
   DType dtype() const { return fields_[0].dtype(); }
-  [[noreturn]] void fail_to_write() const { throw IoError(cat("cannot write '", path_, "': ", system_reason())); }
+  [[noreturn]] void fail_to_write() const {
+    throw IoError(cat("cannot write '", path_, "': ", system_reason()));
+  }
 
   // Calls `move(bytes)` with the file at each run of this rank's part of field `k`.
   template <class Move>
-  void for_each_piece(const File& file, std::size_t start, std::size_t k, std::vector<char>& items, const Move& move) const {
+  void for_each_piece(const File& file, std::size_t start, std::size_t k, std::vector<char>& items,
+                      const Move& move) const {
     const std::size_t item = dtype().size();
     char* at = items.data();
-    for_each_run(field_shape_, Partition::of(grid()).box_of(grid().rank()), [&](std::int64_t offset, std::int64_t count) {
-      lseek(file.descriptor(), off_t(start + k * field_bytes_ + offset * item), SEEK_SET);
-      move(std::span(at, count * item));
-      at += count * item;
-    });
+    for_each_run(field_shape_, Partition::of(grid()).box_of(grid().rank()),
+                 [&](std::int64_t offset, std::int64_t count) {
+                   lseek(file.descriptor(), off_t(start + k * field_bytes_ + offset * item), SEEK_SET);
+                   move(std::span(at, count * item));
+                   at += count * item;
+                 });
   }
 
-  void begin(const std::string& target, const std::string& partial, const std::string& preamble, File& claim) const {
+  void begin(const std::string& target, const std::string& partial, const std::string& preamble,
+             File& claim) const {
     struct stat existing {};
     const bool exists = stat(target.c_str(), &existing) == 0;
-    if (exists && !S_ISREG(existing.st_mode)) throw IoError(cat("cannot write '", path_, "': it is not a plain file"));
+    if (exists && !S_ISREG(existing.st_mode))
+      throw IoError(cat("cannot write '", path_, "': it is not a plain file"));
     if (exists && access(target.c_str(), W_OK) != 0) fail_to_write();
     File file(open(partial.c_str(), O_CREAT | O_WRONLY | O_CLOEXEC | O_NOFOLLOW, 0666));
     if (!file) fail_to_write();
@@ -97,7 +107,8 @@ class Checkpoint {
       throw IoError(cat("cannot write '", path_, "': another job is saving to it"));
     claim = std::move(file);
     if (exists) fchmod(claim.descriptor(), existing.st_mode & 0777);
-    if (ftruncate(claim.descriptor(), 0) != 0 || !claim.write(preamble) || fsync(claim.descriptor()) != 0) fail_to_write();
+    if (ftruncate(claim.descriptor(), 0) != 0 || !claim.write(preamble) || fsync(claim.descriptor()) != 0)
+      fail_to_write();
   }
 
   void write_part(const std::string& partial, std::size_t start) const {
@@ -116,14 +127,16 @@ class Checkpoint {
   std::vector<HostArray> read_part(const File& file) const {
     const io::NpyHeader header = io::read_npy_header(file);
     if (header.shape != shape_ || header.dtype != dtype()) {
-      throw ValueError(cat("the checkpoint '", path_, "' holds ", header.dtype.name(), " of shape ", to_string(header.shape),
-                           ", but ", dtype().name(), " of shape ", to_string(shape_), " is needed"));
+      throw ValueError(cat("the checkpoint '", path_, "' holds ", header.dtype.name(), " of shape ",
+                           to_string(header.shape), ", but ", dtype().name(), " of shape ", to_string(shape_),
+                           " is needed"));
     }
     if (header.fortran_order) throw IoError("it is in Fortran order: save it in C order");
     const std::size_t start = lseek(file.descriptor(), 0, SEEK_CUR);
     std::vector<HostArray> parts;
     for (std::size_t k = 0; k < fields_.size(); ++k) {
-      HostArray& part = parts.emplace_back(HostArray{dtype(), fields_[k].shape(), std::vector<char>(fields_[k].nbytes())});
+      HostArray& part =
+          parts.emplace_back(HostArray{dtype(), fields_[k].shape(), std::vector<char>(fields_[k].nbytes())});
       for_each_piece(file, start, k, part.bytes, [&](std::span<char> bytes) {
         if (file.read(bytes.data(), bytes.size()) < bytes.size()) throw IoError("it is truncated");
       });

@@ -24,7 +24,8 @@ void together(const Communicator& communicator, const std::function<void()>& wor
     std::string_view(error.what()).copy(message.data(), message.size() - 1);
   }
   const std::vector<Outcome> outcomes = from_all(communicator, outcome);
-  const auto failed = std::find_if(outcomes.begin(), outcomes.end(), [](Outcome each) { return each != fine; });
+  const auto failed =
+      std::find_if(outcomes.begin(), outcomes.end(), [](Outcome each) { return each != fine; });
   if (failed == outcomes.end()) return;
   const auto rank = failed - outcomes.begin();
   const std::string text = cat(from_all(communicator, message)[rank].data(), " (on rank ", rank, ")");

@@ -17,7 +17,9 @@ using detail::Transport;
 class Alone final : public Transport {
  public:
   // No rank sends to itself.
-  std::unique_ptr<Transfer> start(std::span<const Message>, std::span<const Message>) override { return nullptr; }
+  std::unique_ptr<Transfer> start(std::span<const Message>, std::span<const Message>) override {
+    return nullptr;
+  }
   void all_gather(const void* mine, void* all, std::size_t bytes) override { std::memcpy(all, mine, bytes); }
   void abort(int) override {}
 };
@@ -44,14 +46,18 @@ Transport& mpi_transport(const int* handle) {
 
 }  // namespace
 
-Communicator Communicator::world() { return is_one_of_several() ? Communicator(mpi_transport(nullptr)) : self(); }
+Communicator Communicator::world() {
+  return is_one_of_several() ? Communicator(mpi_transport(nullptr)) : self();
+}
 
 Communicator Communicator::self() {
   static auto* const alone = new Alone;
   return Communicator(*alone);
 }
 
-Communicator Communicator::from_mpi(int fortran_handle) { return Communicator(mpi_transport(&fortran_handle)); }
+Communicator Communicator::from_mpi(int fortran_handle) {
+  return Communicator(mpi_transport(&fortran_handle));
+}
 
 int Communicator::rank() const { return transport_->rank; }
 int Communicator::size() const { return transport_->size; }

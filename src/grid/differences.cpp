@@ -12,8 +12,10 @@ namespace {
 
 // The weights of the points 1, 2, ... places away. The second derivative's are twice these over the distance.
 std::span<const double> first_weights(int order) {
-  static constexpr double weights[4][4] = {{1. / 2}, {2. / 3, -1. / 12}, {3. / 4, -3. / 20, 1. / 60}, {4. / 5, -1. / 5, 4. / 105, -1. / 280}};
-  if (order < 2 || order > 8 || order % 2 != 0) throw ValueError(cat("the order of a difference must be 2, 4, 6 or 8, not ", order));
+  static constexpr double weights[4][4] = {
+      {1. / 2}, {2. / 3, -1. / 12}, {3. / 4, -3. / 20, 1. / 60}, {4. / 5, -1. / 5, 4. / 105, -1. / 280}};
+  if (order < 2 || order > 8 || order % 2 != 0)
+    throw ValueError(cat("the order of a difference must be 2, 4, 6 or 8, not ", order));
   return {weights[order / 2 - 1], std::size_t(order / 2)};
 }
 
@@ -27,8 +29,9 @@ void for_each_weight(const Field& field, int axis, int order, const Add& add) {
   const std::span<const double> weights = first_weights(order);
   if (field.grid().shape()[axis] == 1) return;
   if (field.halo()[axis] < order / 2) {
-    throw ValueError(cat("a difference of order ", order, " along ", "xyz"[axis], " reaches past the field's halo of ",
-                         text_of(field.halo()), ": it needs ", order / 2));
+    throw ValueError(cat("a difference of order ", order, " along ", "xyz"[axis],
+                         " reaches past the field's halo of ", text_of(field.halo()), ": it needs ",
+                         order / 2));
   }
   for (int distance = 1; distance <= order / 2; ++distance) add(weights[distance - 1], distance);
 }
@@ -55,12 +58,15 @@ Array derivative(const Field& field, int axis, int order) {
   axis = grid_axis(axis);
   std::optional<Array> total;
   for_each_weight(field, axis, order, [&](double weight, int distance) {
-    add_to(total, weight / field.grid().spacing(axis) * (neighbour(field, axis, distance) - neighbour(field, axis, -distance)));
+    add_to(total, weight / field.grid().spacing(axis) *
+                      (neighbour(field, axis, distance) - neighbour(field, axis, -distance)));
   });
   return total ? *total : zeros_like(field);
 }
 
-Array second_derivative(const Field& field, int axis, int order) { return second_derivatives(field, {grid_axis(axis)}, order); }
+Array second_derivative(const Field& field, int axis, int order) {
+  return second_derivatives(field, {grid_axis(axis)}, order);
+}
 
 std::array<Array, 3> gradient(const Field& field, int order) {
   return {derivative(field, 0, order), derivative(field, 1, order), derivative(field, 2, order)};
@@ -68,7 +74,8 @@ std::array<Array, 3> gradient(const Field& field, int order) {
 
 Array divergence(const Field& field, int order) {
   if (field.ndim() < 4 || field.shape()[0] != 3)
-    throw ValueError(cat("divergence: the field needs 3 components, not ", to_string(field.options().components)));
+    throw ValueError(
+        cat("divergence: the field needs 3 components, not ", to_string(field.options().components)));
   const auto term = [&](int axis) { return derivative(field.component(axis), axis, order); };
   return term(0) + term(1) + term(2);
 }

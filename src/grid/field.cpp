@@ -16,7 +16,8 @@ void check(const Grid& grid, const Field::Options& options) {
     const std::int64_t width = options.halo[axis], share = grid.shape()[axis] / grid.ranks()[axis];
     if (width < 0) throw ValueError(cat("Field: the halo ", text_of(options.halo), " is negative"));
     if (width > share)
-      throw ValueError(cat("Field: a halo of ", width, " along ", "xyz"[axis], " is wider than a rank's share of ", share, " points"));
+      throw ValueError(cat("Field: a halo of ", width, " along ", "xyz"[axis],
+                           " is wider than a rank's share of ", share, " points"));
     const Edges& edges = options.edges[axis];
     if ((edges.low.kind == Edge::Kind::periodic) != (edges.high.kind == Edge::Kind::periodic))
       throw ValueError(cat("Field: only one of the two edges along ", "xyz"[axis], " is periodic"));
@@ -29,7 +30,8 @@ Array allocate(const Grid& grid, const Field::Options& options) {
   for (int axis = 0; axis < 3; ++axis) shape.push_back(grid.local_shape()[axis] + 2 * options.halo[axis]);
   const auto item = std::int64_t(options.dtype.size());
   const std::int64_t row = shape.back(), halo = options.halo[2];
-  const std::int64_t unit = halo && line_bytes % item == 0 && row * item >= shortest_aligned_row ? line_bytes / item : 1;
+  const std::int64_t unit =
+      halo && line_bytes % item == 0 && row * item >= shortest_aligned_row ? line_bytes / item : 1;
   Shape pitched = shape;
   pitched.back() = (row + unit - 1) / unit * unit;
   const std::int64_t lead = (unit - halo % unit) % unit;
@@ -50,7 +52,8 @@ Array Field::shifted(std::int64_t dx, std::int64_t dy, std::int64_t dz) const {
   Box window;
   for (int axis = 0; axis < 3; ++axis) {
     if (shift[axis] < -halo()[axis] || shift[axis] > halo()[axis])
-      throw ValueError(cat("the shift ", text_of(shift), " reaches past the field's halo of ", text_of(halo())));
+      throw ValueError(
+          cat("the shift ", text_of(shift), " reaches past the field's halo of ", text_of(halo())));
     window.low.push_back(halo()[axis] + shift[axis]);
     window.high.push_back(window.low[axis] + grid_.local_shape()[axis]);
   }
@@ -66,7 +69,8 @@ Field Field::component(std::int64_t index) const {
   return part;
 }
 
-Field add_halos(const Grid& grid, const Array& values, const Triple& halo, const std::array<Edges, 3>& edges) {
+Field add_halos(const Grid& grid, const Array& values, const Triple& halo,
+                const std::array<Edges, 3>& edges) {
   const Shape shape = checked_shape("add_halos", values, as_shape(grid.local_shape()));
   Field field(grid, {values.dtype(), halo, components_of(shape), edges});
   field.assign(values);

@@ -18,7 +18,9 @@ using std::numbers::ln10, std::numbers::ln2, std::numbers::pi;
 
 // The factor by which the result `r` changes with operand `k` of `x` and `y`. Nothing where it is flat.
 std::optional<Argument> slope(std::string_view name, int k, const Array& x, const Array& y, const Array& r) {
-  const auto is = [&](std::string_view names) { return cat(" ", names, " ").find(cat(" ", name, " ")) != std::string::npos; };
+  const auto is = [&](std::string_view names) {
+    return cat(" ", names, " ").find(cat(" ", name, " ")) != std::string::npos;
+  };
   if (is("floor ceil trunc rint sign floor_divide imag")) return {};
   if (is("add positive real conj")) return 1;
   if (is("subtract")) return k == 0 ? 1 : -1;
@@ -60,7 +62,9 @@ std::optional<Argument> slope(std::string_view name, int k, const Array& x, cons
 
 // Leaves out factors of one, which the kernel would otherwise multiply by.
 Argument product(const Argument& a, const Argument& b) {
-  const auto is_one = [](const Argument& factor) { return factor.scalar() && factor.scalar()->as<double>() == 1; };
+  const auto is_one = [](const Argument& factor) {
+    return factor.scalar() && factor.scalar()->as<double>() == 1;
+  };
   if (a.scalar() && b.scalar()) return a.scalar()->as<double>() * b.scalar()->as<double>();
   return is_one(a) ? b : is_one(b) ? a : a * b;
 }
@@ -77,7 +81,9 @@ struct Formula::State {
     for (std::size_t k = 0; k < variables.size(); ++k) {
       if (leaf.kind == Node::Kind::items && leaf.storage.get() == handle_of(variables[k]).storage) return k;
     }
-    throw ValueError("Formula: the function may only combine its variables with each other and with numbers, item by item");
+    throw ValueError(
+        "Formula: the function may only combine its variables with each other and with numbers, item by "
+        "item");
   }
 
   NodePtr graph_of(const Array& result) const {
@@ -101,12 +107,15 @@ struct Formula::State {
     if (!node->operation) return inner[0];
     const std::string_view name = node->operation->name;
     if (name == "where") {
-      if (inner[0] || inner[1]) total = where(as_array(node->inputs[2]), as_array(inner[0].value_or(0), node->dtype), inner[1].value_or(0));
+      if (inner[0] || inner[1])
+        total = where(as_array(node->inputs[2]), as_array(inner[0].value_or(0), node->dtype),
+                      inner[1].value_or(0));
       return known[node.get()] = total;
     }
     for (int k = 0; k < 3; ++k) {
       if (!inner[k]) continue;
-      const auto outer = slope(name, k, as_array(node->inputs[0]), as_array(node->inputs[node->inputs[1] ? 1 : 0]), as_array(node));
+      const auto outer = slope(name, k, as_array(node->inputs[0]),
+                               as_array(node->inputs[node->inputs[1] ? 1 : 0]), as_array(node));
       if (!outer) continue;
       const Argument term = product(*outer, *inner[k]);
       total = total ? as_array(*total, node->dtype) + term : term;
@@ -115,11 +124,14 @@ struct Formula::State {
   }
 
   Array substituted(const NodePtr& root, ListOf<Array> at) const {
-    if (at.size() != variables.size()) throw TypeError(cat("Formula: it takes ", variables.size(), " arrays, but ", at.size(), " were given"));
+    if (at.size() != variables.size())
+      throw TypeError(cat("Formula: it takes ", variables.size(), " arrays, but ", at.size(), " were given"));
     return lazy("Formula", [&](Expression& expression) {
       std::vector<NodePtr> given;
-      for (const Array& array : at) given.push_back(cast_node(expression.operand(array), variables[0].dtype()));
-      return with_leaves(root, [&](const Node& leaf) { return leaf.storage ? given[variable_of(leaf)] : nullptr; });
+      for (const Array& array : at)
+        given.push_back(cast_node(expression.operand(array), variables[0].dtype()));
+      return with_leaves(root,
+                         [&](const Node& leaf) { return leaf.storage ? given[variable_of(leaf)] : nullptr; });
     });
   }
 
@@ -136,7 +148,8 @@ Formula::Formula(const Function& function, std::size_t variables, DType dtype, D
   state->value = state->graph_of(function(state->variables).astype(dtype));
   for (std::size_t k = 0; k < variables; ++k) {
     State::Slopes known;
-    state->derivatives.push_back(state->graph_of(state->as_array(state->differentiate(state->value, k, known).value_or(0), dtype)));
+    state->derivatives.push_back(
+        state->graph_of(state->as_array(state->differentiate(state->value, k, known).value_or(0), dtype)));
   }
   state_ = state;
 }
@@ -144,7 +157,8 @@ Formula::Formula(const Function& function, std::size_t variables, DType dtype, D
 Array Formula::value(ListOf<Array> at) const { return state_->substituted(state_->value, at); }
 
 Array Formula::derivative(std::size_t variable, ListOf<Array> at) const {
-  if (variable >= state_->variables.size()) throw IndexError(cat("Formula: there is no variable ", variable, " among ", state_->variables.size()));
+  if (variable >= state_->variables.size())
+    throw IndexError(cat("Formula: there is no variable ", variable, " among ", state_->variables.size()));
   return state_->substituted(state_->derivatives[variable], at);
 }
 

@@ -14,7 +14,8 @@ using detail::Message;
 
 void check_root(const Grid& grid, int root) {
   const int size = grid.communicator().size();
-  if (root < 0 || root >= size) throw ValueError(cat("the root is ", root, ", but the ranks are 0 to ", size - 1));
+  if (root < 0 || root >= size)
+    throw ValueError(cat("the root is ", root, ", but the ranks are 0 to ", size - 1));
 }
 
 // A dtype and a shape in a form that another process understands.
@@ -23,7 +24,8 @@ using Description = std::array<char, 4096>;
 Description describe(DType dtype, const Shape& shape) {
   const std::string preamble = io::npy_preamble(dtype, shape);
   Description text{};
-  if (preamble.size() >= text.size()) throw ValueError(cat("the dtype ", dtype.name(), " has too many fields"));
+  if (preamble.size() >= text.size())
+    throw ValueError(cat("the dtype ", dtype.name(), " has too many fields"));
   preamble.copy(text.data(), text.size(), preamble.find("{'"));
   return text;
 }
@@ -36,20 +38,23 @@ std::vector<HostArray> allocate_parts(const Grid& grid, const HostArray& whole) 
   std::vector<HostArray> parts;
   parts.reserve(grid.communicator().size());
   for (int rank = 0; rank < grid.communicator().size(); ++rank)
-    parts.push_back(allocate(whole.dtype, joined(components_of(whole.shape), Partition::of(grid).box_of(rank).extents())));
+    parts.push_back(allocate(whole.dtype,
+                             joined(components_of(whole.shape), Partition::of(grid).box_of(rank).extents())));
   return parts;
 }
 
 // Calls `copy(offset in the whole, place in a part, bytes)` for everything.
 template <class Copy>
-void for_each_piece(const Grid& grid, const HostArray& whole, std::vector<HostArray>& parts, const Copy& copy) {
+void for_each_piece(const Grid& grid, const HostArray& whole, std::vector<HostArray>& parts,
+                    const Copy& copy) {
   const std::size_t item = whole.dtype.size();
   for (std::size_t rank = 0; rank < parts.size(); ++rank) {
     char* at = parts[rank].bytes.data();
-    for_each_run(whole.shape, Partition::of(grid).box_of(int(rank)), [&](std::int64_t offset, std::int64_t count) {
-      copy(offset * item, at, count * item);
-      at += count * item;
-    });
+    for_each_run(whole.shape, Partition::of(grid).box_of(int(rank)),
+                 [&](std::int64_t offset, std::int64_t count) {
+                   copy(offset * item, at, count * item);
+                   at += count * item;
+                 });
   }
 }
 
@@ -83,7 +88,9 @@ std::optional<HostArray> Grid::gather(const Array& values, int root) const {
   move(*this, rank() != root, messages(*this, root, parts, mine));
   if (rank() != root) return {};
   parts[root] = std::move(mine);
-  for_each_piece(*this, whole, parts, [&](std::size_t offset, const char* at, std::size_t bytes) { std::memcpy(&whole.bytes[offset], at, bytes); });
+  for_each_piece(*this, whole, parts, [&](std::size_t offset, const char* at, std::size_t bytes) {
+    std::memcpy(&whole.bytes[offset], at, bytes);
+  });
   return whole;
 }
 
@@ -96,15 +103,19 @@ Array Grid::scatter(const HostArray* whole, int root) const {
     if (!whole) throw ValueError("scatter: the root gave no array");
     if (whole->shape != joined(components_of(whole->shape), as_shape(shape_)) ||
         whole->bytes.size() != checked_size(whole->shape, 1) * whole->dtype.size()) {
-      throw ValueError(cat("scatter: the last three axes must be ", text_of(shape_), ", but the array has shape ", to_string(whole->shape)));
+      throw ValueError(cat("scatter: the last three axes must be ", text_of(shape_),
+                           ", but the array has shape ", to_string(whole->shape)));
     }
     description = describe(whole->dtype, whole->shape);
     parts = allocate_parts(*this, *whole);
-    for_each_piece(*this, *whole, parts, [&](std::size_t offset, char* at, std::size_t bytes) { std::memcpy(at, &whole->bytes[offset], bytes); });
+    for_each_piece(*this, *whole, parts, [&](std::size_t offset, char* at, std::size_t bytes) {
+      std::memcpy(at, &whole->bytes[offset], bytes);
+    });
   });
   const io::NpyHeader header = io::parse_npy_header(from_all(communicator_, description)[root].data());
   HostArray mine;
-  if (rank() != root) mine = allocate(header.dtype, joined(components_of(header.shape), as_shape(local_shape_)));
+  if (rank() != root)
+    mine = allocate(header.dtype, joined(components_of(header.shape), as_shape(local_shape_)));
   move(*this, rank() == root, messages(*this, root, parts, mine));
   return asarray(rank() == root ? parts[root] : mine, device_);
 }

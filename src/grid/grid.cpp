@@ -32,7 +32,9 @@ Triple choose_ranks(const Triple& shape, const Triple& given, std::int64_t count
       if (allowed && fits && cost < least) best = ranks, least = cost;
     }
   }
-  if (!multiplies) throw ValueError(cat("Grid: ranks ", text_of(given), " do not multiply to the ", count, " that the job has"));
+  if (!multiplies)
+    throw ValueError(
+        cat("Grid: ranks ", text_of(given), " do not multiply to the ", count, " that the job has"));
   if (best[0] == 0) {
     throw ValueError(cat("Grid: shape ", text_of(shape), " is too small for ", count, " ranks",
                          given == Triple{} ? "" : " laid out as " + text_of(given), ": each needs a point"));
@@ -49,13 +51,16 @@ Grid::Grid(const Triple& shape, const Options& options)
   const std::vector<Partition> asked = from_all(communicator_, Partition{shape, options.ranks});
   for (std::size_t rank = 1; rank < asked.size(); ++rank) {
     if (asked[rank] == asked[0]) continue;
-    throw ValueError(cat("Grid: rank 0 asks for shape ", text_of(asked[0].shape), " on ranks ", text_of(asked[0].ranks), ", but rank ",
-                         rank, " for ", text_of(asked[rank].shape), " on ", text_of(asked[rank].ranks)));
+    throw ValueError(cat("Grid: rank 0 asks for shape ", text_of(asked[0].shape), " on ranks ",
+                         text_of(asked[0].ranks), ", but rank ", rank, " for ", text_of(asked[rank].shape),
+                         " on ", text_of(asked[rank].ranks)));
   }
-  if (checked_size(as_shape(shape), 1) == 0) throw ValueError(cat("Grid: shape ", text_of(shape), " has no points"));
+  if (checked_size(as_shape(shape), 1) == 0)
+    throw ValueError(cat("Grid: shape ", text_of(shape), " has no points"));
   for (int axis = 0; axis < 3; ++axis) {
     box_[axis] = options.box ? (*options.box)[axis] : double(shape[axis]);
-    if (!(box_[axis] > 0) || std::isinf(box_[axis])) throw ValueError(cat("Grid: the box's lengths must be positive, not ", box_[axis]));
+    if (!(box_[axis] > 0) || std::isinf(box_[axis]))
+      throw ValueError(cat("Grid: the box's lengths must be positive, not ", box_[axis]));
   }
   ranks_ = choose_ranks(shape, options.ranks, communicator_.size());
   const Box mine = Partition::of(*this).box_of(rank());
@@ -75,7 +80,8 @@ Array Grid::coordinates(int axis, DType dtype, double offset) const {
 
 Array Grid::local_part(const Array& whole) const {
   if (whole.shape() != joined(components_of(whole.shape()), as_shape(shape_)))
-    throw ValueError(cat("local_part: the last three axes must be ", text_of(shape_), ", but the array has shape ", to_string(whole.shape())));
+    throw ValueError(cat("local_part: the last three axes must be ", text_of(shape_),
+                         ", but the array has shape ", to_string(whole.shape())));
   return part_of(whole, Partition::of(*this).box_of(rank())).to_device(device_);
 }
 

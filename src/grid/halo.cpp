@@ -26,8 +26,11 @@ Box with_range(Box box, int axis, std::int64_t start, std::int64_t count) {
 class HaloArrival final : public detail::Arrival {
  public:
   HaloArrival(Shipment shipment, const Field& field, const Triple& margin)
-      : shipment_(std::move(shipment)), dtype_(field.dtype()), padded_(detail::handle_of(field.with_halos()).layout),
-        points_(field.grid().local_shape()), margin_(margin) {}
+      : shipment_(std::move(shipment)),
+        dtype_(field.dtype()),
+        padded_(detail::handle_of(field.with_halos()).layout),
+        points_(field.grid().local_shape()),
+        margin_(margin) {}
 
   void finish() override { shipment_.finish(); }
 
@@ -71,8 +74,12 @@ class HaloArrival final : public detail::Arrival {
 class Exchange {
  public:
   explicit Exchange(const Field& field)
-      : field_(field), partition_(Partition::of(field.grid())), place_(partition_.place_of(field.grid().rank())),
-        halo_(field.halo()), points_(field.grid().local_shape()), view_(detail::writable(field.with_halos())) {
+      : field_(field),
+        partition_(Partition::of(field.grid())),
+        place_(partition_.place_of(field.grid().rank())),
+        halo_(field.halo()),
+        points_(field.grid().local_shape()),
+        view_(detail::writable(field.with_halos())) {
     for (int axis = 0; axis < 3; ++axis) {
       filled_.low.push_back(halo_[axis]);
       filled_.high.push_back(halo_[axis] + points_[axis]);
@@ -85,7 +92,8 @@ class Exchange {
     for (const int side : {-1, 1}) {
       if (has_neighbour(axis, side)) continue;
       if (is_periodic(axis)) {
-        primitives::copy(part_of(view_, halo_on(filled_, axis, side)), part_of(view_, rim_on(filled_, axis, -side)));
+        primitives::copy(part_of(view_, halo_on(filled_, axis, side)),
+                         part_of(view_, rim_on(filled_, axis, -side)));
       } else {
         reflect(axis, side);
       }
@@ -142,7 +150,9 @@ class Exchange {
     const Edges& edges = field_.options().edges[axis];
     const Edge& edge = side < 0 ? edges.low : edges.high;
     const std::int64_t outermost = side < 0 ? halo_[axis] : halo_[axis] + points_[axis] - 1;
-    const auto layer = [&](std::int64_t index) { return grid::part_of(field_.with_halos(), with_range(filled_, axis, index, 1)); };
+    const auto layer = [&](std::int64_t index) {
+      return grid::part_of(field_.with_halos(), with_range(filled_, axis, index, 1));
+    };
     for (std::int64_t depth = 0; depth < halo_[axis]; ++depth) {
       const Array mirror = layer(outermost - side * depth);
       const double distance = double(side * (2 * depth + 1)) * field_.grid().spacing(axis);

@@ -56,15 +56,18 @@ class MpiTransport final : public Transport {
     MPI_Comm_size(node, &node_size);
     cores = fair_cores(node);
     MPI_Comm_free(&node);
-    MPI_Irecv(&previous_operations_, 1, MPI_LONG_LONG, previous(), farewell_tag, communicator_, &farewells_[0]);
+    MPI_Irecv(&previous_operations_, 1, MPI_LONG_LONG, previous(), farewell_tag, communicator_,
+              &farewells_[0]);
   }
 
-  std::unique_ptr<Transfer> start(std::span<const Message> sends, std::span<const Message> receives) override {
+  std::unique_ptr<Transfer> start(std::span<const Message> sends,
+                                  std::span<const Message> receives) override {
     auto transfer = std::make_unique<Requests>(*this);
     const auto post = [&](const Message& message, const auto& operation) {
       for (std::size_t done = 0; done < message.bytes; done += longest_message) {
-        operation(static_cast<char*>(message.data) + done, int(std::min(longest_message, message.bytes - done)), MPI_BYTE,
-                  message.peer, message.tag, communicator_, &transfer->list.emplace_back());
+        operation(static_cast<char*>(message.data) + done,
+                  int(std::min(longest_message, message.bytes - done)), MPI_BYTE, message.peer, message.tag,
+                  communicator_, &transfer->list.emplace_back());
       }
     };
     for (const Message& message : receives) post(message, MPI_Irecv);
@@ -74,7 +77,8 @@ class MpiTransport final : public Transport {
 
   void all_gather(const void* mine, void* all, std::size_t bytes) override {
     Requests requests(*this);
-    MPI_Iallgather(mine, int(bytes), MPI_BYTE, all, int(bytes), MPI_BYTE, communicator_, &requests.list.emplace_back());
+    MPI_Iallgather(mine, int(bytes), MPI_BYTE, all, int(bytes), MPI_BYTE, communicator_,
+                   &requests.list.emplace_back());
   }
 
   void abort(int status) override {
@@ -107,7 +111,8 @@ class MpiTransport final : public Transport {
 
   void check_previous() {
     if (farewells_[0] != MPI_REQUEST_NULL || previous_operations_ >= operations_) return;
-    std::fprintf(stderr, "isokern: rank %d ended while rank %d still needed it, so the job ends\n", previous(), rank);
+    std::fprintf(stderr, "isokern: rank %d ended while rank %d still needed it, so the job ends\n",
+                 previous(), rank);
     abort(1);
   }
 

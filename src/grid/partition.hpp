@@ -13,8 +13,12 @@ struct Partition {
   Triple shape, ranks;
 
   static Partition of(const Grid& grid) { return {grid.shape(), grid.ranks()}; }
-  Triple place_of(int rank) const { return {rank / (ranks[1] * ranks[2]), rank / ranks[2] % ranks[1], rank % ranks[2]}; }
-  int rank_at(const Triple& place) const { return int((place[0] * ranks[1] + place[1]) * ranks[2] + place[2]); }
+  Triple place_of(int rank) const {
+    return {rank / (ranks[1] * ranks[2]), rank / ranks[2] % ranks[1], rank % ranks[2]};
+  }
+  int rank_at(const Triple& place) const {
+    return int((place[0] * ranks[1] + place[1]) * ranks[2] + place[2]);
+  }
   /// The first index at a place along an axis.
   std::int64_t start(int axis, std::int64_t place) const {
     return place * (shape[axis] / ranks[axis]) + std::min(place, shape[axis] % ranks[axis]);
@@ -39,6 +43,7 @@ Shape checked_shape(std::string_view operation, const Array& values, const Shape
 Array part_of(const Array& array, const Box& box);
 
 /// Calls `visit(offset, count)` for each run of consecutive items that a box has in a C-order array.
-void for_each_run(const Shape& shape, const Box& box, const std::function<void(std::int64_t, std::int64_t)>& visit);
+void for_each_run(const Shape& shape, const Box& box,
+                  const std::function<void(std::int64_t, std::int64_t)>& visit);
 
 }  // namespace isokern::grid

@@ -48,11 +48,13 @@ Array allocate(const Shape& shape, const Shape& last, DType dtype, Device device
   return empty(stored, dtype, device).transpose(back);
 }
 
-Array redistributed(const Grid& grid, const Array& values, const Triple& shape, const Triple& from_ranks, const Pass& to) {
+Array redistributed(const Grid& grid, const Array& values, const Triple& shape, const Triple& from_ranks,
+                    const Pass& to) {
   if (from_ranks == to.ranks) return values;
   const Partition before{shape, from_ranks}, after{shape, to.ranks};
   const Box had = before.box_of(grid.rank()), gets = after.box_of(grid.rank());
-  Array result = allocate(joined(components_of(values.shape()), gets.extents()), to.axes, values.dtype(), values.device());
+  Array result = allocate(joined(components_of(values.shape()), gets.extents()), to.axes, values.dtype(),
+                          values.device());
   std::vector<Parcel> sends, receives;
   for (int peer = 0; peer < grid.communicator().size(); ++peer) {
     const Box out = shared(had, after.box_of(peer)), in = shared(gets, before.box_of(peer));
@@ -61,7 +63,9 @@ Array redistributed(const Grid& grid, const Array& values, const Triple& shape, 
     if (!in.empty()) receives.push_back({peer, 0, detail::readable(part_of(result, in))});
   }
   Shipment shipment(grid.communicator().transport(), values.device().context(), sends, std::move(receives));
-  if (!shared(had, gets).empty()) primitives::copy(detail::readable(part_of(result, shared(gets, had))), detail::readable(part_of(values, shared(had, gets))));
+  if (!shared(had, gets).empty())
+    primitives::copy(detail::readable(part_of(result, shared(gets, had))),
+                     detail::readable(part_of(values, shared(had, gets))));
   shipment.finish();
   return result;
 }
@@ -84,7 +88,8 @@ Array to_modes(const Grid& grid, const Array& values) {
   Partition now = Partition::of(grid);
   for (const Pass& pass : passes_of(grid)) {
     data = redistributed(grid, data, now.shape, now.ranks, pass);
-    data = fft::transform(data, data.dtype().is_real() ? fft::Kind::from_real : fft::Kind::forward, counted_from_start(pass.axes, data));
+    data = fft::transform(data, data.dtype().is_real() ? fft::Kind::from_real : fft::Kind::forward,
+                          counted_from_start(pass.axes, data));
     now = {mode_partition(grid, values.dtype().is_real()).shape, pass.ranks};
   }
   return data;
@@ -96,7 +101,8 @@ Array from_modes(const Grid& grid, const Array& modes, bool is_real) {
   const std::vector<Pass> passes = passes_of(grid);
   for (std::size_t k = passes.size(); k-- > 0; now.ranks = passes[k].ranks) {
     data = redistributed(grid, data, now.shape, now.ranks, passes[k]);
-    data = fft::transform(data, is_real && k == 0 ? fft::Kind::to_real : fft::Kind::backward, counted_from_start(passes[k].axes, data), grid.shape()[2]);
+    data = fft::transform(data, is_real && k == 0 ? fft::Kind::to_real : fft::Kind::backward,
+                          counted_from_start(passes[k].axes, data), grid.shape()[2]);
   }
   return redistributed(grid, data, grid.shape(), now.ranks, {grid.ranks(), {}});
 }

@@ -22,7 +22,8 @@ Array lazy_part(const Array& values, const Shape& shape, Span range) {
   recipe.node = with_leaves(whole, [&](const Node& leaf) {
     return leaf.has_layout() ? with_layout(leaf, leaf.layout.broadcast_to(shape).narrowed(box)) : nullptr;
   });
-  auto storage = std::make_shared<Storage>(values.device().context(), values.dtype(), Layout::contiguous(recipe.shape));
+  auto storage =
+      std::make_shared<Storage>(values.device().context(), values.dtype(), Layout::contiguous(recipe.shape));
   Storage::set_recipe(storage, std::move(recipe));
   return array_of(std::move(storage));
 }
@@ -47,10 +48,10 @@ Partial start(const Grid& grid, const Reduction& reduction) {
   const bool is_order = reduction.kind == Reduce::min || reduction.kind == Reduce::max;
   if (!dtype.is_number() || (is_order && dtype.is_complex()))
     throw TypeError(cat("reduce: cannot take this reduction of ", dtype.name(), " items"));
-  const DType wide = dtype.element().is_real()                  ? dtype
-                     : reduction.kind == Reduce::mean           ? float64
+  const DType wide = dtype.element().is_real()                   ? dtype
+                     : reduction.kind == Reduce::mean            ? float64
                      : dtype.kind() == DType::Kind::unsigned_int ? uint64
-                                                                : int64;
+                                                                 : int64;
   return {reduction.kind, wide == dtype ? reduction.values : reduction.values.astype(wide),
           checked_shape("reduce", reduction.values, as_shape(grid.local_shape()))};
 }
@@ -61,7 +62,8 @@ std::vector<Array> reduce_spans(std::span<const Partial> partials, const std::ve
   const std::int64_t first = spans[0].first;
   for (const Span& span : spans) {
     for (const Partial& partial : partials)
-      results.push_back(along_last(partial.kind, lazy_part(partial.values, partial.shape, {span.first - first, span.second - first})));
+      results.push_back(along_last(
+          partial.kind, lazy_part(partial.values, partial.shape, {span.first - first, span.second - first})));
     eval(std::span(results).last(partials.size()));
   }
   return results;
@@ -84,7 +86,8 @@ void share(const Grid& grid, int axis, std::span<Partial> partials, const std::v
   Triple there = here;
   for (there[axis] = 0; there[axis] < partition.ranks[axis]; ++there[axis]) {
     const std::int64_t place = there[axis];
-    spans[place] = subtrees_within({partition.start(axis, place), partition.start(axis, place + 1)}, grid.shape()[axis]);
+    spans[place] =
+        subtrees_within({partition.start(axis, place), partition.start(axis, place + 1)}, grid.shape()[axis]);
     received[place] = there == here ? sent : std::vector<char>(spans[place].size() * span_bytes);
     if (there == here) continue;
     sends.push_back({partition.rank_at(there), 0, sent.data(), sent.size()});
@@ -101,7 +104,8 @@ void share(const Grid& grid, int axis, std::span<Partial> partials, const std::v
         subtrees[spans[place][s]] = {own[k].dtype, own[k].shape, {bytes, bytes + own[k].bytes.size()}};
       }
     }
-    partials[k].values = asarray(combine(partials[k].kind, subtrees, grid.shape()[axis]), partials[k].values.device());
+    partials[k].values =
+        asarray(combine(partials[k].kind, subtrees, grid.shape()[axis]), partials[k].values.device());
   }
 }
 
@@ -111,26 +115,31 @@ std::map<std::string, Array> Grid::reduce(ListOf<Reduction> reductions) const {
   std::map<std::string, Array> results;
   std::vector<Partial> partials;
   for (const Reduction& reduction : reductions) {
-    if (!results.emplace(reduction.name, Array()).second) throw ValueError(cat("reduce: the name '", reduction.name, "' is given twice"));
+    if (!results.emplace(reduction.name, Array()).second)
+      throw ValueError(cat("reduce: the name '", reduction.name, "' is given twice"));
     partials.push_back(start(*this, reduction));
   }
   for (int axis = 2; axis >= 0 && !partials.empty(); --axis) {
     const Span range = {local_start_[axis], local_start_[axis] + local_shape_[axis]};
     const std::vector<Array> mine = reduce_spans(partials, subtrees_within(range, shape_[axis]));
-    for (std::size_t k = 0; k < partials.size(); ++k) partials[k] = {partials[k].kind, mine[k], mine[k].shape()};
+    for (std::size_t k = 0; k < partials.size(); ++k)
+      partials[k] = {partials[k].kind, mine[k], mine[k].shape()};
     if (ranks_[axis] > 1) share(*this, axis, partials, mine);
   }
   for (std::size_t k = 0; k < partials.size(); ++k) {
     const auto& [name, kind, values] = reductions[k];
     const Array& total = partials[k].values;
     const bool was_widened = (kind == Reduce::min || kind == Reduce::max) && total.dtype() != values.dtype();
-    results[name] = kind == Reduce::mean ? total / double(size()) : was_widened ? total.astype(values.dtype()) : total;
+    results[name] = kind == Reduce::mean ? total / double(size())
+                    : was_widened        ? total.astype(values.dtype())
+                                         : total;
   }
   return results;
 }
 
 Statistics Grid::statistics(const Array& values) const {
-  auto first = reduce({{"min", Reduce::min, values}, {"max", Reduce::max, values}, {"sum", Reduce::sum, values}});
+  auto first =
+      reduce({{"min", Reduce::min, values}, {"max", Reduce::max, values}, {"sum", Reduce::sum, values}});
   const Array mean = eval(first["sum"] / double(size()));
   const Array deviations = values - mean.reshape(joined(mean.shape(), {1, 1, 1}));
   return {size(), first["min"], first["max"], first["sum"], mean, reduce(Reduce::mean, square(deviations))};

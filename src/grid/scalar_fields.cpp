@@ -19,9 +19,11 @@ struct ScalarFields::State {
   State(const Grid& grid, std::size_t count, const Formula::Function& function, const Options& options)
       : potential(function, count, options.dtype, grid.device()),
         order(options.order),
-        values(grid, {.dtype = options.dtype, .halo = halo_for(grid, order), .components = {std::int64_t(count)}}),
+        values(grid,
+               {.dtype = options.dtype, .halo = halo_for(grid, order), .components = {std::int64_t(count)}}),
         velocities(grid, {.dtype = options.dtype, .components = {std::int64_t(count)}}),
-        stepper({values, velocities}, [this](double time) { return rates(time); }, options.scheme) {
+        stepper(
+            {values, velocities}, [this](double time) { return rates(time); }, options.scheme) {
     for (std::int64_t k = 0; k < std::int64_t(count); ++k) each_value.push_back(values[k]);
   }
 
@@ -31,7 +33,8 @@ struct ScalarFields::State {
     std::vector<Array> all(2 * count);
     for (std::size_t k = 0; k < count; ++k) {
       all[k] = velocities[std::int64_t(k)];
-      all[count + k] = laplacian(values.component(std::int64_t(k)), order) - 2 * hubble * all[k] - a * a * potential.derivative(k, each_value);
+      all[count + k] = laplacian(values.component(std::int64_t(k)), order) - 2 * hubble * all[k] -
+                       a * a * potential.derivative(k, each_value);
     }
     return all;
   }
@@ -44,7 +47,8 @@ struct ScalarFields::State {
   std::function<Background(double)> background;
 };
 
-ScalarFields::ScalarFields(const Grid& grid, std::size_t count, const Formula::Function& potential, const Options& options)
+ScalarFields::ScalarFields(const Grid& grid, std::size_t count, const Formula::Function& potential,
+                           const Options& options)
     : state_(std::make_shared<State>(grid, count, potential, options)) {}
 
 const Field& ScalarFields::values() const { return state_->values; }
@@ -53,7 +57,6 @@ const Field& ScalarFields::velocities() const { return state_->velocities; }
 void ScalarFields::step(double time, double dt, const std::function<Background(double)>& background) {
   state_->background = background;
   state_->stepper.step(time, dt);
-  state_->background = {};
 }
 
 ScalarFields::Energies ScalarFields::energies(double scale_factor) const {
@@ -65,11 +68,13 @@ ScalarFields::Energies ScalarFields::energies(double scale_factor) const {
     kinetic = k == 0 ? motion : kinetic + motion;
     gradient = k == 0 ? tension : gradient + tension;
   }
-  auto means = values().grid().reduce({{"kinetic", Reduce::mean, kinetic},
-                                       {"gradient", Reduce::mean, gradient},
-                                       {"potential", Reduce::mean, state_->potential.value(state_->each_value)}});
+  auto means =
+      values().grid().reduce({{"kinetic", Reduce::mean, kinetic},
+                              {"gradient", Reduce::mean, gradient},
+                              {"potential", Reduce::mean, state_->potential.value(state_->each_value)}});
   const double divisor = 2 * scale_factor * scale_factor;
-  return {means["kinetic"].item<double>() / divisor, -means["gradient"].item<double>() / divisor, means["potential"].item<double>()};
+  return {means["kinetic"].item<double>() / divisor, -means["gradient"].item<double>() / divisor,
+          means["potential"].item<double>()};
 }
 
 }  // namespace isokern::grid

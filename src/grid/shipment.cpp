@@ -42,16 +42,21 @@ Shipment::Bundle::Bundle(runtime::Context& context, const std::vector<Parcel>& p
   char* const host = static_cast<char*>(staging ? staging.get() : buffer->memory());
   std::int64_t offset = 0;
   for (const Parcel& parcel : parcels) {
-    const runtime::View& view = packed.emplace_back(runtime::View{buffer, parcel.view.dtype, Layout::contiguous(parcel.view.layout.shape, offset)});
+    const runtime::View& view = packed.emplace_back(
+        runtime::View{buffer, parcel.view.dtype, Layout::contiguous(parcel.view.layout.shape, offset)});
     messages.push_back({parcel.peer, parcel.tag, host + view.byte_offset(), view.bytes()});
     offset += view.layout.size();
   }
 }
 
-Shipment::Shipment(detail::Transport& transport, runtime::Context& context, const std::vector<Parcel>& sends, std::vector<Parcel> receives)
+Shipment::Shipment(detail::Transport& transport, runtime::Context& context, const std::vector<Parcel>& sends,
+                   std::vector<Parcel> receives)
     : receives_(std::move(receives)), outgoing_(context, sends), incoming_(context, receives_) {
-  for (std::size_t k = 0; k < outgoing_.packed.size(); ++k) primitives::copy(outgoing_.packed[k], sends[k].view);
-  if (outgoing_.staging) context.backend().download(outgoing_.staging.get(), outgoing_.buffer->memory(), 0, outgoing_.buffer->bytes());
+  for (std::size_t k = 0; k < outgoing_.packed.size(); ++k)
+    primitives::copy(outgoing_.packed[k], sends[k].view);
+  if (outgoing_.staging)
+    context.backend().download(outgoing_.staging.get(), outgoing_.buffer->memory(), 0,
+                               outgoing_.buffer->bytes());
   context.synchronize();  // This also ends any upload from the last use of the staging blocks.
   transfer_ = transport.start(outgoing_.messages, incoming_.messages);
 }
@@ -62,7 +67,8 @@ void Shipment::finish() {
     runtime::Buffer& buffer = *incoming_.buffer;
     buffer.context().backend().upload(buffer.memory(), 0, incoming_.staging.get(), buffer.bytes());
   }
-  for (std::size_t k = 0; k < incoming_.packed.size(); ++k) primitives::copy(receives_[k].view, incoming_.packed[k]);
+  for (std::size_t k = 0; k < incoming_.packed.size(); ++k)
+    primitives::copy(receives_[k].view, incoming_.packed[k]);
 }
 
 }  // namespace isokern::grid

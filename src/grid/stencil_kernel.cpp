@@ -29,7 +29,8 @@ class Rewriter {
     for (const auto [begin, end] : tokens.split({0, tokens.size()})) {
       if (begin == end) continue;
       const std::size_t first = tokens[begin].at.offset;
-      parameters.push_back({tokens[end - 1].text, definition.arguments.substr(first, tokens[end - 1].at.offset - first)});
+      parameters.push_back(
+          {tokens[end - 1].text, definition.arguments.substr(first, tokens[end - 1].at.offset - first)});
     }
   }
 
@@ -38,12 +39,14 @@ class Rewriter {
     std::string out;
     std::size_t copied = 0;
     for (std::size_t k = 0; k < tokens.size(); ++k) {
-      const auto parameter = std::find_if(parameters.begin(), parameters.end(), [&](const Parameter& each) { return tokens[k] == each.name; });
+      const auto parameter = std::find_if(parameters.begin(), parameters.end(),
+                                          [&](const Parameter& each) { return tokens[k] == each.name; });
       if (parameter == parameters.end() || tokens[k + 1] != "[" || tokens[k - 1].in(". ->")) continue;
       const std::size_t close = tokens[k + 1].partner;
       if (close == k + 3 && tokens[k + 2] == "i") continue;
       const Triple shift = shift_at(tokens, k + 1);
-      if (shift != Triple{} && (tokens[close + 1].assigns() || tokens[close + 1].in("++ --") || tokens[k - 1].in("++ --")))
+      if (shift != Triple{} &&
+          (tokens[close + 1].assigns() || tokens[close + 1].in("++ --") || tokens[k - 1].in("++ --")))
         map_.fail(tokens[k].at, "a stencil may write only its own point, [0, 0, 0]");
       const std::size_t from = tokens[k].at.offset, to = tokens[close].at.offset + 1;
       std::string item = name_for({std::size_t(parameter - parameters.begin()), shift}) + "[i]";
@@ -59,7 +62,9 @@ class Rewriter {
   std::vector<Neighbour> neighbours;
 
  private:
-  Tokens tokens_of(const char* name, const std::string& text) { return {codegen::tokenize(map_, map_.add_file(name, text)), map_}; }
+  Tokens tokens_of(const char* name, const std::string& text) {
+    return {codegen::tokenize(map_, map_.add_file(name, text)), map_};
+  }
 
   Triple shift_at(const Tokens& tokens, std::size_t open) const {
     const char* advice = "index a stencil's field by three whole numbers, as in f[1, 0, -1], or by i";
@@ -68,9 +73,12 @@ class Rewriter {
     Triple shift{};
     for (int axis = 0; axis < 3; ++axis) {
       std::string text;
-      for (std::size_t k = entries[axis].begin + (tokens[entries[axis].begin] == "+"); k < entries[axis].end; ++k) text += tokens[k].text;
+      for (std::size_t k = entries[axis].begin + (tokens[entries[axis].begin] == "+"); k < entries[axis].end;
+           ++k)
+        text += tokens[k].text;
       const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), shift[axis]);
-      if (error != std::errc() || end != text.data() + text.size()) map_.fail(tokens[entries[axis].begin].at, advice);
+      if (error != std::errc() || end != text.data() + text.size())
+        map_.fail(tokens[entries[axis].begin].at, advice);
     }
     return shift;
   }
@@ -78,7 +86,8 @@ class Rewriter {
   std::string name_for(const Neighbour& neighbour) {
     const Parameter& parameter = parameters[neighbour.parameter];
     if (neighbour.shift == Triple{}) return parameter.name;
-    const std::size_t number = std::find(neighbours.begin(), neighbours.end(), neighbour) - neighbours.begin();
+    const std::size_t number =
+        std::find(neighbours.begin(), neighbours.end(), neighbour) - neighbours.begin();
     std::string name = cat(parameter.name, "_", number, "_");
     if (number == neighbours.size()) {
       neighbours.push_back(neighbour);
@@ -103,26 +112,30 @@ struct StencilKernel::State {
 StencilKernel::StencilKernel(ElementwiseKernel::Definition definition) {
   Rewriter rewriter(definition);
   rewriter.rewrite();
-  state_ = std::make_shared<State>(State{definition.name, rewriter.parameters, rewriter.neighbours, ElementwiseKernel(definition)});
+  state_ = std::make_shared<State>(
+      State{definition.name, rewriter.parameters, rewriter.neighbours, ElementwiseKernel(definition)});
 }
 
 void StencilKernel::run(ListOf<Operand> operands) const {
   const auto& [name, parameters, neighbours, kernel] = *state_;
   if (operands.size() != parameters.size())
-    throw TypeError(cat("kernel '", name, "' takes ", parameters.size(), " arguments, but ", operands.size(), " were given"));
+    throw TypeError(cat("kernel '", name, "' takes ", parameters.size(), " arguments, but ", operands.size(),
+                        " were given"));
   const Array* first = nullptr;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     const Array* array = operands[k].array();
     if (!first) first = array;
     if (array && array->shape() != first->shape()) {
-      throw ValueError(cat("kernel '", name, "': argument '", parameters[k].name, "' has shape ", to_string(array->shape()),
-                           ", but the first array has ", to_string(first->shape())));
+      throw ValueError(cat("kernel '", name, "': argument '", parameters[k].name, "' has shape ",
+                           to_string(array->shape()), ", but the first array has ",
+                           to_string(first->shape())));
     }
   }
   std::vector<Argument> arguments(operands.begin(), operands.end());
   for (const auto& [k, shift] : neighbours) {
     const std::string subject = cat("kernel '", name, "': argument '", parameters[k].name, "'");
-    if (!operands[k].field) throw TypeError(cat(subject, " is read at ", text_of(shift), ", so it must be a Field"));
+    if (!operands[k].field)
+      throw TypeError(cat(subject, " is read at ", text_of(shift), ", so it must be a Field"));
     try {
       arguments.emplace_back(operands[k].field->shifted(shift[0], shift[1], shift[2]));
     } catch (const ValueError& error) {

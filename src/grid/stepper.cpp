@@ -41,7 +41,8 @@ struct Registers {
   Registers component(std::int64_t k) const { return {y[k], next[k], first[k], second[k]}; }
 };
 
-void add_updates(Scheme scheme, const Stage& stage, double dt, const Registers& registers, const Array& rate, std::vector<Assignment>& updates) {
+void add_updates(Scheme scheme, const Stage& stage, double dt, const Registers& registers, const Array& rate,
+                 std::vector<Assignment>& updates) {
   const auto& [y, next, first, second] = registers;
   const bool is_first = &stage == &stages_of(scheme).front(), is_last = &stage == &stages_of(scheme).back();
   if (scheme == Scheme::rk54 || scheme == Scheme::rk3) {
@@ -76,14 +77,17 @@ struct Stepper::State {
   std::vector<Assignment> updates_at(const Stage& stage, double time, double dt) const {
     const std::vector<Array> given = rates(time + stage.time * dt);
     if (given.size() != whole.size() && given.size() != by_component.size()) {
-      throw ValueError(cat("Stepper: there are ", whole.size(), " fields with ", by_component.size(), " components in all, but ", given.size(), " rates"));
+      throw ValueError(cat("Stepper: there are ", whole.size(), " fields with ", by_component.size(),
+                           " components in all, but ", given.size(), " rates"));
     }
     const std::vector<Registers>& all = given.size() == whole.size() ? whole : by_component;
     std::vector<Assignment> updates;
     for (std::size_t k = 0; k < all.size(); ++k) {
       const DType dtype = all[k].y.dtype();
-      if (given[k].dtype().is_complex() && !dtype.is_complex()) throw TypeError(cat("Stepper: rate ", k, " is complex, but its field is ", dtype.name()));
-      add_updates(scheme, stage, dt, all[k], given[k].dtype() == dtype ? given[k] : given[k].astype(dtype), updates);
+      if (given[k].dtype().is_complex() && !dtype.is_complex())
+        throw TypeError(cat("Stepper: rate ", k, " is complex, but its field is ", dtype.name()));
+      add_updates(scheme, stage, dt, all[k], given[k].dtype() == dtype ? given[k] : given[k].astype(dtype),
+                  updates);
     }
     return updates;
   }
@@ -94,15 +98,19 @@ struct Stepper::State {
   std::vector<std::pair<Field, Field>> with_spares;
 };
 
-Stepper::Stepper(std::vector<Field> fields, Rates rates, Scheme scheme) : state_(std::make_shared<State>(State{std::move(rates), scheme})) {
+Stepper::Stepper(std::vector<Field> fields, Rates rates, Scheme scheme)
+    : state_(std::make_shared<State>(State{std::move(rates), scheme})) {
   for (const Field& field : fields) {
-    if (!field.dtype().element().is_real()) throw TypeError(cat("Stepper: the fields must be real or complex, not ", field.dtype().name()));
+    if (!field.dtype().element().is_real())
+      throw TypeError(cat("Stepper: the fields must be real or complex, not ", field.dtype().name()));
     Registers registers{field, field, empty_like(field)};
     registers.second = scheme == Scheme::rk4 ? empty_like(field) : registers.first;
-    if (field.halo() != Triple{}) registers.next = state_->with_spares.emplace_back(field, Field(field.grid(), field.options())).second;
+    if (field.halo() != Triple{})
+      registers.next = state_->with_spares.emplace_back(field, Field(field.grid(), field.options())).second;
     state_->whole.push_back(registers);
     if (field.ndim() == 3) state_->by_component.push_back(registers);
-    for (std::int64_t k = 0; field.ndim() > 3 && k < field.shape()[0]; ++k) state_->by_component.push_back(registers.component(k));
+    for (std::int64_t k = 0; field.ndim() > 3 && k < field.shape()[0]; ++k)
+      state_->by_component.push_back(registers.component(k));
   }
 }
 

@@ -6,7 +6,9 @@
 namespace isokern::grid {
 namespace {
 
-std::int64_t middle_of(Span node) { return node.first + std::int64_t(std::bit_floor(std::uint64_t(node.second - node.first - 1))); }
+std::int64_t middle_of(Span node) {
+  return node.first + std::int64_t(std::bit_floor(std::uint64_t(node.second - node.first - 1)));
+}
 
 void collect(Span node, Span range, std::vector<Span>& found) {
   if (node.second <= range.first || node.first >= range.second) return;
@@ -29,7 +31,8 @@ T combined(Reduce kind, T a, T b) {
   } else {
     if (kind != Reduce::prod) return a + b;
     // Through memory, since a vectoriser may fuse these products whatever the flags say.
-    const volatile typename T::value_type products[] = {a.real() * b.real(), a.imag() * b.imag(), a.real() * b.imag(), a.imag() * b.real()};
+    const volatile typename T::value_type products[] = {a.real() * b.real(), a.imag() * b.imag(),
+                                                        a.real() * b.imag(), a.imag() * b.real()};
     return {products[0] - products[1], products[2] + products[3]};
   }
 }
@@ -65,6 +68,8 @@ std::vector<Span> subtrees_within(Span range, std::int64_t count) {
   return found;
 }
 
-HostArray combine(Reduce kind, std::map<Span, HostArray>& subtrees, std::int64_t count) { return value_of({0, count}, kind, subtrees); }
+HostArray combine(Reduce kind, std::map<Span, HostArray>& subtrees, std::int64_t count) {
+  return value_of({0, count}, kind, subtrees);
+}
 
 }  // namespace isokern::grid

@@ -23,7 +23,8 @@ class Transfer {
 class Transport {
  public:
   virtual ~Transport() = default;
-  virtual std::unique_ptr<Transfer> start(std::span<const Message> sends, std::span<const Message> receives) = 0;
+  virtual std::unique_ptr<Transfer> start(std::span<const Message> sends,
+                                          std::span<const Message> receives) = 0;
   /// `all` has room for `bytes` from each rank.
   virtual void all_gather(const void* mine, void* all, std::size_t bytes) = 0;
   virtual void abort(int status) = 0;

@@ -104,7 +104,7 @@ HostArray read_npy(const std::string& path) {
     std::vector<char> bytes =
         read_exactly(file, checked_size(header.shape, item) * item, cat("shape ", to_string(header.shape)));
     io::to_native_order(header, bytes);
-if (header.fortran_order) bytes = in_c_order(bytes, header.shape, item);
+    if (header.fortran_order) bytes = in_c_order(bytes, header.shape, item);
     return {header.dtype, header.shape, std::move(bytes)};
   } catch (const Error& error) {
     throw IoError(cat("cannot read '", path, "': ", error.what()));

@@ -21,8 +21,8 @@ Plan plan_for_cpu(const Iteration& iteration, std::int64_t item_cost) {
   const std::int64_t piece = std::max<std::int64_t>(64, power_below(tuning::cpu_piece_cost / item_cost));
   std::int64_t width = piece, height = divide_up(piece, iteration.extent(last));
   if (iteration.transposes()) {
-    width = height = power_below(std::min<std::int64_t>(
-        256, tuning::cpu_transposed_tile_bytes / iteration.largest_item_bytes()));
+    width = height = power_below(
+        std::min<std::int64_t>(256, tuning::cpu_transposed_tile_bytes / iteration.largest_item_bytes()));
   }
   const std::int64_t across = divide_up(iteration.extent(last), width);
   const std::int64_t down = last ? divide_up(iteration.extent(last - 1), height) : 1;
@@ -41,14 +41,13 @@ Plan plan_for_gpu(const Iteration& iteration, const runtime::Context& context, s
   const int widest = std::max(int(power_below(tuning::gpu_map_run_bytes / iteration.largest_item_bytes())),
                               iteration.largest_draw_group());
   plan.run = heavy || !iteration.runs_are_aligned(widest) ? 1 : widest;
-  const int threads = plan.tiling.threads = int(power_below(
-      std::min<std::size_t>(tuning::gpu_threads, context.limits().group_threads)));
-  const int depth = plan.tiling.depth =
-      heavy || !context.info().is_gpu ? 1
-                          : plan.run < widest             ? tuning::gpu_map_depth_narrow
-                          : only_draws && cost < 50       ? tuning::gpu_map_depth_draws
-                          : inputs < 2                    ? tuning::gpu_map_depth_one_input
-                                                          : 1;
+  const int threads = plan.tiling.threads =
+      int(power_below(std::min<std::size_t>(tuning::gpu_threads, context.limits().group_threads)));
+  const int depth = plan.tiling.depth = heavy || !context.info().is_gpu ? 1
+                                        : plan.run < widest             ? tuning::gpu_map_depth_narrow
+                                        : only_draws && cost < 50       ? tuning::gpu_map_depth_draws
+                                        : inputs < 2                    ? tuning::gpu_map_depth_one_input
+                                                                        : 1;
   plan.shape.threads[0] = threads;
   const std::int64_t runs = divide_up(iteration.extent(last), plan.run);
   if (rank == 1) {
@@ -59,8 +58,7 @@ Plan plan_for_gpu(const Iteration& iteration, const runtime::Context& context, s
                                  : std::max<std::int64_t>(tuning::gpu_tile_width,
                                                           threads / power_above(iteration.extent(last - 1)));
   if (iteration.transposes())
-    width = power_below(tuning::gpu_transposed_tile_bytes /
-                        (plan.run * iteration.largest_item_bytes()));
+    width = power_below(tuning::gpu_transposed_tile_bytes / (plan.run * iteration.largest_item_bytes()));
   width = std::min({width, power_above(runs), std::int64_t(threads)});
   const std::int64_t across = divide_up(runs, width);
   const std::int64_t down = divide_up(iteration.extent(last - 1), threads / width * (rank == 2 ? depth : 1));

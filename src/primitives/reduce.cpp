@@ -68,25 +68,22 @@ class Reduction {
 
   void plan_for_gpu() {
     const runtime::Limits& limits = context_.limits();
-    const std::size_t room = std::min(
-        limits.local_bytes * 15 / 16,
-        std::max<std::size_t>(tuning::gpu_reduce_shared_bytes, 2 * value_bytes_));
+    const std::size_t room =
+        std::min(limits.local_bytes * 15 / 16,
+                 std::max<std::size_t>(tuning::gpu_reduce_shared_bytes, 2 * value_bytes_));
     if (room < 2 * value_bytes_) {
       throw ValueError(cat(reducer_.family.name(), ": an accumulator of ", value_bytes_,
                            " bytes is too large for the local memory of ", context_.info().name));
     }
     const std::int64_t slots = power_below(room / value_bytes_);
-    tiling_.threads = int(std::min(
-        slots,
-        power_below(std::min<std::size_t>(tuning::gpu_threads, limits.group_threads))));
-    tiling_.depth =
-        int(std::min<std::int64_t>(slots / tiling_.threads, tuning::gpu_reduce_depth));
+    tiling_.threads =
+        int(std::min(slots, power_below(std::min<std::size_t>(tuning::gpu_threads, limits.group_threads))));
+    tiling_.depth = int(std::min<std::int64_t>(slots / tiling_.threads, tuning::gpu_reduce_depth));
 
     const std::size_t run_bytes = tuning::gpu_reduce_run_bytes;
     const std::int64_t wanted =
         power_below(run_bytes / std::max<std::size_t>(iteration_.largest_item_bytes(), across_ ? 4 : 1));
-    run_ = int(std::clamp<std::int64_t>(wanted, across_ ? 8 : 4,
-                                        tuning::gpu_reduce_longest_run));
+    run_ = int(std::clamp<std::int64_t>(wanted, across_ ? 8 : 4, tuning::gpu_reduce_longest_run));
     if (translation_.cost > tuning::heavy_cost / 2 || value_bytes_ > 64 || !context_.info().is_gpu) run_ = 4;
     if (translation_.cost > tuning::heavy_cost || value_bytes_ > 256) run_ = 1;
   }

@@ -3,9 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
-
+#include <cstdlib>
 
 namespace isokern::primitives::tuning {
+
+inline int env(const char* name, int fallback) {
+  const char* v = std::getenv(name);
+  return v ? std::atoi(v) : fallback;
+}
 
 /// Past this cost, a kernel is bound by arithmetic: further copies of its body only slow the compiler.
 inline constexpr std::size_t heavy_cost = 400;

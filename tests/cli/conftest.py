@@ -5,9 +5,7 @@ from pathlib import Path
 
 import pytest
 
-COMMAND = os.environ.get(
-    "ISOKERN_COMMAND", str(Path(__file__).parents[2] / "build" / "isokern")
-)
+COMMAND = str(Path(os.environ.get("ISOKERN_BUILD", Path(__file__).parents[2] / "build"), "isokern"))
 
 
 class Command:

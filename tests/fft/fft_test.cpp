@@ -16,7 +16,9 @@ class Fft : public support::OnEachDevice {
     if (device().kind() == ik::DeviceKind::opencl) GTEST_SKIP() << "built without VkFFT";
 #endif
   }
-  static ik::Array noise(const ik::Shape& shape, ik::DType dtype) { return ik::random::Philox(3, "cpu").uniform(shape, dtype, -1, 1).copy(device()); }
+  static ik::Array noise(const ik::Shape& shape, ik::DType dtype) {
+    return ik::random::Philox(3, "cpu").uniform(shape, dtype, -1, 1).copy(device());
+  }
   static double tolerance(ik::DType dtype) { return dtype.element() == ik::float32 ? 3e-6 : 1e-14; }
 };
 INSTANTIATE_TEST_SUITE_P(On, Fft, testing::ValuesIn(support::test_devices()), support::label);
@@ -27,8 +29,10 @@ struct Case {
 };
 
 TEST_P(Fft, ComplexTransformsFollowTheDefinition) {
-  for (const auto& [shape, axes, dtype] : {Case{{3, 64}, {1}, ik::complex64}, Case{{17, 2}, {0}, ik::complex128},
-                                           Case{{2, 4, 3, 5}, {1, 2, 3}, ik::complex128}, Case{{3, 1, 3, 3, 3}, {0, 1, 2, 3, 4}, ik::complex64}}) {
+  for (const auto& [shape, axes, dtype] :
+       {Case{{3, 64}, {1}, ik::complex64}, Case{{17, 2}, {0}, ik::complex128},
+        Case{{2, 4, 3, 5}, {1, 2, 3}, ik::complex128},
+        Case{{3, 1, 3, 3, 3}, {0, 1, 2, 3, 4}, ik::complex64}}) {
     SCOPED_TRACE(ik::to_string(shape));
     const ik::Array x = noise(shape, dtype), y = ik::fft::fftn(x, {}, axes);
     EXPECT_EQ(y.dtype(), dtype);
@@ -38,8 +42,9 @@ TEST_P(Fft, ComplexTransformsFollowTheDefinition) {
 }
 
 TEST_P(Fft, RealTransformsKeepHalfTheModes) {
-  for (const auto& [shape, axes, dtype] : {Case{{3, 64}, {1}, ik::float32}, Case{{2, 17}, {1}, ik::float64},
-                                           Case{{2, 3, 5, 6}, {1, 2, 3}, ik::float64}, Case{{64, 1}, {0, 1}, ik::float32}}) {
+  for (const auto& [shape, axes, dtype] :
+       {Case{{3, 64}, {1}, ik::float32}, Case{{2, 17}, {1}, ik::float64},
+        Case{{2, 3, 5, 6}, {1, 2, 3}, ik::float64}, Case{{64, 1}, {0, 1}, ik::float32}}) {
     SCOPED_TRACE(ik::to_string(shape));
     const ik::Array x = noise(shape, dtype), y = ik::fft::rfftn(x, {}, axes);
     const ik::Array all = ik::asarray(dft(as_spectrum(x), shape, axes), "cpu").reshape(shape);
@@ -64,7 +69,10 @@ TEST_P(Fft, RefusesBadInput) {
   EXPECT_THROW(ik::fft::fft(x, {}, 2), ik::AxisError);
   EXPECT_THROW(ik::fft::rfft(x), ik::TypeError);
   EXPECT_CONTAINS(support::message_of<ik::ValueError>([&] { ik::fft::fft(x, 0); }), "0 points");
-  EXPECT_CONTAINS(support::message_of<ik::ValueError>([&] { ik::fft::fftn(x, {}, ik::Shape{0, -2}); }), "twice");
+  EXPECT_CONTAINS(support::message_of<ik::ValueError>([&] {
+                    ik::fft::fftn(x, {}, ik::Shape{0, -2});
+                  }),
+                  "twice");
 }
 
 }  // namespace

@@ -24,14 +24,16 @@ double extended(const double* whole, const std::array<grid::Edges, 3>& edges, gr
   }
   at[axis] = (index < 0 ? 0 : 2 * count) - 1 - index;
   const double mirror = extended(whole, edges, at, axis - 1);
-  return edge.kind == Edge::Kind::dirichlet ? 2 * edge.value - mirror : mirror + edge.value * double(index - at[axis]);
+  return edge.kind == Edge::Kind::dirichlet ? 2 * edge.value - mirror
+                                            : mirror + edge.value * double(index - at[axis]);
 }
 
 TEST_P(Fields, HalosHoldNeighboursEdgesAndCorners) {
   const std::vector<double> whole = noise<double>(2 * points);
   const grid::Triple halo = {2, 1, 2};
   const grid::Edges mixed(Edge::dirichlet(3), Edge::neumann(0.5));
-  for (const std::array<grid::Edges, 3>& edges : {std::array<grid::Edges, 3>{}, {mixed, Edge::periodic(), Edge::neumann(-2)}}) {
+  for (const std::array<grid::Edges, 3>& edges :
+       {std::array<grid::Edges, 3>{}, {mixed, Edge::periodic(), Edge::neumann(-2)}}) {
     for (const grid::Grid& grid : layouts(shape)) {
       SCOPED_TRACE(support::label_of(grid));
       const Field field = add_halos(grid, spread(grid, whole, {2}), halo, edges);
@@ -53,9 +55,11 @@ TEST_P(Fields, StencilsRunWhileHalosArrive) {
   std::vector<double> want(points);
   for (std::int64_t k = 0; k < points; ++k) {
     const auto [x, y, z] = grid::Triple{k / shape[2] / shape[1], k / shape[2] % shape[1], k % shape[2]};
-    want[k] = extended(whole.data(), {}, {x + 1, y - 1, z + 1}) - 2 * extended(whole.data(), {}, {x - 1, y + 1, z - 1});
+    want[k] = extended(whole.data(), {}, {x + 1, y - 1, z + 1}) -
+              2 * extended(whole.data(), {}, {x - 1, y + 1, z - 1});
   }
-  const grid::StencilKernel kernel("const double *f, double s, double *out", "out[0, 0, 0] = f[1, -1, +1] - s * f[-1, 1, -1]");
+  const grid::StencilKernel kernel("const double *f, double s, double *out",
+                                   "out[0, 0, 0] = f[1, -1, +1] - s * f[-1, 1, -1]");
   for (const grid::Grid& grid : layouts(shape)) {
     SCOPED_TRACE(support::label_of(grid));
     const Field out(grid), f = add_halos(grid, spread(grid, whole), {1, 1, 1});
@@ -74,8 +78,14 @@ TEST_P(Fields, ReductionsFollowTheTreeOnAnyLayout) {
   const auto reduced = [&](const auto& item, const auto& combine) {
     std::vector<float> results;
     for (const std::int64_t c : {0, 1}) {
-      const auto row = [&](std::int64_t xy) { return support::tree(shape[2], [&](std::int64_t z) { return item(whole[c * points + xy * shape[2] + z]); }, combine); };
-      const auto plane = [&](std::int64_t x) { return support::tree(shape[1], [&](std::int64_t y) { return row(x * shape[1] + y); }, combine); };
+      const auto row = [&](std::int64_t xy) {
+        return support::tree(
+            shape[2], [&](std::int64_t z) { return item(whole[c * points + xy * shape[2] + z]); }, combine);
+      };
+      const auto plane = [&](std::int64_t x) {
+        return support::tree(
+            shape[1], [&](std::int64_t y) { return row(x * shape[1] + y); }, combine);
+      };
       results.push_back(support::tree(shape[0], plane, combine));
     }
     return results;
@@ -86,8 +96,11 @@ TEST_P(Fields, ReductionsFollowTheTreeOnAnyLayout) {
   for (const grid::Grid& grid : layouts(shape)) {
     SCOPED_TRACE(support::label_of(grid));
     const ik::Array f = spread(grid, whole, {2});
-    auto got = grid.reduce({{"sum", Reduce::sum, f}, {"power", Reduce::mean, f * f}, {"growth", Reduce::prod, 1 + f * 0.125},
-                            {"low", Reduce::min, f}, {"high", Reduce::max, f}});
+    auto got = grid.reduce({{"sum", Reduce::sum, f},
+                            {"power", Reduce::mean, f * f},
+                            {"growth", Reduce::prod, 1 + f * 0.125},
+                            {"low", Reduce::min, f},
+                            {"high", Reduce::max, f}});
     EXPECT_ITEMS(got["sum"], reduced(same, std::plus()));
     EXPECT_ITEMS(got["power"], means);
     EXPECT_ITEMS(got["growth"], reduced([](float v) { return 1 + v * 0.125F; }, std::multiplies()));
@@ -130,14 +143,16 @@ TEST_P(Fields, CheckpointsAreWholeAndLoadOnAnyLayout) {
   for (std::size_t k = 0; k < grids.size(); ++k) {
     const Field both = add_halos(grids[k], spread(grids[k], whole, {2}), {1, 1, 1});
     grid::save(path, {both.component(0), both.component(1)});
-    if (grids[k].rank() == grids[k].communicator().size() - 1) ik::fault_countdown[int(ik::Fault::file_write)] = 1;
+    if (grids[k].rank() == grids[k].communicator().size() - 1)
+      ik::fault_countdown[int(ik::Fault::file_write)] = 1;
     EXPECT_CONTAINS(message_of<ik::IoError>([&] { grid::save(path, Field(grids[k])); }), "No space");
     EXPECT_ITEMS(ik::load(path), whole);
     const Field loaded(grids[(k + 1) % grids.size()], {.components = {2}});
     grid::load(path, loaded);
     EXPECT_ITEMS(loaded, own_items(loaded.grid(), whole, {2}));
     EXPECT_FALSE(std::filesystem::exists(path + ".partial"));
-    EXPECT_CONTAINS(message_of<ik::ValueError>([&] { grid::load(path, Field(grids[k])); }), "holds float64 of shape (2, 13, 9, 11)");
+    EXPECT_CONTAINS(message_of<ik::ValueError>([&] { grid::load(path, Field(grids[k])); }),
+                    "holds float64 of shape (2, 13, 9, 11)");
   }
   const Field kept = add_halos(grids[0], ik::ones({2, 1, 1, 1}, ik::float64), {});
   if (grids[0].rank() == 0) std::filesystem::resize_file(path, std::filesystem::file_size(path) - 1);
@@ -149,14 +164,24 @@ TEST_P(Fields, CheckpointsAreWholeAndLoadOnAnyLayout) {
 
 TEST_P(Fields, BadInputIsAnErrorOnEveryRank) {
   const int size = grid::Communicator::world().size();
-  EXPECT_CONTAINS(message_of<ik::ValueError>([] { grid::Grid(shape, {.ranks = {5, 1, 1}}); }), "do not multiply to the " + std::to_string(size));
+  EXPECT_CONTAINS(message_of<ik::ValueError>([] {
+                    grid::Grid(shape, {.ranks = {5, 1, 1}});
+                  }),
+                  "do not multiply to the " + std::to_string(size));
   const grid::Grid grid(shape, {.ranks = {0, 1, 1}});
-  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { Field(grid, {.halo = {13 / size + 1, 0, 0}}); }), "wider than a rank's share");
+  EXPECT_CONTAINS(message_of<ik::ValueError>([&] {
+                    Field(grid, {.halo = {13 / size + 1, 0, 0}});
+                  }),
+                  "wider than a rank's share");
   const Field f(grid, {.halo = {1, 1, 1}}), out(grid);
   EXPECT_CONTAINS(message_of<ik::ValueError>([&] { laplacian(f, 4); }), "past the field's halo");
-  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { grid::StencilKernel("double *f, double *g", "g[i] = f[0, 2, 0]")(f, out); }), "argument 'f': the shift (0, 2, 0) reaches past");
-  EXPECT_CONTAINS(message_of<ik::CompileError>([] { grid::StencilKernel("double *f", "f[1, 0, 0] = 2"); }), "only its own point");
-  EXPECT_CONTAINS(message_of<ik::CompileError>([] { grid::StencilKernel("double *f", "f[i] = f[i + 1]"); }), "operation:1:9");
+  EXPECT_CONTAINS(message_of<ik::ValueError>(
+                      [&] { grid::StencilKernel("double *f, double *g", "g[i] = f[0, 2, 0]")(f, out); }),
+                  "argument 'f': the shift (0, 2, 0) reaches past");
+  EXPECT_CONTAINS(message_of<ik::CompileError>([] { grid::StencilKernel("double *f", "f[1, 0, 0] = 2"); }),
+                  "only its own point");
+  EXPECT_CONTAINS(message_of<ik::CompileError>([] { grid::StencilKernel("double *f", "f[i] = f[i + 1]"); }),
+                  "operation:1:9");
   EXPECT_THROW(grid.reduce(Reduce::sum, f.with_halos()), ik::ValueError);
   EXPECT_CONTAINS(message_of<ik::ValueError>([&] { grid.scatter(nullptr); }), "no array");
   if (size > 1) {

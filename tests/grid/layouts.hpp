@@ -9,7 +9,8 @@ namespace grid = isokern::grid;
 
 namespace support {
 
-inline std::vector<grid::Grid> layouts(const grid::Triple& shape, std::optional<std::array<double, 3>> box = {}) {
+inline std::vector<grid::Grid> layouts(const grid::Triple& shape,
+                                       std::optional<std::array<double, 3>> box = {}) {
   const std::int64_t size = grid::Communicator::world().size();
   std::vector<grid::Grid> grids;
   for (std::int64_t x = 1; x <= size; ++x) {
@@ -22,7 +23,9 @@ inline std::vector<grid::Grid> layouts(const grid::Triple& shape, std::optional<
   return grids;
 }
 
-inline std::string label_of(const grid::Grid& grid) { return ik::to_string(ik::Shape{grid.ranks()[0], grid.ranks()[1], grid.ranks()[2]}); }
+inline std::string label_of(const grid::Grid& grid) {
+  return ik::to_string(ik::Shape{grid.ranks()[0], grid.ranks()[1], grid.ranks()[2]});
+}
 
 /// This rank's part of items that cover the whole grid.
 template <class T>
@@ -32,7 +35,8 @@ ik::Array spread(const grid::Grid& grid, const std::vector<T>& whole, ik::Shape 
 }
 
 template <class T>
-std::vector<T> own_items(const grid::Grid& grid, const std::vector<T>& whole, const ik::Shape& components = {}) {
+std::vector<T> own_items(const grid::Grid& grid, const std::vector<T>& whole,
+                         const ik::Shape& components = {}) {
   return spread(grid, whole, components).template to_vector<T>();
 }
 

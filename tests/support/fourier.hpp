@@ -17,7 +17,8 @@ inline Spectrum dft(Spectrum items, const isokern::Shape& shape, const isokern::
     std::int64_t stride = 1;
     for (std::size_t d = axis + 1; d < shape.size(); ++d) stride *= shape[d];
     Spectrum roots(n), next(items.size());
-    for (std::int64_t j = 0; j < n; ++j) roots[j] = std::polar(1.0, sign * 2 * std::numbers::pi * double(j) / double(n));
+    for (std::int64_t j = 0; j < n; ++j)
+      roots[j] = std::polar(1.0, sign * 2 * std::numbers::pi * double(j) / double(n));
     for (std::int64_t at = 0; at < std::int64_t(items.size()); ++at) {
       const std::int64_t k = at / stride % n;
       for (std::int64_t j = 0; j < n; ++j) next[at] += items[at + (j - k) * stride] * roots[j * k % n];

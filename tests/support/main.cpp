@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
   const bool has_cuda = absent.empty() || absent.back().kind != ik::DeviceKind::cuda;
   const char* ranks = std::getenv("OMPI_COMM_WORLD_SIZE");
   const bool is_one_of_several = ranks && std::atoi(ranks) > 1;
-  if (!has_cuda && !is_one_of_several && support::has_nvrtc()) ik::primitives::build_observer = compile_for_cuda_too;
+  if (!has_cuda && !is_one_of_several && support::has_nvrtc())
+    ik::primitives::build_observer = compile_for_cuda_too;
   return RUN_ALL_TESTS();
 }

@@ -20,7 +20,9 @@ class SmallVector {
   SmallVector() {}  // Not `= default`, which would let `{}` zero the inline room.
   explicit SmallVector(std::size_t count, const T& value) { resize(count, value); }
   template <class Pointer>
-  requires std::is_pointer_v<Pointer> SmallVector(Pointer first, Pointer last) { append(first, last - first); }
+  requires std::is_pointer_v<Pointer> SmallVector(Pointer first, Pointer last) {
+    append(first, last - first);
+  }
   SmallVector(std::initializer_list<T> values) { append(values.begin(), values.size()); }
   SmallVector(const std::vector<T>& values) { append(values.data(), values.size()); }
   SmallVector(const SmallVector& other) { *this = other; }

@@ -61,7 +61,8 @@ class Field : public Array {
 };
 
 /// A new field of these values, with its halo filled. Collective.
-Field add_halos(const Grid& grid, const Array& values, const Triple& halo, const std::array<Edges, 3>& edges = {});
+Field add_halos(const Grid& grid, const Array& values, const Triple& halo,
+                const std::array<Edges, 3>& edges = {});
 /// A contiguous copy of the interior.
 inline Array strip_halos(const Field& field) { return field.copy(); }
 

@@ -60,7 +60,8 @@ class Grid {
   Array local_part(const Array& whole) const;
 
   /// Reduces over every rank's points, in one pass, to one item for each component. It follows the tree
-  /// along z, then y, then x, so the bits do not depend on the ranks. Every rank gets the results. Collective.
+  /// along z, then y, then x, so the bits do not depend on the ranks. Every rank gets the results.
+  /// Collective.
   std::map<std::string, Array> reduce(ListOf<Reduction> reductions) const;
   Array reduce(Reduce kind, const Array& values) const { return reduce({{"", kind, values}}).at(""); }
   /// For each component. The variance takes a second pass, and so suffers no cancellation. Collective.

@@ -25,7 +25,8 @@ class ScalarFields {
     double total() const { return kinetic + gradient + potential; }
   };
 
-  ScalarFields(const Grid& grid, std::size_t count, const Formula::Function& potential, const Options& options);
+  ScalarFields(const Grid& grid, std::size_t count, const Formula::Function& potential,
+               const Options& options);
   ScalarFields(const Grid& grid, std::size_t count, const Formula::Function& potential)
       : ScalarFields(grid, count, potential, Options{}) {}
 

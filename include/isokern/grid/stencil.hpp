@@ -34,7 +34,8 @@ class StencilKernel {
 
   explicit StencilKernel(ElementwiseKernel::Definition definition);
   StencilKernel(std::string arguments, std::string operation, std::string preamble = "")
-      : StencilKernel(ElementwiseKernel::Definition{std::move(arguments), std::move(operation), std::move(preamble), "stencil"}) {}
+      : StencilKernel(ElementwiseKernel::Definition{std::move(arguments), std::move(operation),
+                                                    std::move(preamble), "stencil"}) {}
 
   void run(ListOf<Operand> operands) const;
   template <class... Operands>

@@ -17,7 +17,7 @@ struct Nvrtc {
 
   Nvrtc() {
     const auto names = in_cuda_folders({"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"});
-const SharedLibrary library(names, "install the CUDA toolkit's NVRTC, or set CUDA_HOME");
+    const SharedLibrary library(names, "install the CUDA toolkit's NVRTC, or set CUDA_HOME");
 #define ISOKERN_BIND(name, parameters) library.bind(name, #name);
     ISOKERN_NVRTC_FUNCTIONS(ISOKERN_BIND)
   }

@@ -106,7 +106,7 @@ class ClKernel final : public runtime::Function {
   void launch(const runtime::LaunchShape& shape,
               std::span<const runtime::LaunchArgument> arguments) override {
     finish_at_thread_end(queue_);
- Size global[3];
+    Size global[3];
     for (int d = 0; d < 3; ++d) global[d] = shape.groups[d] * shape.threads[d];
     std::lock_guard lock(mutex_);  // Arguments are state of the kernel object.
     unsigned index = 0;

@@ -1,0 +1,49 @@
+// isokern/fft.py gives these NumPy's signatures.
+#include "isokern/fft.hpp"
+
+#include "bindings.hpp"
+
+namespace isokern::python {
+namespace {
+
+fft::Norm to_norm(nb::handle norm) {
+  const std::string name = norm.is_none() ? "backward" : nb::str(norm).c_str();
+  if (name == "backward") return fft::Norm::backward;
+  if (name == "ortho") return fft::Norm::ortho;
+  if (name == "forward") return fft::Norm::forward;
+  throw ValueError("norm must be 'backward', 'ortho' or 'forward', not '" + name + "'");
+}
+
+nb::object transform(const std::string& name, nb::handle given, nb::handle sizes, nb::handle axes,
+                     nb::handle norm) {
+  const auto function = name == "fft"    ? fft::fftn
+                        : name == "ifft" ? fft::ifftn
+                        : name == "rfft" ? fft::rfftn
+                                         : fft::irfftn;
+  return computed([function, a = to_array(given), sizes = to_optional_shape(sizes),
+                   axes = to_optional_shape(axes),
+                   norm = to_norm(norm)] { return function(a, sizes, axes, norm); });
+}
+
+}  // namespace
+
+void bind_fft(nb::module_& module) {
+  module.def("_fftn", transform, "name"_a, "a"_a, "sizes"_a.none(), "axes"_a.none(), "norm"_a.none());
+  module.def(
+      "_fftfreq",
+      [](bool half, std::int64_t n, double spacing, nb::handle dtype, nb::handle device) {
+        return wrap((half ? fft::rfftfreq : fft::fftfreq)(
+            n, spacing, to_optional_dtype(dtype).value_or(float64), to_device(device)));
+      },
+      "half"_a, "n"_a, "d"_a, "dtype"_a.none(), "device"_a.none());
+  module.def(
+      "_fftshift",
+      [](bool back, nb::handle given, nb::handle axes) {
+        return computed([back, a = to_array(given), axes = to_optional_shape(axes)] {
+          return (back ? fft::ifftshift : fft::fftshift)(a, axes);
+        });
+      },
+      "back"_a, "a"_a, "axes"_a.none());
+}
+
+}  // namespace isokern::python

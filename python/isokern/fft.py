@@ -1,0 +1,93 @@
+"""Fourier transforms with NumPy's names and conventions.
+
+They run in FFTW, VkFFT or cuFFT, so their last bits depend on the device. float32 and complex64 stay in
+single precision; every other number is transformed in double.
+"""
+
+from typing import Literal, TypeAlias
+
+from isokern import _core
+from isokern._core import Array
+from isokern._typing import ArrayLike, Axes, DeviceLike, DTypeLike
+
+Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
+
+
+def fft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None) -> Array:
+    """The transform along one axis."""
+    return _core._fftn("fft", a, n, axis, norm)
+
+
+def fft2(a: ArrayLike, s: Axes = None, axes: Axes = (-2, -1), norm: Norm = None) -> Array:
+    """The transform along two axes."""
+    return _core._fftn("fft", a, s, axes, norm)
+
+
+def fftn(a: ArrayLike, s: Axes = None, axes: Axes = None, norm: Norm = None) -> Array:
+    """The transform along any axes."""
+    return _core._fftn("fft", a, s, axes, norm)
+
+
+def ifft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None) -> Array:
+    """The inverse transform along one axis."""
+    return _core._fftn("ifft", a, n, axis, norm)
+
+
+def ifft2(a: ArrayLike, s: Axes = None, axes: Axes = (-2, -1), norm: Norm = None) -> Array:
+    """The inverse transform along two axes."""
+    return _core._fftn("ifft", a, s, axes, norm)
+
+
+def ifftn(a: ArrayLike, s: Axes = None, axes: Axes = None, norm: Norm = None) -> Array:
+    """The inverse transform along any axes."""
+    return _core._fftn("ifft", a, s, axes, norm)
+
+
+def rfft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None) -> Array:
+    """The transform of real items, without its negative frequencies, along one axis."""
+    return _core._fftn("rfft", a, n, axis, norm)
+
+
+def rfft2(a: ArrayLike, s: Axes = None, axes: Axes = (-2, -1), norm: Norm = None) -> Array:
+    """The transform of real items, without its negative frequencies, along two axes."""
+    return _core._fftn("rfft", a, s, axes, norm)
+
+
+def rfftn(a: ArrayLike, s: Axes = None, axes: Axes = None, norm: Norm = None) -> Array:
+    """The transform of real items, without its negative frequencies, along any axes."""
+    return _core._fftn("rfft", a, s, axes, norm)
+
+
+def irfft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None) -> Array:
+    """The real signal with this half spectrum, along one axis."""
+    return _core._fftn("irfft", a, n, axis, norm)
+
+
+def irfft2(a: ArrayLike, s: Axes = None, axes: Axes = (-2, -1), norm: Norm = None) -> Array:
+    """The real signal with this half spectrum, along two axes."""
+    return _core._fftn("irfft", a, s, axes, norm)
+
+
+def irfftn(a: ArrayLike, s: Axes = None, axes: Axes = None, norm: Norm = None) -> Array:
+    """The real signal with this half spectrum, along any axes."""
+    return _core._fftn("irfft", a, s, axes, norm)
+
+
+def fftfreq(n: int, d: float = 1.0, *, dtype: DTypeLike = None, device: DeviceLike = None) -> Array:
+    """The frequencies of `fft` for `n` samples that lie `d` apart."""
+    return _core._fftfreq(False, n, d, dtype, device)
+
+
+def rfftfreq(n: int, d: float = 1.0, *, dtype: DTypeLike = None, device: DeviceLike = None) -> Array:
+    """The frequencies of `rfft` for `n` samples that lie `d` apart."""
+    return _core._fftfreq(True, n, d, dtype, device)
+
+
+def fftshift(x: ArrayLike, axes: Axes = None) -> Array:
+    """Move frequency 0 to the middle."""
+    return _core._fftshift(False, x, axes)
+
+
+def ifftshift(x: ArrayLike, axes: Axes = None) -> Array:
+    """Undo `fftshift`."""
+    return _core._fftshift(True, x, axes)

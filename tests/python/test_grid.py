@@ -1,0 +1,185 @@
+"""The grid from Python against NumPy, and whole jobs under mpirun."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import isokern as ik
+from isokern.grid import Edge, Field, Grid, ScalarFields, Spectral, StencilKernel, add_halos, laplacian
+
+WAVE = Path(__file__).parents[2] / "examples" / "wave.py"
+
+
+def numpy_laplacian(f, spacing):
+    return sum((np.roll(f, 1, d - 3) + np.roll(f, -1, d - 3) - 2 * f) / h**2 for d, h in enumerate(spacing))
+
+
+def test_a_field_is_an_array_with_a_halo(main_device):
+    host = np.random.default_rng(0).random((2, 4, 5, 6))
+    grid = Grid((4, 5, 6), device=main_device)
+    f = Field(grid, halo=1, components=2, edges=[Edge.periodic(), Edge.neumann(), (Edge.neumann(),) * 2])
+    f[...] = grid.scatter(host)
+    f += 1
+    f.exchange_halos()
+    padded = np.pad(
+        np.pad(host + 1, [(0, 0), (0, 0), (1, 1), (1, 1)], "edge"), [(0, 0), (1, 1), (0, 0), (0, 0)], "wrap"
+    )
+    np.testing.assert_array_equal(f.with_halos.get(), padded)
+    np.testing.assert_array_equal(grid.gather(np.square(f)), (host + 1) ** 2)
+    out = Field(grid, components=2)
+    StencilKernel("const double *f, double *out", "out[i] = f[1, 0, -1]")(f, out)
+    np.testing.assert_array_equal(out.get(), padded[:, 2:, 1:-1, :-2])
+    np.testing.assert_allclose(grid.statistics(f).variance.get(), host.var((1, 2, 3)), 1e-14)
+    found = grid.reduce(count=("sum", f > 1.5), top=("max", f))
+    assert found["count"].tolist() == (host > 0.5).sum((1, 2, 3)).tolist()
+    assert found["top"].tolist() == (host + 1).max((1, 2, 3)).tolist()
+
+
+def test_scalar_fields_follow_numpy(main_device):
+    grid = Grid((6, 7, 8), box=(3, 5, 7), device=main_device)
+    system = ScalarFields(grid, 2, lambda p, q: (p**2 + q**2 + p**2 * q**2) / 2, scheme="rk4")
+    y = np.random.default_rng(0).random((2, 2, *grid.shape))
+    system.values[...], system.velocities[...] = y
+
+    def background(t):
+        return 1.5 + t, 0.3
+
+    def rate(t, y):
+        (a, hubble), (f, v) = background(t), y
+        return np.array(
+            [v, numpy_laplacian(f, grid.spacing) - 2 * hubble * v - a**2 * f * (1 + f[::-1] ** 2)]
+        )
+
+    dt = 0.05
+    k1 = rate(0, y)
+    k2 = rate(dt / 2, y + dt / 2 * k1)
+    k3 = rate(dt / 2, y + dt / 2 * k2)
+    f, v = y + dt / 6 * (k1 + 2 * k2 + 2 * k3 + rate(dt, y + dt * k3))
+    system.step(0, dt, background)
+    np.testing.assert_allclose([system.values.get(), system.velocities.get()], [f, v], rtol=0, atol=1e-14)
+    got, (p, q) = system.energies(2), f
+    want = (
+        (v**2).sum(0) / 8,
+        -(f * numpy_laplacian(f, grid.spacing)).sum(0) / 8,
+        (p**2 + q**2 + (p * q) ** 2) / 2,
+    )
+    np.testing.assert_allclose([got.kinetic, got.gradient, got.potential], np.mean(want, (1, 2, 3)), 1e-14)
+
+
+def test_poisson_in_single_precision():
+    grid = Grid((8, 9, 10), box=(3, 5, 7), device="cpu")
+    source = ik.random.Philox(1, "cpu").uniform(grid.shape)
+    f = add_halos(grid, Spectral(grid, ik.float32).solve_poisson(source, 1.2, order=2), 1)
+    assert f.dtype == np.float32
+    assert abs(laplacian(f) - 1.2 * f - source).max() < 1e-4
+
+
+class Jobs:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def start(self, ranks, *words):
+        settings = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+        settings["PYTHONPATH"] = os.pathsep.join(os.path.abspath(path) for path in sys.path)
+        launcher = ["mpirun", "--oversubscribe", "-n", ranks] if ranks else []
+        return subprocess.Popen(
+            [*map(str, [*launcher, *words])],
+            cwd=self.folder,
+            env={**os.environ, **settings},
+            text=True,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+
+    def __call__(self, ranks, *words, fails=False):
+        process = self.start(ranks, *words)
+        try:
+            output = process.communicate(timeout=300)[0]
+        finally:
+            process.terminate()
+        assert (process.returncode != 0) == fails, output
+        return output
+
+
+@pytest.fixture
+def job(tmp_path):
+    if not shutil.which("mpirun"):
+        assert not os.environ.get("CI")
+        pytest.skip("needs mpirun")
+    return Jobs(tmp_path)
+
+
+def test_the_wave_restarts_on_other_ranks_bit_for_bit(job, tmp_path, main_device):
+    size = ["--grid", 12, 10, 70]
+    wave = [sys.executable, WAVE, *size, "--device", main_device.name]
+    job(0, sys.executable, WAVE, *size, "--device", "cpu", "--steps", 6, "--out", "straight.npy")
+    job(4, *wave, "--ranks", 2, 1, 2, "--steps", 2, "--checkpoint", "early.npy")
+    assert "step 4 of 4" in job(3, *wave, "--steps", 4, "--restart", "early.npy", "--out", "resumed.npy")
+    assert np.load(tmp_path / "straight.npy").shape == (12, 10, 70)
+    assert (tmp_path / "resumed.npy").read_bytes() == (tmp_path / "straight.npy").read_bytes()
+    if build := os.environ.get("ISOKERN_BUILD"):
+        job(2, Path(build, "examples", "wave"), *wave[2:], "--steps", 6, "--out", "twin.npy")
+        assert (tmp_path / "twin.npy").read_bytes() == (tmp_path / "straight.npy").read_bytes()
+
+
+@pytest.mark.parametrize("start", ["", "from mpi4py import MPI"])
+@pytest.mark.parametrize("leave", ["raise KeyError('lost')", "raise SystemExit(0)"])
+def test_a_rank_that_leaves_ends_the_job(job, start, leave):
+    if start:
+        pytest.importorskip("mpi4py")
+    program = f"""{start}
+import isokern as ik
+grid = ik.grid.Grid(8, device="cpu")
+if grid.rank == 1:
+    {leave}
+grid.communicator.barrier()
+print("went", "on")"""
+    output = job(3, sys.executable, "-c", program, fails=True)
+    assert ("lost" if "lost" in leave else "rank 1 ended") in output
+    assert "went on" not in output
+
+
+def test_the_callers_communicator_and_a_fair_share_of_cores(job):
+    pytest.importorskip("mpi4py")
+    program = """
+import os, isokern as ik
+from mpi4py import MPI
+half = MPI.COMM_WORLD.Split(MPI.COMM_WORLD.rank % 2)
+grid = ik.grid.Grid((4, 4, 4 + MPI.COMM_WORLD.rank % 2), device="cpu", communicator=half)
+assert (grid.ranks, grid.rank) == ((2, 1, 1), half.rank)
+assert float(grid.sum(1.0)) == grid.size
+assert ik.cpu_threads() <= max(1, os.cpu_count() // 4)"""
+    job(4, sys.executable, "-c", program)
+
+
+def test_a_job_killed_while_saving_leaves_a_whole_checkpoint(job, tmp_path):
+    program = """
+import itertools, os, isokern as ik
+f = ik.grid.Field(ik.grid.Grid(128, device="cpu"))
+for count in itertools.count(1):
+    f[...] = count
+    ik.grid.save("f.npy", f)
+    if count == 1 and f.grid.rank == 1:
+        print(os.getpid(), flush=True)"""
+    process = job.start(2, sys.executable, "-c", program)
+    try:
+        rank = int(next(line for line in process.stdout if line.strip().isdigit()))
+        while not (tmp_path / "f.npy.partial").exists():
+            assert process.poll() is None
+            time.sleep(0.0005)
+        os.kill(rank, signal.SIGKILL)
+        process.communicate(timeout=120)
+    finally:
+        process.terminate()
+    saved = np.load(tmp_path / "f.npy")
+    assert saved.min() == saved.max() >= 1
+    ik.grid.save(tmp_path / "f.npy", Field(Grid(2, device="cpu")))
+    assert [path.name for path in tmp_path.iterdir()] == ["f.npy"]
