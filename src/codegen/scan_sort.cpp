@@ -37,6 +37,19 @@ std::string snippet_functions(const Translation& translation, const Form& form, 
                                  : "");
 }
 
+// Asks the cache for the items at a place that the input will read.
+std::string prefetcher(const Translation& translation, const Form& form) {
+  std::string lines;
+  for (std::size_t k = 0; k < translation.parameters.size(); ++k) {
+    const Binding& binding = form.bindings[k];
+    if (binding.source == Binding::Source::item && binding.step == Binding::Step::one &&
+        mentions(translation.snippets[ScanSpec::input], translation.parameters[k].code_name)) {
+      lines += cat("  IK_PREFETCH(a->p", k, " + p.at", binding.strides, ");\n");
+    }
+  }
+  return cat("IK_FN void ik_prefetch_input(const ik_args* a, ik_place p) {\n", lines, "}\n");
+}
+
 // An output that indexes arrays as it likes may depend on the order of its items.
 bool writes_freely(const Translation& translation) {
   return std::any_of(translation.parameters.begin(), translation.parameters.end(),
@@ -76,7 +89,7 @@ std::string scan_source(const Translation& translation, const Form& form, const 
                          define("IK_WRITE_LAST", int(ScanPhase::last_item)),
                          define("IK_WRITE_OUTPUT", int(ScanPhase::output)), "typedef ", code_name(spec.item),
                          " ik_item;\ntypedef ", code_name(spec.node), " ik_value;\n",
-                         snippet_functions(translation, form, spec), device_text("scan/segments.h"));
+                         snippet_functions(translation, form, spec), prefetcher(translation, form), device_text("scan/segments.h"));
   if (target.kind == DeviceKind::cpu) {
     if (!spec.vector_operator.empty())
       text += cat("#define IK_COMBINE_VECTORS(a, b) (", spec.vector_operator, ")\n");
@@ -84,7 +97,7 @@ std::string scan_source(const Translation& translation, const Form& form, const 
                 field_list(spec.node, target), device_text("reduce/cpu_tree.h"), device_text("scan/cpu.h"));
   } else {
     text += cat(define("IK_SLOT_SHIFT", std::countr_zero(unsigned(tiling.threads * tiling.depth))),
-                define("IK_RESIDENT", tiling.resident), define("IK_ONE_ROW", tiling.one_row),
+                define("IK_RESIDENT", tiling.resident), define("IK_LV", getenv("T_LV") ? atoi(getenv("T_LV")) : 3),  define("IK_ONE_ROW", tiling.one_row),
                 define("IK_ONE_PASS", tiling.one_pass), device_text("scan/gpu_tree.h"),
                 tiling.one_pass ? device_text("scan/gpu_look_back.h") : "", device_text("scan/gpu.h"));
   }

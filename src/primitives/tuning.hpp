@@ -41,8 +41,10 @@ inline constexpr std::int64_t cpu_short_row = 32;
 
 inline constexpr std::size_t gpu_scan_run_bytes = 16;
 inline constexpr std::size_t gpu_scan_tile_bytes = 32 << 10;
-inline constexpr int gpu_scan_depth = 8;
-inline constexpr int gpu_scan_resident = 5;  ///< Groups on a compute unit, where few registers are needed.
+inline constexpr int gpu_scan_threads = 128;
+inline constexpr int gpu_scan_depth = 16;
+inline constexpr int gpu_scan_prefetch_groups = 2;  ///< How far ahead, for each compute unit.
+inline constexpr int gpu_scan_resident = 6;  ///< Groups on a compute unit, where few registers are needed.
 inline constexpr std::size_t gpu_scan_one_pass_value_bytes = 32;
 inline constexpr std::size_t cpu_scan_leaf_bytes = 4096;
 inline constexpr std::size_t cpu_scan_band_bytes = 2048;

@@ -158,6 +158,7 @@ typedef struct {
   ik_position targets[IK_RADIX];  // an item goes to its digit's target plus its place in the tile
   ushort counts[IK_RADIX], starts[IK_RADIX];
   uint blocks[16];  // the counts of 16 digits each
+  uint shift;  // Read back, so that the compiler works digits out again and does not keep them in registers.
 } ik_room;
 
 // Turns the teams' counts into their first places. The caller has set `counts`.
@@ -184,26 +185,46 @@ IK_FN void ik_assign_places(IK_LOCAL ik_room* room) {
   IK_BARRIER();
 }
 
-// A tile that is cut short is padded with the highest digit, which takes the places past its end.
-IK_FN void ik_scatter_tile(const ik_args* a, IK_LOCAL ik_room* room, long row_start, long first, uint length,
-                           IK_GLOBAL const uint* digit_starts, IK_GLOBAL volatile uint* words) {
-  const ik_order flip = IK_FLIP;
-  const uint shift = IK_SHIFT, mine = IK_THREAD / IK_TEAM * IK_TEAM * IK_DEPTH + IK_THREAD % IK_TEAM;
-  IK_LOCAL ik_counter* const own = room->counters + IK_THREAD / IK_TEAM * IK_RADIX;
-#define IK_EXISTS(k) (length == IK_TILE || mine + (k)*IK_TEAM < length)
-#define IK_DIGIT(k) (IK_EXISTS(k) ? ik_digit_of(keys[k], flip, shift) : IK_RADIX - 1)
-  ik_key keys[IK_DEPTH];
+// A tile that is cut short is padded with the highest key, which takes the places past its end.
+IK_FN void ik_load_tile(const ik_args* a, long row_start, long first, uint length, ik_key* keys, ik_value* values) {
+  const uint mine = IK_THREAD / IK_TEAM * IK_TEAM * IK_DEPTH + IK_THREAD % IK_TEAM;
+  const ik_key highest = (ik_key)(IK_REAL_KEYS ? ~(ik_order)0 : ~IK_FLIP);
   IK_GLOBAL const ik_key* const from = IK_KEYS + row_start + first + mine;
-  IK_EACH_KEY(k) keys[k] = IK_EXISTS(k) ? from[k * IK_TEAM] : 0;
+  IK_EACH_KEY(k) keys[k] = length == IK_TILE || mine + k * IK_TEAM < length ? from[k * IK_TEAM] : highest;
 #if IK_CARRIES
-  ik_value values[IK_DEPTH];
   IK_GLOBAL const ik_value* const carried = IK_VALUES + row_start + first + mine;
-  IK_EACH_KEY(k)
-  values[k] = IK_NUMBERS || !IK_EXISTS(k) ? (ik_value)(first + mine + k * IK_TEAM) : carried[k * IK_TEAM];
+  IK_EACH_KEY(k) {
+    const bool is_read = !IK_NUMBERS && (length == IK_TILE || mine + k * IK_TEAM < length);
+    values[k] = is_read ? carried[k * IK_TEAM] : (ik_value)(first + mine + k * IK_TEAM);
+  }
 #endif
+}
+
+IK_FN void ik_write_item(const ik_args* a, IK_LOCAL const ik_room* room, uint place) {
+  const ik_key key = room->keys[place];
+  const ik_position to = room->targets[ik_digit_of(key, IK_FLIP, IK_SHIFT)] + place;
+  if (!IK_CARRIES || IK_WRITES_KEYS) IK_SORTED_KEYS[to] = key;
+#if IK_CARRIES
+  IK_SORTED_VALUES[to] = room->values[place];
+#endif
+}
+
+IK_FN void ik_scatter_tile(const ik_args* a, IK_LOCAL ik_room* room, long row_start, long first,
+                           IK_GLOBAL const uint* digit_starts, IK_GLOBAL volatile uint* words) {
+  const uint length = (uint)ik_fewer(IK_TILE, IK_LENGTH - first);
+  const bool full = IK_NVIDIA && length == IK_TILE;  // gets its own loads and stores, with no bounds to test
+  IK_LOCAL ik_counter* const own = room->counters + IK_THREAD / IK_TEAM * IK_RADIX;
+  ik_key keys[IK_DEPTH];
+  ik_value values[IK_CARRIES ? IK_DEPTH : 1];
+  if (full) {
+    ik_load_tile(a, row_start, first, IK_TILE, keys, values);
+  } else {
+    ik_load_tile(a, row_start, first, length, keys, values);
+  }
   for (uint digit = IK_THREAD % IK_TEAM; digit < IK_RADIX; digit += IK_TEAM) own[digit] = 0;
+  if (IK_THREAD == 0) room->shift = IK_SHIFT;
   IK_BARRIER();
-  IK_EACH_KEY(k) IK_TALLY(own + IK_DIGIT(k));
+  IK_EACH_KEY(k) IK_TALLY(own + ik_digit_of(keys[k], IK_FLIP, IK_SHIFT));
   IK_BARRIER();
   IK_EACH_DIGIT(digit) {
     uint count = 0;
@@ -215,8 +236,9 @@ IK_FN void ik_scatter_tile(const ik_args* a, IK_LOCAL ik_room* room, long row_st
   }
   IK_BARRIER();
   ik_assign_places(room);
+const uint shift = room->shift;
   IK_EACH_KEY(k) {
-    const uint place = ik_take_place(own, IK_DIGIT(k));
+    const uint place = ik_take_place(own, ik_digit_of(keys[k], IK_FLIP, shift));
     room->keys[place] = keys[k];
 #if IK_CARRIES
     room->values[place] = values[k];
@@ -231,26 +253,10 @@ IK_FN void ik_scatter_tile(const ik_args* a, IK_LOCAL ik_room* room, long row_st
     room->targets[digit] -= room->starts[digit];
   }
   IK_BARRIER();
-  IK_EACH_KEY(k) {
-    const uint place = k * IK_THREADS + IK_THREAD;
-    if (length < IK_TILE && place >= length) continue;
-    const ik_key key = room->keys[place];
-    const ik_position to = room->targets[ik_digit_of(key, flip, shift)] + place;
-    if (!IK_CARRIES || IK_WRITES_KEYS) IK_SORTED_KEYS[to] = key;
-#if IK_CARRIES
-    IK_SORTED_VALUES[to] = room->values[place];
-#endif
-  }
-}
-
-// On NVIDIA, full tiles get their own copy of the code, with no bounds to test.
-IK_FN void ik_scatter_any_tile(const ik_args* a, IK_LOCAL ik_room* room, long row_start, long first,
-                               IK_GLOBAL const uint* digit_starts, IK_GLOBAL volatile uint* words) {
-  const uint length = (uint)ik_fewer(IK_TILE, IK_LENGTH - first);
-  if (IK_NVIDIA && length == IK_TILE) {
-    ik_scatter_tile(a, room, row_start, first, IK_TILE, digit_starts, words);
+  if (full) {
+    IK_EACH_KEY(k) ik_write_item(a, room, k * IK_THREADS + IK_THREAD);
   } else {
-    ik_scatter_tile(a, room, row_start, first, length, digit_starts, words);
+    IK_NO_UNROLL for (uint place = IK_THREAD; place < length; place += IK_THREADS) ik_write_item(a, room, place);
   }
 }
 
@@ -258,13 +264,13 @@ IK_BUSY_KERNEL(IK_THREADS, IK_RESIDENT) ik_scatter(IK_PARAMETERS) {
   IK_SHARED ik_room room;
   IK_BIND(a);
 #if IK_ONE_PASS
-  ik_scatter_any_tile(a, &room, 0, (long)IK_GROUP * IK_TILE, IK_EXTRA(uint, 0), IK_EXTRA(uint, 1));
+  ik_scatter_tile(a, &room, 0, (long)IK_GROUP * IK_TILE, IK_EXTRA(uint, 0), IK_EXTRA(uint, 1));
 #else
   const uint row = IK_GROUP / (uint)IK_SPANS, span = IK_GROUP - row * (uint)IK_SPANS;
   IK_EACH_DIGIT(digit) room.targets[digit] = IK_EXTRA(long, 1)[ik_count_index(a, row, digit, span)];
   const long end = ik_fewer((span + 1) * IK_SPAN, IK_LENGTH);
   for (long first = span * IK_SPAN; first < end; first += IK_TILE) {
-    ik_scatter_any_tile(a, &room, row * IK_LENGTH, first, 0, 0);
+    ik_scatter_tile(a, &room, row * IK_LENGTH, first, 0, 0);
     IK_BARRIER();
     IK_EACH_DIGIT(digit) room.targets[digit] += room.starts[digit] + room.counts[digit];
   }
