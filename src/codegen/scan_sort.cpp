@@ -80,26 +80,28 @@ std::string scan_source(const Translation& translation, const Form& form, const 
                                  ? cat("#define IK_VALUE ", code_name(spec.node.fields()[0]),
                                        "\n#define IK_STARTS ", code_name(spec.node.fields()[1]), "\n")
                                  : "";
-  std::string text = cat(fields, define("IK_KEPT", kept_rank), define("IK_SEGMENTED", spec.is_segmented()),
-                         define("IK_OPERATOR_SEES_SEGMENTS",
-                                mentions(translation.snippets[ScanSpec::combine], "across_seg_boundary")),
-                         define("IK_NEEDS_PREVIOUS", mentions(output, "prev_item")),
-                         define("IK_NEEDS_LAST", mentions(output, "last_item")),
-                         define("IK_WRITE_TOTALS", int(ScanPhase::totals)),
-                         define("IK_WRITE_LAST", int(ScanPhase::last_item)),
-                         define("IK_WRITE_OUTPUT", int(ScanPhase::output)), "typedef ", code_name(spec.item),
-                         " ik_item;\ntypedef ", code_name(spec.node), " ik_value;\n",
-                         snippet_functions(translation, form, spec), prefetcher(translation, form), device_text("scan/segments.h"));
+  std::string text = cat(
+      fields, define("IK_KEPT", kept_rank), define("IK_SEGMENTED", spec.is_segmented()),
+      define("IK_OPERATOR_SEES_SEGMENTS",
+             mentions(translation.snippets[ScanSpec::combine], "across_seg_boundary")),
+      define("IK_NEEDS_PREVIOUS", mentions(output, "prev_item")),
+      define("IK_NEEDS_LAST", mentions(output, "last_item")),
+      define("IK_WRITE_TOTALS", int(ScanPhase::totals)), define("IK_WRITE_LAST", int(ScanPhase::last_item)),
+      define("IK_WRITE_OUTPUT", int(ScanPhase::output)), "typedef ", code_name(spec.item),
+      " ik_item;\ntypedef ", code_name(spec.node), " ik_value;\n", snippet_functions(translation, form, spec),
+      prefetcher(translation, form), device_text("scan/segments.h"));
   if (target.kind == DeviceKind::cpu) {
     if (!spec.vector_operator.empty())
       text += cat("#define IK_COMBINE_VECTORS(a, b) (", spec.vector_operator, ")\n");
     text += cat("#define IK_EACH_OUTPUT ", writes_freely(translation) ? "\n" : "IK_SIMD_LOOP\n",
                 field_list(spec.node, target), device_text("reduce/cpu_tree.h"), device_text("scan/cpu.h"));
   } else {
-    text += cat(define("IK_SLOT_SHIFT", std::countr_zero(unsigned(tiling.threads * tiling.depth))),
-                define("IK_RESIDENT", tiling.resident), define("IK_LV", getenv("T_LV") ? atoi(getenv("T_LV")) : 3),  define("IK_ONE_ROW", tiling.one_row),
-                define("IK_ONE_PASS", tiling.one_pass), device_text("scan/gpu_tree.h"),
-                tiling.one_pass ? device_text("scan/gpu_look_back.h") : "", device_text("scan/gpu.h"));
+    text +=
+        cat(define("IK_SLOT_SHIFT", std::countr_zero(unsigned(tiling.threads * tiling.depth))),
+            define("IK_RESIDENT", tiling.resident),
+            define("IK_LV", getenv("T_LV") ? atoi(getenv("T_LV")) : 3), define("IK_ONE_ROW", tiling.one_row),
+            define("IK_ONE_PASS", tiling.one_pass), device_text("scan/gpu_tree.h"),
+            tiling.one_pass ? device_text("scan/gpu_look_back.h") : "", device_text("scan/gpu.h"));
   }
   return assemble(translation, form, tiling, target, text);
 }

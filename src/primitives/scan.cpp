@@ -82,9 +82,9 @@ class Scan {
                                       iteration_.largest_draw_group()));
     if (across_ || !context_.info().is_gpu) run_ = 4;
     if (heavy || value_bytes_ > 32) run_ = 1;
-    tiling_.threads = int(std::min(
-        cells / run_,
-        power_below(std::min<std::size_t>(tuning::env("T_ST", tuning::gpu_scan_threads), limits.group_threads))));
+    tiling_.threads = int(
+        std::min(cells / run_, power_below(std::min<std::size_t>(
+                                   tuning::env("T_ST", tuning::gpu_scan_threads), limits.group_threads))));
     tiling_.depth = int(std::min<std::int64_t>(cells / run_ / tiling_.threads,
                                                heavy ? 2 : tuning::env("T_SD", tuning::gpu_scan_depth)));
     tiling_.one_row = !across_ && (rows_ == 1 || 2 * length_ > slots() * run_);
@@ -142,7 +142,10 @@ class Scan {
     const std::int64_t words = rows_ * (spans + spans / 31) * divide_up(std::int64_t(value_bytes_), 4);
     const Buffer nodes(context_, 8 * words);
     if (spans > 1) launch(1, divide_up(words, tiling_.threads), {words}, nullptr, &nodes);
-    launch(0, rows_ * spans, {rows_, length_, spans, tuning::env("T_PA", tuning::gpu_scan_prefetch_groups * context_.limits().compute_units)}, nullptr, &nodes);
+    launch(0, rows_ * spans,
+           {rows_, length_, spans,
+            tuning::env("T_PA", tuning::gpu_scan_prefetch_groups * context_.limits().compute_units)},
+           nullptr, &nodes);
   }
 
   // Scans the input or, in place, the `totals` of the level below.

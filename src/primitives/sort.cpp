@@ -41,6 +41,13 @@ void counts_to_starts(const View& counts) {
   scan(*scanner, counts.context(), operands, counts.layout.shape, ~AxisMask());
 }
 
+// The shifts of the fewest digits that cover these bits.
+Shape covering_digits(std::uint64_t bits) {
+  Shape shifts;
+  for (; bits; bits &= ~(std::uint64_t(radix - 1) << shifts.back())) shifts.push_back(std::countr_zero(bits));
+  return shifts;
+}
+
 class Sort {
  public:
   explicit Sort(SortJob job)
@@ -79,7 +86,7 @@ class Sort {
   }
 
  private:
-  enum Entry { survey, prepare, scatter };
+  enum Entry { survey, prepare, scatter, finish };
 
   std::int64_t longest_short_row() const {
     if (context_.is_cpu()) return tuning::cpu_sort_row_items;
@@ -145,9 +152,12 @@ class Sort {
     const auto write = [&](const codegen::Translation& translation, const codegen::Target& target) {
       return codegen::sort_source(translation, iteration.form(), spec_, tiling_for(target.nvidia), target);
     };
-    const auto& kernels = spec_.rows_only ? family.variant(context_, iteration.key(), {"ik_sort_rows"}, write)
-                                          : family.variant(context_, iteration.key(),
-                                                           {"ik_survey", "ik_prepare", "ik_scatter"}, write);
+    const auto& kernels =
+        spec_.rows_only ? family.variant(context_, iteration.key(), {"ik_sort_rows"}, write)
+        : context_.is_cpu()
+            ? family.variant(context_, iteration.key(),
+                             {"ik_survey", "ik_prepare", "ik_scatter", "ik_finish"}, write)
+            : family.variant(context_, iteration.key(), {"ik_survey", "ik_prepare", "ik_scatter"}, write);
     const runtime::Memory* const buffers[] = {&(first ? *first : *from_.keys.buffer).memory(),
                                               &(second ? *second : *from_.keys.buffer).memory()};
     iteration.launch(kernels[entry],
@@ -207,19 +217,24 @@ class Sort {
     run_passes(shifts, tiles, tile(), &starts, words, [&](const Knobs&) { clear(words, tiles); });
   }
 
-  // The fewest digits that cover the bits in which keys differ.
-  Shape varying_digits() {
+  // The bits in which keys differ.
+  std::uint64_t varying_bits() {
     const std::int64_t span = survey_span();
     std::vector<std::uint64_t> found(divide_up(items_, span));
     const Buffer buffer(context_, 8 * found.size());
     launch(survey, std::int64_t(found.size()), {1, items_, 0, span}, &buffer);
     buffer.download(found.data(), 0, buffer.bytes());
-    Shape shifts;
-    for (auto bits = std::reduce(found.begin(), found.end(), std::uint64_t(), std::bit_or()); bits;) {
-      shifts.push_back(std::countr_zero(bits));
-      bits &= ~(std::uint64_t(radix - 1) << shifts.back());
+    return std::reduce(found.begin(), found.end(), std::uint64_t(), std::bit_or());
+  }
+
+  // On the CPU: whether no digit's share is too much for one thread.
+  bool buckets_are_even(const View& starts, std::int64_t spans) const {
+    const auto* const start = static_cast<const std::int64_t*>(starts.buffer->memory());
+    for (std::int64_t bucket = 0; bucket < rows_ * radix; ++bucket) {
+      const std::int64_t end = bucket + 1 < rows_ * radix ? start[(bucket + 1) * spans] : items_;
+      if (end - start[bucket * spans] > items_ / cpu_threads() / 2) return false;
     }
-    return shifts;
+    return true;
   }
 
   void sort_by_counting() {
@@ -231,10 +246,25 @@ class Sort {
                                                 tuning::env("T_OS", tuning::gpu_sort_span_tiles));
     const std::int64_t spans = divide_up(length_, span);
     const View counts = View::allocate(context_, int64, {rows_ * radix * spans});
-    run_passes(varying_digits(), spans, span, nullptr, *counts.buffer, [&](const Knobs& knobs) {
+    const auto count = [&](const Knobs& knobs) {
       launch(prepare, rows_ * spans, knobs, nullptr, counts.buffer.get());
       counts_to_starts(counts);
-    });
+    };
+    const std::uint64_t bits = varying_bits();
+    const Shape shifts = covering_digits(bits);
+    if (context_.is_cpu() && shifts.size() > 1 && length_ >= tuning::cpu_sort_bucketed_row) {
+      const Knobs highest = {rows_, length_, spans, span, int(std::bit_width(bits)) - 8};
+      count(highest);
+      if (buckets_are_even(counts, spans)) {
+        for (const Entry entry : {scatter, finish}) {
+          prepare_target(true);
+          launch(entry, rows_ * (entry == scatter ? spans : radix), highest, nullptr, counts.buffer.get());
+          finish_pass();
+        }
+        return;
+      }
+    }
+    run_passes(shifts, spans, span, nullptr, *counts.buffer, count);
   }
 
   runtime::Context& context_;

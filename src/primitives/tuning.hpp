@@ -60,6 +60,7 @@ inline constexpr int gpu_sort_row_slots = 4096;  ///< The longest row that is so
 inline constexpr int cpu_sort_row_items = 4096;  ///< The longest row that one thread sorts on its stack.
 inline constexpr std::int64_t cpu_sort_shortest_span = 1 << 15;
 inline constexpr std::int64_t cpu_sort_longest_span = 1 << 22;
+inline constexpr std::int64_t cpu_sort_bucketed_row = 1 << 17;  ///< From here, the highest digit goes first.
 inline constexpr int cpu_sort_spans_per_thread = 4;
 
 }  // namespace isokern::primitives::tuning

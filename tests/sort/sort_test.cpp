@@ -110,7 +110,7 @@ TEST_P(Sort, SkipsConstantDigitsAndTakesOneExtraCopy) {
   support::in_each_form(device(), [&] {
     std::vector<std::uint64_t> launches;
     for (const std::uint64_t mask : {0xffffffffULL, 0xff00ff00ULL, 0xffULL, 0ULL}) {
-      std::vector<std::int32_t> keys = keys_of<std::int32_t>(200003, mask);
+      std::vector<std::int32_t> keys = keys_of<std::int32_t>(120003, mask);
       const ik::Array x = ik::asarray(keys);
       const ik::Counters before = ik::counters();
       const ik::Array sorted = ik::sort(x);
@@ -170,6 +170,20 @@ TEST_P(Sort, WithoutScratchTheInputIsUnchanged) {
     EXPECT_ITEMS(x, keys);
     EXPECT_EQ(device().memory_usage().in_use, in_use);
   }
+}
+
+// Even digits leave buckets, some too large for the cache; uneven ones take a pass for every digit.
+TEST(SortOnCpu, BucketsOnAnyNumberOfThreads) {
+  const int threads = ik::cpu_threads();
+  for (const auto& [rows, mask] : {std::pair{1, ~0ULL}, {2, 0x3ffffffULL}, {1, 0xc000ffffULL}}) {
+    const std::vector<float> keys = keys_of<float>(300000, mask);
+    const Indices order = stable_order(keys, 300000 / rows);
+    for (const int count : {1, 5}) {
+      ik::set_cpu_threads(count);
+      EXPECT_ITEMS(ik::argsort(ik::asarray(keys, "cpu").reshape({rows, -1})), order) << mask << " " << count;
+    }
+  }
+  ik::set_cpu_threads(threads);
 }
 
 TEST(SortOnCpu, BadInput) {

@@ -5,7 +5,8 @@
 #if IK_CPU
 #define IK_PREFETCH(address) __builtin_prefetch(address, 0, 2)
 #elif IK_CUDA
-#define IK_PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)))
+#define IK_PREFETCH(address) \
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)))
 #else
 #define IK_PREFETCH(address)
 #endif

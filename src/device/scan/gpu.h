@@ -17,7 +17,8 @@
 #define IK_SLOTS (IK_THREADS * IK_DEPTH)
 #define IK_ROW_SHIFT (IK_SLOT_SHIFT - IK_SPAN_SHIFT)
 #define IK_ACROSS (IK_FAST < IK_KEPT)
-#define IK_LEVELS (sizeof(ik_value) > 16 ? 2 : sizeof(ik_value) > 4 ? 3 : IK_LV)  // of the tree, between two barriers
+#define IK_LEVELS \
+  (sizeof(ik_value) > 16 ? 2 : sizeof(ik_value) > 4 ? 3 : IK_LV)  // of the tree, between two barriers
 #define IK_FAN (1 << IK_LEVELS)
 #if IK_NVIDIA && IK_ONE_PASS
 #define IK_EACH_SWEEP IK_UNROLL
@@ -117,8 +118,9 @@ IK_FN void ik_read_full_tile(const ik_args* a, const ik_tile* tile) {
 // Groups spend long waiting for each other, so each starts the loads of one that comes later.
 IK_FN void ik_prefetch_tile(const ik_args* a, const ik_tile* tile) {
   if (!IK_ONE_PASS || IK_AHEAD == 0 || tile->span + IK_AHEAD + 1 >= IK_SPANS) return;
-  for (uint run = 8 * IK_THREAD; run < IK_SLOTS; run += 8 * IK_THREADS)  // Eight runs are at most a cache line.
- ik_prefetch_input(a, ik_place_of(a, tile, 0, (IK_AHEAD * IK_SLOTS + run) * IK_RUN));
+  for (uint run = 8 * IK_THREAD; run < IK_SLOTS;
+       run += 8 * IK_THREADS)  // Eight runs are at most a cache line.
+    ik_prefetch_input(a, ik_place_of(a, tile, 0, (IK_AHEAD * IK_SLOTS + run) * IK_RUN));
 }
 
 // Climbs or descends IK_LEVELS levels above the nodes of 2^`shift` runs. A node lies in its last run's slot.
@@ -208,10 +210,9 @@ IK_BUSY_KERNEL(IK_THREADS, IK_RESIDENT) ik_scan(IK_PARAMETERS) {
              usual = IK_ONE_ROW && full && ik_runs_are_straight(a);
 
   if (usual) {
-    
- ik_read_full_tile(a, tile);
-  ik_prefetch_tile(a, tile);
- } else {
+    ik_read_full_tile(a, tile);
+    ik_prefetch_tile(a, tile);
+  } else {
     IK_NO_UNROLL for (uint t = IK_THREAD; t < IK_SLOTS; t += IK_THREADS) {
       const uint row = IK_ROW_OF(t, IK_SPAN_SHIFT), run = IK_NODE_OF(t, IK_SPAN_SHIFT);
       if (row < own.rows && run * IK_RUN < own.length) ik_read_run(a, tile, row, run);

@@ -1,40 +1,42 @@
-// A radix sort on the CPU, lowest digit first. Rows of up to IK_DEPTH items are each sorted whole by one
-// thread. Longer ones take a pass for each digit: threads count spans, the host scans the counts, and
-// threads move their spans.
+// A radix sort on the CPU. Rows of up to IK_DEPTH items are each sorted by one thread. In a longer one, a
+// pass moves items by one digit: threads count spans, the host scans the counts, and threads move their
+// spans. The host makes such a pass for each digit from the lowest, or one for the highest. That one leaves
+// buckets which fit the cache, and `ik_finish` sorts each of those on one thread.
 
 #define IK_FEW_ITEMS (IK_PLACES * 16)  // Up to here, comparing every pair is faster than the passes.
-#define IK_LINE 32                     // items that a digit collects before they are written together
+#define IK_CACHED_ITEMS (1 << 16)      // Up to here, items are written straight to their places.
+#define IK_LINE 32                     // Beyond, each digit collects this many and writes them together.
+#define IK_INLINE __attribute__((always_inline))
 
-// Where items come from, or go to. Null keys are not written, and null values are the items' indices.
-struct ik_source {
-  const ik_key* keys;
-  const ik_value* values;
-  __attribute__((always_inline)) ik_value value(long k) const { return values ? values[k] : (ik_value)k; }
-};
-struct ik_sink {
+struct ik_items_at {
   ik_key* keys;
-  ik_value* values;
-  __attribute__((always_inline)) void put(long at, const ik_source& from, long k) const {
-    if (!IK_CARRIES || keys) keys[at] = from.keys[k];
-    if (IK_CARRIES) values[at] = from.value(k);
+  ik_value* values;  // As a source, null stands for the items' indices.
+  IK_INLINE ik_items_at after(long count) const { return {keys + count, values ? values + count : nullptr}; }
+  IK_INLINE void put(long at, ik_items_at from, long k) const {
+    keys[at] = from.keys[k];
+    if (IK_CARRIES) values[at] = from.values ? from.values[k] : (ik_value)k;
+  }
+  IK_INLINE void put_many(long at, ik_items_at from, long k, long count) const {
+    if (keys) __builtin_memcpy(keys + at, from.keys + k, count * sizeof(ik_key));
+    if (IK_CARRIES) __builtin_memcpy(values + at, from.values + k, count * sizeof(ik_value));
+  }
+  IK_INLINE void prefetch(long at, long count) const {
+    for (long k = 0; k < count && keys; k += 64 / sizeof(ik_key)) IK_PREFETCH(keys + at + k);
+    for (long k = 0; k < count && IK_CARRIES; k += 64 / sizeof(ik_value)) IK_PREFETCH(values + at + k);
   }
 };
 
-IK_FN ik_source ik_source_at(const ik_args* a, long first) {
 #if IK_CARRIES
-  return {IK_KEYS + first, IK_NUMBERS ? nullptr : IK_VALUES + first};
+#define IK_SOURCE \
+  ik_items_at { IK_KEYS, IK_NUMBERS ? nullptr : IK_VALUES }
+#define IK_TARGET \
+  ik_items_at { IK_SORTED_KEYS, IK_SORTED_VALUES }
 #else
-  return {IK_KEYS + first, nullptr};
+#define IK_SOURCE \
+  ik_items_at { IK_KEYS, nullptr }
+#define IK_TARGET \
+  ik_items_at { IK_SORTED_KEYS, nullptr }
 #endif
-}
-
-IK_FN ik_sink ik_sink_at(const ik_args* a, long first) {
-#if IK_CARRIES
-  return {IK_WRITES_KEYS ? IK_SORTED_KEYS + first : nullptr, IK_SORTED_VALUES + first};
-#else
-  return {IK_SORTED_KEYS + first, nullptr};
-#endif
-}
 
 IK_FN ik_order ik_varying_bits(const ik_key* keys, long length, ik_key model, ik_order flip) {
   ik_order bits = 0;
@@ -44,63 +46,96 @@ IK_FN ik_order ik_varying_bits(const ik_key* keys, long length, ik_key model, ik
 
 // Calls `visit(k, digit)` for each key in order. The digits are worked out in vectors beforehand.
 template <class Visit>
-IK_FN void ik_each_digit(const ik_key* keys, long length, ik_order flip, uint shift, const Visit& visit) {
-  uint digits[256];
-  for (long first = 0; first < length; first += 256) {
-    const long count = ik_fewer(256, length - first);
+IK_FN void ik_each_digit(const ik_key* keys, long first, long end, ik_order flip, uint shift,
+                         const Visit& visit) {
+  uint digits[128];
+  for (; first < end; first += 128) {
+    const long count = ik_fewer(128, end - first);
     IK_SIMD_LOOP for (long j = 0; j < count; ++j) digits[j] = ik_digit_of(keys[first + j], flip, shift);
     _Pragma("GCC unroll 4") for (long j = 0; j < count; ++j) visit(first + j, digits[j]);
   }
 }
 
-#if IK_ROWS_ONLY
-
-IK_FN void ik_sort_few(ik_source from, ik_sink to, int length, ik_order flip) {
-  ik_order orders[IK_FEW_ITEMS];
-  ik_order places[IK_FEW_ITEMS];
-  const int padded = (length + 7) & -8;
-  for (int k = 0; k < padded; ++k)
-    orders[k] = k < length ? ik_order_of(from.keys[k], flip) : 0, places[k] = 0;
-  for (int first = 0; first < length; first += 8) {
-    for (int j = 0; j < length; ++j) {
-      const ik_order other = orders[j];
-      _Pragma("GCC unroll 1") for (int k = first; k < first + 8; ++k) places[k] +=
-          (other < orders[k]) | ((other == orders[k]) & (j < k));
+// Moves the items [first, end) to the places that begin at `starts`. Writing to 256 places at once would
+// thrash the cache, so items wait until they fill a line.
+IK_CALLED void ik_move_by_lines(ik_items_at from, long first, long end, ik_items_at to, const long* starts,
+                                ik_order flip, uint shift) {
+  alignas(64) ik_key keys[IK_RADIX * IK_LINE];
+  alignas(64) ik_value values[IK_CARRIES ? IK_RADIX * IK_LINE : 1];
+  const ik_items_at lines{keys, values};
+  ulong next[IK_RADIX];
+  __builtin_memcpy(next, starts, sizeof next);
+  ik_each_digit(from.keys, first, end, flip, shift, [&](long k, ulong digit) IK_INLINE {
+    const ulong at = next[digit]++;
+    lines.put(digit * IK_LINE + at % IK_LINE, from, k);
+    if (__builtin_expect((at + 1) % IK_LINE != 0, 1)) return;
+    const long line = at + 1 - IK_LINE, start = starts[digit];
+    if (line >= start) {
+      to.put_many(line, lines, digit * IK_LINE, IK_LINE);
+    } else {
+      to.put_many(start, lines, digit * IK_LINE + start - line, at + 1 - start);
     }
+    to.prefetch(at + 1, IK_LINE);
+  });
+  for (uint digit = 0; digit < IK_RADIX; ++digit) {
+    const long left = ik_fewer(next[digit] % IK_LINE, next[digit] - starts[digit]), at = next[digit] - left;
+    to.put_many(at, lines, digit * IK_LINE + at % IK_LINE, left);
+  }
+}
+
+IK_FN void ik_sort_few(ik_items_at from, ik_items_at to, int length, ik_order flip) {
+  ik_order orders[IK_FEW_ITEMS], places[IK_FEW_ITEMS];
+  for (int k = 0; k < length; ++k) orders[k] = ik_order_of(from.keys[k], flip);
+  for (int first = 0; first < length; first += 8) {
+    typedef ik_order lanes __attribute__((vector_size(8 * sizeof(ik_order)), aligned(1)));
+    const lanes own = *(const lanes*)(orders + first),
+                index = lanes{0, 1, 2, 3, 4, 5, 6, 7} + (ik_order)first;
+    lanes place = {};
+    for (int j = 0; j < length; ++j)
+      place -= (lanes)((orders[j] < own) | ((orders[j] == own) & ((ik_order)j < index)));
+    *(lanes*)(places + first) = place;
   }
   for (int k = 0; k < length; ++k) to.put(places[k], from, k);
 }
 
-IK_FN void ik_sort_row(ik_source from, ik_sink to, long length, ik_order flip) {
-  ik_key keys[2][IK_DEPTH];
-  ik_value values[2][IK_CARRIES ? IK_DEPTH : 1];
+// Sorts on this thread alone. `spare` may be `from`.
+IK_FN void ik_sort_alone(ik_items_at from, ik_items_at to, ik_items_at spare, long length, ik_order flip) {
+  if (length <= IK_FEW_ITEMS) return ik_sort_few(from, to, (int)length, flip);
+  const bool cached = IK_ROWS_ONLY || length <= IK_CACHED_ITEMS;
   ulong bits = ik_varying_bits(from.keys, length, from.keys[0], flip);
-  int side = 0;
+  if (cached) to.prefetch(0, length);
   do {
     const uint shift = bits ? __builtin_ctzl(bits) : 0;
     bits &= ~((IK_RADIX - 1UL) << shift);
-    uint next[IK_RADIX] = {};
-    ik_each_digit(from.keys, length, flip, shift, [&](long, uint digit) { ++next[digit]; });
-    for (uint digit = 0, place = 0; digit < IK_RADIX; ++digit) {
-      const uint count = next[digit];
+    long next[IK_RADIX] = {};
+    ik_each_digit(from.keys, 0, length, flip, shift, [&](long, uint digit) IK_INLINE { ++next[digit]; });
+    for (long digit = 0, place = 0; digit < IK_RADIX; ++digit) {
+      const long count = next[digit];
       next[digit] = place;
       place += count;
     }
-    const ik_sink sink = bits ? ik_sink{keys[side], values[side]} : to;
-    ik_each_digit(from.keys, length, flip, shift,
-                  [&](long k, uint digit) { sink.put(next[digit]++, from, k); });
-    from = {sink.keys, sink.values};
-    side ^= 1;
+    const ik_items_at sink = from.keys == to.keys ? spare : to;
+    if (cached) {
+      ik_each_digit(from.keys, 0, length, flip, shift,
+                    [&](long k, uint digit) IK_INLINE { sink.put(next[digit]++, from, k); });
+    } else {
+      ik_move_by_lines(from, 0, length, sink, next, flip, shift);
+    }
+    from = sink;
   } while (bits);
+  if (from.keys != to.keys) to.put_many(0, from, 0, length);
 }
+
+#if IK_ROWS_ONLY
 
 IK_ENTRY(ik_sort_rows) {
   IK_BIND(a);
+  ik_key keys[IK_DEPTH], unwanted[IK_DEPTH];
+  ik_value values[IK_CARRIES ? IK_DEPTH : 1];
   for (long row = begin; row < end; ++row) {
-    const ik_source from = ik_source_at(a, row * IK_LENGTH);
-    const ik_sink to = ik_sink_at(a, row * IK_LENGTH);
-    IK_LENGTH <= IK_FEW_ITEMS ? ik_sort_few(from, to, (int)IK_LENGTH, IK_FLIP)
-                              : ik_sort_row(from, to, IK_LENGTH, IK_FLIP);
+    ik_items_at to = IK_TARGET.after(row * IK_LENGTH);
+    if (!IK_WRITES_KEYS) to.keys = unwanted;
+    ik_sort_alone(IK_SOURCE.after(row * IK_LENGTH), to, {keys, values}, IK_LENGTH, IK_FLIP);
   }
 }
 
@@ -120,44 +155,34 @@ IK_ENTRY(ik_prepare) {
   for (long group = begin; group < end; ++group) {
     const long row = group / IK_SPANS, span = group % IK_SPANS, first = span * IK_SPAN;
     uint counts[2][IK_RADIX] = {};  // Two sets, so that a run of one digit does not wait on one counter.
-    ik_each_digit(IK_KEYS + row * IK_LENGTH + first, ik_fewer(IK_SPAN, IK_LENGTH - first), IK_FLIP, IK_SHIFT,
-                  [&](long k, uint digit) { ++counts[k & 1][digit]; });
+    ik_each_digit(IK_KEYS + row * IK_LENGTH + first, 0, ik_fewer(IK_SPAN, IK_LENGTH - first), IK_FLIP,
+                  IK_SHIFT, [&](long k, uint digit) IK_INLINE { ++counts[k & 1][digit]; });
     for (uint digit = 0; digit < IK_RADIX; ++digit)
       IK_EXTRA(long, 1)[ik_count_index(a, row, digit, span)] = counts[0][digit] + counts[1][digit];
   }
 }
 
-// Writing to 256 places at once would thrash the cache, so items wait until they fill a line.
 IK_ENTRY(ik_scatter) {
   IK_BIND(a);
-  alignas(64) ik_key keys[IK_RADIX * IK_LINE];
-  alignas(64) ik_value values[IK_CARRIES ? IK_RADIX * IK_LINE : 1];
-  const ik_sink lines{keys, values}, to = ik_sink_at(a, 0);
+  ik_items_at to = IK_TARGET;
+  if (!IK_WRITES_KEYS) to.keys = nullptr;
   for (long group = begin; group < end; ++group) {
-    const long row = group / IK_SPANS, span = group % IK_SPANS, first = span * IK_SPAN;
-    const ik_source from = ik_source_at(a, row * IK_LENGTH);
-    long starts[IK_RADIX], next[IK_RADIX];
+    const long row = group / IK_SPANS, span = group % IK_SPANS;
+    long starts[IK_RADIX];
     for (uint digit = 0; digit < IK_RADIX; ++digit)
-      starts[digit] = next[digit] = IK_EXTRA(long, 1)[ik_count_index(a, row, digit, span)];
-    const auto flush = [&](uint digit, long at, long count) __attribute__((always_inline)) {
-      const long waiting = digit * IK_LINE + at % IK_LINE;
-      if (to.keys) __builtin_memcpy(to.keys + at, keys + waiting, count * sizeof(ik_key));
-      if (IK_CARRIES) __builtin_memcpy(to.values + at, values + waiting, count * sizeof(ik_value));
-    };
-    ik_each_digit(
-        from.keys + first, ik_fewer(IK_SPAN, IK_LENGTH - first), IK_FLIP,
-        IK_SHIFT, [&](long k, uint digit) __attribute__((always_inline)) {
-          const ulong at = next[digit]++;
-          lines.put(digit * IK_LINE + at % IK_LINE, from, first + k);
-          if (__builtin_expect((at + 1) % IK_LINE != 0, 1)) return;
-          const long line = at + 1 - IK_LINE;
-          line >= starts[digit] ? flush(digit, line, IK_LINE)
-                                : flush(digit, starts[digit], at + 1 - starts[digit]);
-        });
-    for (uint digit = 0; digit < IK_RADIX; ++digit) {
-      const long left = ik_fewer(next[digit] % IK_LINE, next[digit] - starts[digit]);
-      flush(digit, next[digit] - left, left);
-    }
+      starts[digit] = IK_EXTRA(long, 1)[ik_count_index(a, row, digit, span)];
+    ik_move_by_lines(IK_SOURCE.after(row * IK_LENGTH), span * IK_SPAN,
+                     ik_fewer((span + 1) * IK_SPAN, IK_LENGTH), to, starts, IK_FLIP, IK_SHIFT);
+  }
+}
+
+IK_ENTRY(ik_finish) {
+  IK_BIND(a);
+  for (long bucket = begin; bucket < end; ++bucket) {
+    const long* const starts = IK_EXTRA(long, 1) + bucket * IK_SPANS;
+    const long length = (bucket + 1 < IK_ROWS * IK_RADIX ? starts[IK_SPANS] : IK_ROWS * IK_LENGTH) - *starts;
+    const ik_items_at from = IK_SOURCE.after(*starts);
+    ik_sort_alone(from, IK_TARGET.after(*starts), from, length, IK_FLIP);
   }
 }
 

@@ -186,7 +186,8 @@ IK_FN void ik_assign_places(IK_LOCAL ik_room* room) {
 }
 
 // A tile that is cut short is padded with the highest key, which takes the places past its end.
-IK_FN void ik_load_tile(const ik_args* a, long row_start, long first, uint length, ik_key* keys, ik_value* values) {
+IK_FN void ik_load_tile(const ik_args* a, long row_start, long first, uint length, ik_key* keys,
+                        ik_value* values) {
   const uint mine = IK_THREAD / IK_TEAM * IK_TEAM * IK_DEPTH + IK_THREAD % IK_TEAM;
   const ik_key highest = (ik_key)(IK_REAL_KEYS ? ~(ik_order)0 : ~IK_FLIP);
   IK_GLOBAL const ik_key* const from = IK_KEYS + row_start + first + mine;
@@ -236,7 +237,7 @@ IK_FN void ik_scatter_tile(const ik_args* a, IK_LOCAL ik_room* room, long row_st
   }
   IK_BARRIER();
   ik_assign_places(room);
-const uint shift = room->shift;
+  const uint shift = room->shift;
   IK_EACH_KEY(k) {
     const uint place = ik_take_place(own, ik_digit_of(keys[k], IK_FLIP, shift));
     room->keys[place] = keys[k];
@@ -256,7 +257,8 @@ const uint shift = room->shift;
   if (full) {
     IK_EACH_KEY(k) ik_write_item(a, room, k * IK_THREADS + IK_THREAD);
   } else {
-    IK_NO_UNROLL for (uint place = IK_THREAD; place < length; place += IK_THREADS) ik_write_item(a, room, place);
+    IK_NO_UNROLL for (uint place = IK_THREAD; place < length; place += IK_THREADS)
+        ik_write_item(a, room, place);
   }
 }
 
