@@ -88,6 +88,7 @@ NB_MODULE(_core, module) {
   bind_kernels(module);
   bind_program(module);
   bind_random(module);
+  bind_scan_sort(module, array);
   bind_fft(module);
   auto grid = nb::borrow<nb::module_>(PyImport_AddModule("isokern._grid"));
   bind_grid(grid);

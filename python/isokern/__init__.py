@@ -22,5 +22,6 @@ from isokern._inspection import __array_namespace_info__ as __array_namespace_in
 from isokern._interop import from_dlpack as from_dlpack
 from isokern._manipulation import *  # noqa: F403
 from isokern._math import *  # noqa: F403
+from isokern._sorting import *  # noqa: F403
 
 newaxis = None

@@ -14,6 +14,7 @@ from isokern._core import Array
 from isokern._creation import beside
 
 _NAMESPACES = {"numpy": "isokern", "numpy.fft": "isokern.fft", "numpy.linalg": "isokern.linalg"}
+_UNLIKE = (np.partition,)  # isokern's function of that name does something else.
 _METHODS = {
     "reduce": {
         "add": "sum", "multiply": "prod", "minimum": "min", "maximum": "max", "logical_and": "all",
@@ -40,7 +41,7 @@ def array_function(self: Array, function: Any, types: Any, args: Any, kwargs: di
         return NotImplemented
     namespace = sys.modules.get(_NAMESPACES.get(function.__module__, ""))
     own = getattr(namespace, function.__name__, None)
-    if own is None or isinstance(kwargs.get("out"), np.ndarray):
+    if own is None or function in _UNLIKE or isinstance(kwargs.get("out"), np.ndarray):
         return _run_on_host(function, args, kwargs)
     return own(*args, **kwargs)
 

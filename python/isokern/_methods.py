@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from isokern import _core, _creation, _dispatch, _interop, _manipulation, _math
+from isokern import _core, _creation, _dispatch, _interop, _manipulation, _math, _sorting
 from isokern._core import Array
 from isokern._typing import HostArray
 
@@ -117,6 +117,7 @@ _METHODS = {
     "__reduce__": lambda self: (_restore, (self.get(), self.device.name)),
     "__repr__": _repr,
     "__str__": _str,
+    "argsort": _sorting.argsort,
     "clip": _math.clip,
     "conj": _core.conj,
     "conjugate": _core.conj,
@@ -125,6 +126,8 @@ _METHODS = {
     "put": _manipulation.put,
     "repeat": _manipulation.repeat,
     "round": _math.round,
+    "searchsorted": _sorting.searchsorted,
+    "sort": _sorting.sort_in_place,
     "squeeze": _core.squeeze,
     "swapaxes": _core.swapaxes,
     "take": _manipulation.take,

@@ -68,6 +68,36 @@ TEST_P(Scan, StructsAndVectorsThroughManyTiles) {
   });
 }
 
+TEST_P(Scan, SegmentedVectorsAndLargeStructs) {
+  if (support::compiles_slowly(device())) GTEST_SKIP();
+  const std::int64_t n = 70001;
+  const ik::Array out = ik::empty({n}, ik::uint32);
+  const ik::ScanKernel vectors({.dtype = ik::DType::vector(ik::uint32, 3),
+                                .arguments = "uint *out",
+                                .input_expr = "(uint3)(1, 2, 3)",
+                                .scan_expr = "a + b",
+                                .neutral = "(uint3)(0)",
+                                .output_statement = "out[i] = prev_item.z",
+                                .is_segment_start_expr = "i % 9000 == 0"});
+  vectors(out);
+  Words want(n);
+  for (std::int64_t k = 0; k < n; ++k) want[k] = k % 9000 * 3;
+  EXPECT_ITEMS(out, want);
+
+  const ik::ScanKernel large(
+      {.dtype = ik::DType::structure("bins", {{"v", ik::uint32, 70}}),
+       .arguments = "uint *out",
+       .input_expr = "start(i)",
+       .scan_expr = "join(a, b)",
+       .output_statement = "out[i] = item.v[69]",
+       .preamble =
+           "bins start(uint k) { bins c; for (int j = 0; j < 70; ++j) c.v[j] = k * k * 40503u + 11u; return "
+           "c; }\n"
+           "bins join(bins a, bins b) { b.v[69] += (a.v[69] ^ a.v[69] >> 7) * 2654435761u; return b; }"});
+  large(out);
+  EXPECT_ITEMS(out, prefixes(words(n), mix));
+}
+
 TEST_P(Scan, SegmentsLastItemAndSize) {
   struct Node {
     std::uint32_t value;

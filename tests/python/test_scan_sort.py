@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+from checks import assert_same, edge_values
+
+import isokern as ik
+
+RNG = np.random.default_rng(5)
+
+
+@pytest.fixture
+def both(main_device):
+    """A host array, and its copy on the device."""
+    return lambda items: (np.asarray(items), ik.asarray(items, device=main_device))
+
+
+def test_running_totals(both):
+    host, x = both(RNG.integers(-3, 4, (4, 50, 9), np.int8))
+    for axis in (None, 1, -1):
+        assert_same(x.cumsum(axis), host.cumsum(axis), axis)
+    assert_same(ik.cumprod(x, 0, np.int8), np.cumprod(host, 0, np.int8))
+    assert_same(np.add.accumulate(x, axis=-1), np.add.accumulate(host, axis=-1))
+    assert_same(
+        ik.cumulative_sum(x, axis=-1, include_initial=True),
+        np.cumulative_sum(host, axis=-1, include_initial=True),
+    )
+    assert ik.cumprod(x, 0, out=x) is x
+    assert_same(x, np.cumprod(host, 0, np.int8))
+
+
+def test_scan_kernel_compacts(device):
+    host = RNG.integers(0, 1000, 30001, np.int32)
+    x, out, count = (
+        ik.asarray(host, device=device),
+        ik.zeros(30001, np.int32, device),
+        ik.zeros(1, np.int32, device),
+    )
+    kernel = ik.ScanKernel(
+        np.int32,
+        arguments="const int *x, int *out, int *count, int limit",
+        input_expr="x[i] > limit",
+        scan_expr="a + b",
+        neutral="0",
+        output_statement="if (item != prev_item) out[prev_item] = x[i]; if (i == 0) *count = last_item",
+    )
+    kernel(x, out, count, 300, size=30000)
+    assert_same(out[: count.item()], host[:30000][host[:30000] > 300])
+    assert [parameter.is_written for parameter in kernel.parameters(device)] == [False, True, True, False]
+    assert "ik_scan" in kernel.source(x, out, count, 300)
+
+
+def test_selection(both):
+    host, x = both(RNG.integers(-2, 3, (70, 301)).astype(np.float32))
+    assert_same(x[x > 0], host[host > 0])
+    assert_same(ik.copy_if(x, x[0] > 0), host[:, host[0] > 0].ravel())
+    for ours, theirs in zip(ik.partition(x, x > 0), (host[host > 0], host[host <= 0]), strict=True):
+        assert_same(ours, theirs)
+    assert_same(ik.argwhere(x), np.argwhere(host))
+    assert_same(ik.unique_consecutive(x[0]), host[0][np.r_[True, np.diff(host[0]) != 0]])
+    host[host < 0], x[x < 0] = -host[host < 0], -x[x < 0]
+    assert_same(x, host)
+    assert np.partition(x[0], 7)[7] == np.sort(host[0])[7]
+
+
+@pytest.mark.parametrize("dtype", ["?", "i2", "u8", "f8"])
+def test_sorts_are_numpys_stable_sorts(both, dtype):
+    host, x = both(RNG.choice(edge_values(dtype), (30, 200)))
+    for axis in (0, None):
+        assert_same(ik.argsort(x, axis=axis), np.argsort(host, axis, "stable"), axis)
+    values, indices = ik.sort_with_indices(x)
+    assert values.get().tobytes() == np.sort(host, kind="stable").tobytes()
+    assert_same(indices, np.argsort(host, kind="stable"))
+
+
+def test_descending_in_place_and_by_key(both):
+    host, x = both(RNG.choice(edge_values("f8"), 300))
+    order = np.argsort(-host, kind="stable")
+    records = np.zeros(300, np.dtype([("tag", "u1"), ("v", "f8", 2)], align=True))
+    records["tag"] = np.arange(300) % 256
+    keys, tags, moved = ik.sort_by_key(x, np.arange(300), records, descending=True)
+    assert_same(keys, host[order])
+    assert_same(tags, order)
+    np.testing.assert_array_equal(moved.get()["tag"], order % 256)
+    (by_size,) = ik.RadixSort(np.float64, "double *x", "fabs(x[i])", ["x"])(x)
+    assert by_size.get().tobytes() == host[np.argsort(abs(host), kind="stable")].tobytes()
+    x[::2].sort()
+    host[::2].sort()
+    assert_same(x, host)
+
+
+def test_unique_and_searchsorted(both):
+    host, x = both(RNG.choice(edge_values("f8"), (20, 9)))
+    assert_same(np.unique(x), np.unique(host))
+    for ours, theirs in zip(ik.unique(x, True, True, True), np.unique(host, True, True, True), strict=True):
+        assert_same(ours, theirs)
+    assert_same(ik.unique_counts(x).counts, np.unique_counts(host).counts)
+    assert ik.unique_all(x[:0]).counts.shape == (0,)
+    for side in ("left", "right"):
+        assert_same(ik.searchsorted(ik.sort(x[0]), x, side), np.searchsorted(np.sort(host[0]), host, side))
+    host, x = both(RNG.integers(0, 2, (3, 40)).astype("f8"))
+    for ours, theirs in zip(
+        ik.unique(x, True, True, True, 1), np.unique(host, True, True, True, 1), strict=True
+    ):
+        assert_same(ours, theirs)
+
+
+def test_bad_input():
+    x = ik.asarray([3, 1, 2], device="cpu")
+    with pytest.raises(np.exceptions.AxisError):
+        ik.sort(x, axis=1)
+    with pytest.raises(np.exceptions.AxisError):
+        x.cumsum(-2)
+    with pytest.raises(ValueError, match=r"keys have shape \(3,\), but values\[0\] has \(2,\)"):
+        ik.sort_by_key(x, x[1:])
+    with pytest.raises(TypeError, match="condition of bools"):
+        ik.partition(x, 1)
+    with pytest.raises(ValueError, match="kind must be"):
+        x.argsort(kind="bubble")
