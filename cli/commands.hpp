@@ -12,6 +12,7 @@ inline constexpr int agreed = 0, differed = 1, bad_input = 2;
 int devices_command(int argc, char** argv);
 int run_command(int argc, char** argv);
 int ulp_command(int argc, char** argv);
+int verify_command(int argc, char** argv);
 int cache_command(int argc, char** argv);
 
 std::string json_string(std::string_view text);

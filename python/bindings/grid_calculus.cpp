@@ -67,10 +67,13 @@ void bind_stencils(nb::module_& module) {
           "options"_a = nb::none(), "math"_a = "same_bits", "language"_a = nb::none())
       .def("__call__", [](const StencilKernel& self, const nb::args& given) {
         std::vector<StencilKernel::Operand> operands;
-        for (const nb::handle argument : given)
-          operands.push_back(nb::isinstance<GridField>(argument)
-                                 ? StencilKernel::Operand(nb::cast<const GridField&>(argument))
-                                 : to_kernel_argument(argument));
+        for (const nb::handle argument : given) {
+          if (nb::isinstance<GridField>(argument)) {
+            operands.emplace_back(nb::cast<const GridField&>(argument));
+          } else {
+            operands.emplace_back(to_kernel_argument(argument));
+          }
+        }
         released([&] { self.run(operands); });
       });
 }

@@ -1,0 +1,119 @@
+#include "verify_checks.hpp"
+
+#include "isokern/isokern.hpp"
+
+namespace isokern::cli {
+namespace {
+
+using Results = std::vector<Array>;
+
+// Past one tile of every algorithm, and ragged.
+constexpr std::int64_t many = 1'000'003, few = 20'011;
+
+Array noise(Device device, const Shape& shape, DType dtype = float32, std::uint64_t seed = 1) {
+  return random::Philox(seed, "cpu").uniform(shape, dtype, -1, 1).copy(device);
+}
+
+// Every kind of real: half are any bits at all, and half lie where functions are mostly used.
+Array reals(Device device, DType dtype, std::uint64_t seed) {
+  const Array bits =
+      random::Philox(seed, "cpu").integers({few * std::int64_t(dtype.size() / 4)}, uint32, 0, 1LL << 32);
+  return concatenate({bits.view(dtype), 4 * noise("cpu", {few}, dtype, seed)}).copy(device);
+}
+
+Results math(Device device, DType dtype) {
+  const Array x = reals(device, dtype, 1), y = reals(device, dtype, 2);
+  Results all = {x / y,   sqrt(x), x * y + x, fma(x, y, x), rsqrt(x), cbrt(x),  hypot(x, y), fmod(x, y),
+                 exp(x),  exp2(x), exp10(x),  expm1(x),     log(x),   log2(x),  log10(x),    log1p(x),
+                 sin(x),  cos(x),  tan(x),    sinpi(x),     cospi(x), asin(x),  acos(x),     atan(x),
+                 sinh(x), cosh(x), tanh(x),   asinh(x),     acosh(x), atanh(x), atan2(x, y), pow(x, y),
+                 erf(x),  erfc(x), tgamma(x), lgamma(x)};
+  eval(all);
+  return all;
+}
+
+Results complex_math(Device device) {
+  const Array z = eval(3 * noise(device, {few}, complex64)), w = noise(device, {few}, complex64, 2);
+  Results all = {z * w, z / w, abs(z), exp(z), log(z), sqrt(z), pow(z, w), sin(z), tanh(z)};
+  eval(all);
+  return all;
+}
+
+Results integers(Device device) {
+  const Array x = reals(device, float32, 1), k = x.view(int32),
+              j = reals(device, float32, 2).view(int32) >> 20;
+  Results all = {k * j + k,        floor_divide(k, j), k % j, k << (j & 63), x.astype(int32),
+                 x.astype(uint64), k.astype(float32)};
+  eval(all);
+  return all;
+}
+
+Results kernels(Device device) {
+  const Array x = noise(device, {few}, DType::vector(float32, 4)), out = empty({few}, float32, device);
+  ElementwiseKernel("const float4 *x, float s, float *out",
+                    "float4 v = x[i].wzyx * s + (float4)(1, 2, x[i].lo); out[i] = dot(v, x[i]) + length(v) + "
+                    "mix(v.x, v.y, s)")(x, 0.3, out);
+  const ReductionKernel affine({.dtype = DType::vector(float32, 2),
+                                .reduce_expr = "(float2)(a.x * b.x, a.y * b.x + b.y)",
+                                .map_expr = "(float2)(1 + x[i].x / 64, x[i].y)",
+                                .arguments = "const float4 *x"});
+  return {out, affine(x)};
+}
+
+Results reductions(Device device, DType dtype) {
+  const Array x = noise(device, {many}, dtype), table = x[Slice{0, 997 * 1003}].reshape({997, 1003});
+  const Statistics all = statistics(x, {}, false, true);
+  return {sum(x), sum(table, 0), sum(table, 1), argmin(x), all.min, all.max, all.sum, all.variance};
+}
+
+Results scans(Device device) {
+  const Array x = noise(device, {many}), table = x[Slice{0, 997 * 1003}].reshape({997, 1003});
+  return {cumsum(x), cumsum(table, 0), cumprod(1 + table / 16, 1), copy_if(x, x > 0.25)};
+}
+
+Results sorts(Device device) {
+  const Array x = eval(rint(1000 * noise(device, {many})));
+  return {argsort(x), argsort(x[Slice{0, 200 * 100}].reshape({-1, 200}), -1, true)};
+}
+
+Results draws(Device device) {
+  random::Philox philox(7, device);
+  random::Threefry threefry(7, device);
+  return {philox.uniform({few}), philox.normal({few}), philox.integers({few}, int64, -3, 3LL << 60),
+          philox.bernoulli({few}, 0.3), threefry.normal({few})};
+}
+
+Results double_draws(Device device) { return {random::Philox(7, device).normal({few}, float64)}; }
+
+Results stencils(Device device) {
+  constexpr std::int64_t side = 40;
+  const Array f = noise(device, {side + 2, side + 2, side + 2}, float64);
+  const auto at = [&](int x, int y, int z) {
+    return f(Slice{x, x + side}, Slice{y, y + side}, Slice{z, z + side});
+  };
+  for (int step = 0; step < 10; ++step)
+    at(1, 1, 1) += 0.1 * (at(0, 1, 1) + at(2, 1, 1) + at(1, 0, 1) + at(1, 2, 1) + at(1, 1, 0) + at(1, 1, 2) -
+                          6 * at(1, 1, 1));
+  return {f};
+}
+
+constexpr Check checks[] = {
+    {"math float32", false, [](Device device) { return math(device, float32); }},
+    {"math float64", true, [](Device device) { return math(device, float64); }},
+    {"math complex64", false, complex_math},
+    {"integers", false, integers},
+    {"kernels", false, kernels},
+    {"reductions float32", false, [](Device device) { return reductions(device, float32); }},
+    {"reductions float64", true, [](Device device) { return reductions(device, float64); }},
+    {"scans", false, scans},
+    {"sorts", false, sorts},
+    {"random", false, draws},
+    {"random float64", true, double_draws},
+    {"stencils", true, stencils},
+};
+
+}  // namespace
+
+std::span<const Check> verify_checks() { return checks; }
+
+}  // namespace isokern::cli
