@@ -1,6 +1,8 @@
 // Rearranging arrays, with NumPy's names and results.
 #pragma once
 
+#include <utility>
+
 #include "isokern/array.hpp"
 
 namespace isokern {
@@ -18,6 +20,9 @@ Array flip(const Array& a, const std::optional<Shape>& axes = {});
 Array slice_axis(const Array& a, std::int64_t axis, const Slice& slice);
 /// Any view of the memory under `a`. Strides and the offset from `a`'s first item count items.
 Array as_strided(const Array& a, const Shape& shape, const Shape& strides, std::int64_t offset = 0);
+
+/// All the memory under `a`, as uint8, and the byte at which its first item lies.
+std::pair<Array, std::int64_t> underlying_memory(const Array& a);
 
 /// The array itself if it is contiguous, else a copy.
 Array ascontiguousarray(const Array& a);

@@ -78,7 +78,7 @@ Py_ssize_t length(PyObject* self) noexcept {
 }
 
 nb::object item(const Array& array) {
-  return from_scalar(released([&] { return array.scalar(); }));
+  return from_scalar(released(&array, [&] { return array.scalar(); }));
 }
 
 nb::object number(const Array& array) {
@@ -122,7 +122,7 @@ void check_like(const Array& array, nb::handle host) {
 void read_bytes(const Array& array, nb::handle host) {
   const HostBytes bytes(host, true);
   check_bytes(array, bytes);
-  released([&] { array.copy_to_host(bytes.data()); });
+  released(&array, [&] { array.copy_to_host(bytes.data()); });
 }
 
 void write_bytes(const Array& array, nb::handle host) {

@@ -42,6 +42,15 @@ decltype(auto) released(const Work& work) {
   return work();
 }
 
+/// The same, for calls that may be short, where giving up the GIL costs as much as the work. It is kept if
+/// there is no other Python thread and the work is on the CPU, which waits for nobody's callback.
+template <class Work>
+decltype(auto) released(const Array* near, const Work& work) {
+  const PyThreadState* const own = PyThreadState_Get();
+  if (near && !own->prev && !own->next && near->device().kind() == DeviceKind::cpu) return work();
+  return released(work);
+}
+
 /// In a catch block: turns the C++ exception into the pending Python one.
 void set_python_error() noexcept;
 

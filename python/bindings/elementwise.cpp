@@ -16,7 +16,7 @@ using Twofold = std::pair<Array, Array> (*)(const Argument&);
 
 Array call(Binary function, nb::handle x, nb::handle y) {
   const Argument left = to_argument(x, array_in(y)), right = to_argument(y, array_in(x));
-  return released([&] { return function(left, right); });
+  return released(left.array() ? left.array() : right.array(), [&] { return function(left, right); });
 }
 
 // Other types get their turn through NotImplemented.
@@ -90,7 +90,7 @@ void bind(nb::module_& module, const char* name, Unary function) {
       name,
       [function](nb::handle x, nb::handle out) {
         const Argument argument = to_argument(x);
-        return deliver(released([&] { return function(argument); }), out);
+        return deliver(released(argument.array(), [&] { return function(argument); }), out);
       },
       "x"_a, "out"_a = nb::none(), doc_of(name).c_str());
 }

@@ -22,7 +22,7 @@ void bind(nb::module_& module, ArrayClass& type, const char* name,
     const Array array = to_array(a);
     const Axes axes = to_axes(axis);
     const std::optional<DType> accumulator = to_optional_dtype(dtype);
-    return deliver(released([&] { return function(array, axes, keepdims, accumulator); }), out);
+    return deliver(released(&array, [&] { return function(array, axes, keepdims, accumulator); }), out);
   };
   bind_both(module, type, name, body, "axis"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none(),
             "keepdims"_a = false, doc);
@@ -33,7 +33,7 @@ void bind(nb::module_& module, ArrayClass& type, const char* name,
   const auto body = [function](nb::handle a, nb::handle axis, nb::handle out, bool keepdims) {
     const Array array = to_array(a);
     const Axes axes = to_axes(axis);
-    return deliver(released([&] { return function(array, axes, keepdims); }), out);
+    return deliver(released(&array, [&] { return function(array, axes, keepdims); }), out);
   };
   bind_both(module, type, name, body, "axis"_a = nb::none(), "out"_a = nb::none(), "keepdims"_a = false, doc);
 }
@@ -46,7 +46,7 @@ void bind(nb::module_& module, ArrayClass& type, const char* name,
     const Array array = to_array(a);
     const Axes axes = to_axes(axis);
     const std::optional<DType> working = to_optional_dtype(dtype);
-    return deliver(released([&] {
+    return deliver(released(&array, [&] {
                      return function(working ? array.astype(*working) : array, axes, keepdims,
                                      ddof + correction);
                    }),

@@ -104,6 +104,10 @@ void bind_views(nb::module_& module, ArrayClass& array) {
     const Shape extents = to_shape(shape), steps = to_shape(strides);
     return computed([&] { return as_strided(a, extents, steps, offset); });
   });
+  module.def("_underlying_memory", [](const Array& a) {
+    const auto [bytes, offset] = underlying_memory(a);
+    return nb::make_tuple(bytes, offset);
+  });
   module.def("_roll", [](const Array& a, std::int64_t shift, std::int64_t axis) {
     return computed([&] { return roll(a, shift, axis); });
   });

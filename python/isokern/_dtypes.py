@@ -30,7 +30,7 @@ def _vector_layout(element: np.dtype[Any], lanes: int) -> np.dtype[Any]:
     names = [f"s{lane}" for lane in range(lanes)] + ["padding0"] * (lanes == 3)
     titles = ["xyzw"[lane] if lane < min(lanes, 4) else None for lane in range(len(names))]
     spec: Any = {"names": names, "formats": [element] * len(names), "titles": titles}
-    return np.dtype(spec)
+    return np.dtype(spec)  # type: ignore[no-any-return]
 
 
 def from_id(number: int) -> np.dtype[Any]:
@@ -75,21 +75,24 @@ def _structured_id(layout: np.dtype[Any], name: str | None) -> int:
 
 
 def id_of(given: Any) -> int:
-    """The core's number for whatever `numpy.dtype` takes, or for a name of the kernel language."""
-    if isinstance(given, str) and (number := _core._dtype_named(given)) is not None:
-        return number
-    layout = np.dtype(given)
+    """The core's number for whatever `numpy.dtype` takes, or else for a name of the kernel language."""
+    try:
+        layout = np.dtype(given)
+    except TypeError:
+        if isinstance(given, str) and (number := _core._dtype_named(given)) is not None:
+            return number
+        raise
     key = (layout, (layout.metadata or {}).get(_NAME))
     if key not in _ids:
         number = _structured_id(*key) if layout.names else _core._dtype_named(layout.name)
-        if number is None:
+        if number is None or (number >= _NUMBERS and not layout.names):  # OpenCL has a float16 too.
             raise TypeError(f"isokern has no dtype {layout}")
         _ids[key] = number
     return _ids[key]
 
 
 def dtype(given: DTypeLike) -> np.dtype[Any]:
-    """`numpy.dtype`, which also takes the kernel language's names: 'float' (32 bits), 'uint4', a struct's."""
+    """`numpy.dtype`, which also takes the kernel language's other names: 'float4', 'uchar', a struct's."""
     return from_id(id_of(given))
 
 

@@ -5,6 +5,7 @@
 
 #include "array/folds.hpp"
 #include "array/node.hpp"
+#include "core/spin_lock.hpp"
 #include "isokern/array.hpp"
 #include "primitives/iteration.hpp"
 #include "runtime/view.hpp"
@@ -80,7 +81,7 @@ class Storage {
   bool read_only = false;
 
  private:
-  mutable std::mutex mutex_;
+  mutable SpinLock mutex_;
   std::atomic<bool> ready_{false}, arriving_{false};
   runtime::BufferPtr buffer_;
   Recipe recipe_;

@@ -193,6 +193,11 @@ Array as_strided(const Array& a, const Shape& shape, const Shape& strides, std::
   return with_layout(a, layout);
 }
 
+std::pair<Array, std::int64_t> underlying_memory(const Array& a) {
+  const Layout all = Layout::contiguous({std::int64_t(handle_of(a).storage->bytes())});
+  return {view_of(a, uint8, all), layout_of(a).offset * std::int64_t(a.dtype().size())};
+}
+
 Array ascontiguousarray(const Array& a) { return a.is_contiguous() ? a : a.copy(); }
 
 }  // namespace isokern

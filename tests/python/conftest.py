@@ -18,7 +18,7 @@ def device(request):
 
 @pytest.fixture(params=[d for d in DEVICES if d.is_gpu or d == DEVICES[0]], ids=str)
 def main_device(request):
-    """The first device and every GPU: for tests that compile many kernels and depend little on the back end."""
+    """The first device and every GPU: for tests of many kernels that depend little on the back end."""
     return request.param
 
 

@@ -12,13 +12,13 @@ import isokern as ik
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
-EXACT_UNARY = """negative positive sign square conj bitwise_invert logical_not isnan isinf isfinite signbit floor
-    ceil trunc rint sqrt reciprocal fabs""".split()
-CLOSE_UNARY = """abs angle cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh
-    acosh atanh degrees radians""".split()
-EXACT_BINARY = """add subtract multiply divide floor_divide remainder fmod minimum maximum fmin fmax copysign
-    nextafter equal not_equal less less_equal greater greater_equal logical_and logical_or logical_xor
-    bitwise_and bitwise_or bitwise_xor bitwise_left_shift bitwise_right_shift""".split()
+EXACT_UNARY = """negative positive sign square conj bitwise_invert logical_not isnan isinf isfinite signbit
+    floor ceil trunc rint sqrt reciprocal fabs""".split()
+CLOSE_UNARY = """abs angle cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh
+    tanh asinh acosh atanh degrees radians""".split()
+EXACT_BINARY = """add subtract multiply divide floor_divide remainder fmod minimum maximum fmin fmax
+    copysign nextafter equal not_equal less less_equal greater greater_equal logical_and logical_or
+    logical_xor bitwise_and bitwise_or bitwise_xor bitwise_left_shift bitwise_right_shift""".split()
 CLOSE_BINARY = "pow atan2 hypot logaddexp".split()
 REDUCTIONS = "sum prod mean min max argmin argmax any all count_nonzero var std".split()
 THOROUGH = "ISOKERN_TEST_THOROUGH" in os.environ

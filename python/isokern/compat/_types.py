@@ -1,0 +1,194 @@
+"""The names that kernel text has for NumPy dtypes, and how the core stores each dtype."""
+
+import hashlib
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import isokern as ik
+from isokern import _core, _dtypes
+
+DType = np.dtype[Any]
+
+_SCALARS = {
+    "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4", "long": "i8",
+    "ulong": "u8", "float": "f4", "double": "f8",
+}  # fmt: skip
+_OTHERS = {
+    "bool": "?", "cfloat_t": "c8", "cdouble_t": "c16", "signed char": "i1", "unsigned char": "u1",
+    "signed short": "i2", "short int": "i2", "unsigned short": "u2", "unsigned short int": "u2", "signed": "i4",
+    "signed int": "i4", "unsigned": "u4", "unsigned int": "u4", "signed long": "i8", "long int": "i8",
+    "long long": "i8", "unsigned long": "u8", "unsigned long int": "u8", "unsigned long long": "u8",
+    "size_t": "u8", "intptr_t": "i8", "uintptr_t": "u8", "ptrdiff_t": "i8",
+}  # fmt: skip
+
+#: For each vector's name, its dtype, that of a lane, and the number of lanes.
+VECTORS = {
+    f"{name}{lanes}": (ik.vector_dtype(code, lanes), np.dtype(code), lanes)
+    for name, code in _SCALARS.items()
+    for lanes in (2, 3, 4, 8, 16)
+}
+_by_name: dict[str, DType] = {name: np.dtype(code) for name, code in (_SCALARS | _OTHERS).items()}
+_by_name |= {name: entry[0] for name, entry in VECTORS.items()}
+_names = {dtype: name for name, dtype in reversed(_by_name.items())}
+_stored = {dtype: dtype for dtype in _names}
+_shown: dict[DType, DType] = {}
+
+
+def get_or_register_dtype(c_names: Any, dtype: Any = None) -> DType:
+    """The dtype that kernel text knows by these names. With `dtype`, they become its names."""
+    names = [c_names] if isinstance(c_names, str) else list(c_names)
+    if dtype is None:
+        found = {_by_name[name] for name in names}
+        if len(found) != 1:
+            raise ValueError(f"the names {names} do not stand for one dtype")
+        return found.pop()
+    layout: DType = np.dtype(dtype)
+    for name in names:
+        if _by_name.get(name, layout) != layout:
+            raise RuntimeError(f"name {name!r} already registered to different dtype")
+    _by_name.update(dict.fromkeys(names, layout))
+    if layout not in _names:
+        _names[layout] = names[0]
+        _stored.pop(layout, None)
+    stored(layout)
+    return _by_name[_names[layout]]
+
+
+def dtype_to_ctype(dtype: Any) -> str:
+    """The dtype's name in kernel text."""
+    if dtype is None or np.dtype(dtype) not in _names:
+        raise ValueError(f"unable to map dtype '{dtype}'")
+    return _names[np.dtype(dtype)]
+
+
+def _flattened(name: str, layout: DType) -> DType:
+    fields = [
+        (field, stored(layout[field].base), (math.prod(layout[field].shape),) if layout[field].shape else ())
+        for field in layout.names or ()
+    ]
+    return ik.struct_dtype(name, fields)
+
+
+def with_c_layout(name: str, layout: DType) -> DType:
+    """The same fields, at the offsets that C gives them."""
+    struct: Any = _flattened(name, layout)
+    spec: Any = {
+        "names": struct.names,
+        "formats": [layout[field] for field in struct.names],
+        "offsets": [struct.fields[field][1] for field in struct.names],
+        "itemsize": struct.itemsize,
+    }
+    result: DType = np.dtype(spec)
+    return result
+
+
+def _storage_for(layout: DType) -> DType:
+    if layout.hasobject or layout.itemsize == 0:
+        raise TypeError(f"an array on a device cannot have dtype {layout}")
+    digest = hashlib.sha256(str(layout).encode()).hexdigest()[:12]
+    name = _names.get(layout, f"struct_{digest}").split()[-1]
+    if layout.names and all(field.isidentifier() for field in layout.names):
+        if with_c_layout(name, layout) == layout:
+            return _flattened(name, layout)
+    # Halves, packed structs and the like are only moved about, and given to Programs.
+    return ik.struct_dtype(f"bytes_{digest}", [(f"bytes_{digest}", np.uint8, (layout.itemsize,))])
+
+
+def stored(dtype: Any) -> DType:
+    """The core's dtype for arrays of this one."""
+    layout: DType = np.dtype(dtype)
+    if layout not in _stored:
+        _stored[layout] = storage = _storage_for(layout)
+        if storage != layout:
+            _shown[storage] = layout
+    return _stored[layout]
+
+
+def shown(storage: DType) -> DType:
+    """The inverse of `stored`."""
+    return _shown.get(storage, storage) if _shown else storage
+
+
+def c_name(dtype: Any) -> str:
+    """A name for any dtype, registered or not."""
+    return _core._describe_dtype(_dtypes.id_of(stored(dtype)))[1]
+
+
+@dataclass(frozen=True)
+class DtypedArgument:
+    dtype: DType
+    name: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "dtype", np.dtype(self.dtype))
+
+
+@dataclass(frozen=True)
+class VectorArg(DtypedArgument):
+    """A kernel's array argument."""
+
+    with_offset: bool = False
+
+    def declarator(self) -> str:
+        return f"__global {c_name(self.dtype)} *{self.name}"
+
+
+class ScalarArg(DtypedArgument):
+    """A kernel's argument by value."""
+
+    def declarator(self) -> str:
+        return f"{c_name(self.dtype)} {self.name}"
+
+
+def parse_c_arg(c_arg: str, with_offset: bool = False) -> VectorArg | ScalarArg:
+    """One declaration, of a registered type."""
+    words = re.sub(r"\b(__global|global|const|volatile|restrict|__restrict__)\b", " ", c_arg)
+    match = re.fullmatch(r"\s*([\w\s]+?)\s*(\*?)\s*\b(\w+)\s*(\[\d*\])?\s*", words)
+    kind = " ".join(match[1].split()) if match else ""
+    if not match or kind not in _by_name:
+        raise ValueError(f"unknown type in the argument {c_arg!r}")
+    if match[2] or match[4]:
+        return VectorArg(_by_name[kind], match[3], with_offset)
+    return ScalarArg(_by_name[kind], match[3])
+
+
+def parse_arg_list(arguments: Any, with_offset: bool = False) -> list[Any]:
+    """Arguments as a string or a list, as a list of VectorArg and ScalarArg."""
+    given = (
+        [part for part in arguments.split(",") if part.strip()] if isinstance(arguments, str) else arguments
+    )
+    return [parse_c_arg(part, with_offset) if isinstance(part, str) else part for part in given]
+
+
+def declarations(arguments: Any) -> str:
+    """Arguments as the core's text. As in the originals, `const` is dropped and registered names resolve."""
+
+    def declaration(argument: Any) -> str:
+        try:
+            parsed = parse_c_arg(argument) if isinstance(argument, str) else argument
+        except ValueError:
+            return str(argument)  # The preamble may define its type.
+        return str(parsed.declarator()).removeprefix("__global ")
+
+    return ", ".join(
+        map(declaration, arguments.split(",") if isinstance(arguments, str) else arguments or ())
+    )
+
+
+def vector_maker(name: str) -> Any:
+    """`make_float4` and its like. Lanes that are not given are zero."""
+    dtype, _, lanes = VECTORS[name]
+
+    def make(*values: Any, **named: Any) -> Any:
+        if len(values) > lanes:
+            raise TypeError(f"make_{name} takes {lanes} values at most, and {len(values)} were given")
+        vector = np.zeros((), dtype)
+        for lane, value in (*((f"s{k}", value) for k, value in enumerate(values)), *named.items()):
+            vector[lane] = value
+        return vector
+
+    return make

@@ -1,0 +1,109 @@
+"""A module's kernels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+import isokern as ik
+from isokern.compat._array import host_bytes, pending
+from isokern.compat._unsupported import refuse
+from isokern.compat.pycuda._errors import DEVICE_FAULTS, LogicError, translated
+from isokern.compat.pycuda._memory import DeviceAllocation, HostArgument, bytes_at
+
+__all__ = ["Function"]
+
+
+class Function:
+    def __init__(self, kernel: ik.ProgramKernel, device: ik.Device) -> None:
+        self._kernel, self._device = kernel, device
+        self._is_pointer = [parameter.kind == "array" for parameter in kernel.parameters(device)]
+        self.max_threads_per_block = min(device.max_group_threads, 1024)
+
+    def _pointer(self, value: Any, results: list[tuple[ik.Array, Any]]) -> Any:
+        if isinstance(value, HostArgument):
+            host = host_bytes(value.array)
+            memory = (
+                ik.asarray(host, device=self._device)
+                if value.goes_in
+                else ik.empty(host.size, np.uint8, self._device)
+            )
+            if value.comes_out:
+                results.append((memory, host))
+            return ik.RawArray(memory)
+        if isinstance(value, np.ndarray):
+            raise TypeError(f"{self._kernel.name}: a NumPy array needs In, Out or InOut around it")
+        value = getattr(value, "gpudata", value)
+        if isinstance(value, DeviceAllocation):
+            return value._raw or value._bytes()
+        return ik.RawArray(bytes_at(value)) if value else None
+
+    def _launch(self, args: Sequence[Any], grid: Any, block: Any, shared: int) -> None:
+        if len(args) != len(self._is_pointer):
+            raise TypeError(
+                f"{self._kernel.name} takes {len(self._is_pointer)} arguments, and {len(args)} were given"
+            )
+        values = list(args)
+        results: list[tuple[ik.Array, Any]] = []
+        for k, is_pointer in enumerate(self._is_pointer):
+            value = args[k]
+            if is_pointer:
+                values[k] = (type(value) is DeviceAllocation and value._raw) or self._pointer(value, results)
+            elif isinstance(value, np.ndarray | np.void | np.complexfloating):
+                values[k] = value.tobytes()
+        try:
+            self._kernel(*values, grid=grid, block=block, shared_bytes=shared, device=self._device)
+            for memory, host in results:
+                memory._read_bytes(host)
+        except ValueError as error:
+            raise LogicError(f"cuLaunchKernel failed: invalid argument: {error}") from None
+        except DEVICE_FAULTS as error:
+            raise translated(error) from None
+
+    def _timed(self, args: Sequence[Any], grid: Any, block: Any, shared: int) -> float:
+        pending.start()
+        with ik.Profiler() as profiler:
+            self._launch(args, grid, block, shared)
+        return profiler.seconds("kernel")
+
+    def __call__(
+        self,
+        *args: Any,
+        block: Any = None,
+        grid: Any = (1, 1),
+        stream: Any = None,
+        shared: int = 0,
+        texrefs: Sequence[Any] = (),
+        time_kernel: bool = False,
+    ) -> float | None:
+        """With `time_kernel`, it returns the kernel's seconds."""
+        if block is None:
+            raise ValueError("must specify block size")
+        if texrefs:
+            refuse("textures")
+        if time_kernel:
+            return self._timed(args, grid, block, shared or 0)
+        self._launch(args, grid, block, shared or 0)
+        return None
+
+    def prepare(self, arg_types: Any, texrefs: Sequence[Any] = ()) -> "Function":
+        """The kernel's own declaration says how each argument is converted."""
+        if texrefs:
+            refuse("textures")
+        return self
+
+    def prepared_call(self, grid: Any, block: Any, *args: Any, shared_size: int = 0) -> None:
+        self._launch(args, grid, block, shared_size)
+
+    def prepared_async_call(
+        self, grid: Any, block: Any, stream: Any, *args: Any, shared_size: int = 0
+    ) -> None:
+        self._launch(args, grid, block, shared_size)
+
+    def prepared_timed_call(self, grid: Any, block: Any, *args: Any, shared_size: int = 0) -> Any:
+        """Returns a function that gives the kernel's seconds."""
+        seconds = self._timed(args, grid, block, shared_size)
+        return lambda: seconds
+
+    def __getattr__(self, name: str) -> Any:
+        refuse(f"pycuda.driver.Function.{name}")

@@ -1,0 +1,30 @@
+"""PyOpenCL's interface on isokern. docs/compat.md says what is supported."""
+
+from isokern.compat._unsupported import missing_names
+from isokern.compat.pyopencl._constants import *  # noqa: F403
+from isokern.compat.pyopencl._errors import *  # noqa: F403
+from isokern.compat.pyopencl._memory import *  # noqa: F403
+from isokern.compat.pyopencl._platforms import *  # noqa: F403
+from isokern.compat.pyopencl._program import *  # noqa: F403
+from isokern.compat.pyopencl._queue import *  # noqa: F403
+from isokern.compat.pyopencl.version import *  # noqa: F403
+
+__version__ = VERSION_TEXT  # noqa: F405
+
+
+def get_cl_header_version() -> tuple[int, int]:
+    return 1, 2
+
+
+def have_gl() -> bool:
+    return False
+
+
+__getattr__ = missing_names(
+    __name__,
+    """Image ImageDescriptor ImageFormat Sampler addressing_mode channel_order channel_type create_image
+    enqueue_fill_image enqueue_map_image filter_mode get_supported_image_formats image_from_array image_info
+    SVM SVMAllocation SVMMap SVMPointer csvm_empty csvm_empty_like enqueue_svm_memfill enqueue_svm_migrate_mem
+    fsvm_empty fsvm_empty_like svm_empty svm_empty_like svm_mem_flags GLBuffer GLRenderBuffer GLTexture
+    enqueue_acquire_gl_objects enqueue_release_gl_objects Pipe UserEvent link_program""",
+)

@@ -1,0 +1,78 @@
+"""Kernels that combine a value for each index into one."""
+
+from typing import Any
+
+import numpy as np
+
+import isokern as ik
+from isokern.compat._array import kernel_arguments
+from isokern.compat._types import declarations, stored
+from isokern.compat._unsupported import missing_names
+from isokern.compat.pyopencl._array import Allocator, Array, Queue, wrap
+from isokern.compat.pyopencl._calls import first_array
+from isokern.compat.pyopencl._errors import DEVICE_FAULTS, translated
+from isokern.compat.pyopencl._platforms import Context
+from isokern.compat.pyopencl._program import build_options
+from isokern.compat.pyopencl._queue import CommandQueue, Events
+
+
+class ReductionKernel:
+    """`map_expr` for each index `i`, combined by `reduce_expr` in `a` and `b`."""
+
+    def __init__(
+        self,
+        ctx: Context,
+        dtype_out: Any,
+        neutral: Any,
+        reduce_expr: str,
+        map_expr: str | None = None,
+        arguments: Any = None,
+        name: str = "reduce_kernel",
+        options: Any = None,
+        preamble: str = "",
+    ) -> None:
+        self.context, self.dtype_out = ctx, np.dtype(dtype_out)
+        self._kernel = ik.ReductionKernel(
+            stored(dtype_out),
+            "" if neutral is None else str(neutral),
+            reduce_expr,
+            map_expr or "",
+            declarations(arguments),
+            preamble,
+            name=name,
+            options=build_options(options),
+            language="opencl",
+        )
+
+    def __call__(
+        self,
+        *args: Any,
+        return_event: bool = False,
+        queue: Queue = None,
+        allocator: Allocator = None,
+        wait_for: Events = None,
+        out: Array | None = None,
+        range: Any = None,
+        slice: Any = None,
+    ) -> Any:
+        """A 0-d array, and with `return_event` an event after it."""
+        values = kernel_arguments(args)
+        if (first := first_array(args)) is not None:
+            queue, allocator = queue or first.queue, allocator or first.allocator
+        if range is None and slice is None and out is None and not return_event and not wait_for:
+            try:
+                return wrap(self._kernel(*values), self.context, queue, allocator)
+            except DEVICE_FAULTS as error:
+                raise translated(error) from None
+        if range is not None and slice is not None:
+            raise TypeError("may not specify both range and slice keyword arguments")
+
+        def reduce() -> Array:
+            value = self._kernel(*values, range=range, slice=slice, device=self.context._core)
+            return wrap(value, self.context, queue, allocator) if out is None else out.fill(value)
+
+        result, event = (queue or CommandQueue(self.context))._run(reduce, wait_for)
+        return (result, event) if return_event else result
+
+
+__getattr__ = missing_names(__name__, "ReductionTemplate get_reduction_kernel")
