@@ -63,12 +63,11 @@ class GenericScanKernel:
         devices: Any = None,
     ) -> None:
         self.context, self.dtype, self.index_dtype = ctx, np.dtype(dtype), np.dtype(index_dtype or np.int32)
-        # The core starts each segment afresh, so its operator never works across a boundary.
         self._kernel = ik.ScanKernel(
             stored(dtype),
             arguments=declarations(arguments),
             input_expr=_with_fetches(input_expr, input_fetch_exprs),
-            scan_expr=re.sub(r"\bacross_seg_boundary\b", "false", scan_expr),
+            scan_expr=scan_expr,
             neutral="" if neutral is None else str(neutral),
             output_statement=output_statement,
             preamble=_with_types(preamble, dtype, index_dtype),
