@@ -5,6 +5,7 @@
 
 #include "bindings.hpp"
 #include "isokern/reductions.hpp"
+#include "isokern/selection.hpp"
 
 namespace isokern::python {
 namespace {
@@ -159,6 +160,12 @@ void bind_elementwise(nb::module_& module) {
   ISOKERN_BINARY_FUNCTIONS(ISOKERN_BIND)
 #undef ISOKERN_BIND
   bind(module, "where", where, "`where(condition, x, y)`: x where the condition holds, else y.");
+  module.def(
+      "where", [](nb::handle condition) {
+        const Array mask = to_array(condition);
+        return wrap(released([&] { return nonzero(mask); }));
+      },
+      "`where(condition)`: `nonzero(condition)`.");
   bind(module, "_clip", clip, "`minimum(maximum(x, low), high)`");
   module.def("_deliver", deliver, "result"_a, "out"_a.none());
   bind(module, "fma", fma, "`fma(x, y, z)`: `x * y + z`, rounded once.");

@@ -14,9 +14,9 @@ from isokern._creation import arange, asarray, beside, index_array
 from isokern._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike
 
 __all__ = [
-    "as_strided", "astype", "broadcast_arrays", "broadcast_shapes", "concat", "copy", "copyto", "diagonal",
+    "as_strided", "astype", "broadcast_arrays", "broadcast_shapes", "concat", "copy", "copyto", "diagonal", "hstack",
     "matrix_transpose", "moveaxis", "ndim", "permute_dims", "put", "ravel", "repeat", "reshape", "roll",
-    "shape", "size", "take", "take_along_axis", "tile", "transpose", "unstack",
+    "shape", "size", "take", "take_along_axis", "tile", "transpose", "unstack", "vstack",
 ]  # fmt: skip
 
 concat = _core.concatenate
@@ -116,6 +116,22 @@ def diagonal(a: ArrayLike, offset: int = 0, axis1: int = 0, axis2: int = 1) -> A
     """A view of a diagonal, as the last axis."""
     a = moveaxis(a, (axis1, axis2), (-2, -1))[..., max(-offset, 0) :, max(offset, 0) :]
     return as_strided(a, (*a.shape[:-2], min(a.shape[-2:])), (*a.strides[:-2], sum(a.strides[-2:])))
+
+
+def _with_axes(arrays: Sequence[ArrayLike], count: int) -> list[Any]:
+    given = [a if isinstance(a, Array) else np.asarray(a) for a in arrays]
+    return [a.reshape((1,) * (count - a.ndim) + a.shape) for a in given]
+
+
+def hstack(arrays: Sequence[ArrayLike]) -> Array:
+    """Join arrays along their second axis, or vectors along their only one."""
+    parts = _with_axes(arrays, 1)
+    return _core.concatenate(parts, 1 if parts and parts[0].ndim > 1 else 0)
+
+
+def vstack(arrays: Sequence[ArrayLike]) -> Array:
+    """Join arrays along their first axis, with vectors as rows."""
+    return _core.concatenate(_with_axes(arrays, 2))
 
 
 def unstack(a: ArrayLike, /, *, axis: int = 0) -> tuple[Array, ...]:

@@ -5,7 +5,7 @@
 
 namespace isokern {
 
-/// For sections of a few instructions, where a mutex would cost more than the work.
+/// For locks that threads seldom meet at, where a mutex would cost more than the work.
 class SpinLock {
  public:
   void lock() {

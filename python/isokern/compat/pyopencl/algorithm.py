@@ -167,8 +167,8 @@ class KeyValueSorter:
         """`(starts, lists, event)`: the values of key k are `lists[starts[k] : starts[k + 1]]`."""
 
         def sort() -> tuple[ik.Array, ik.Array]:
-            ordered, (lists,) = ik.sort_by_key(
-                in_memory_order(keys._a), [in_memory_order(values._a)], axis=None
+            ordered, lists = ik.sort_by_key(
+                in_memory_order(keys._a), in_memory_order(values._a), axis=None
             )
             starts = ik.searchsorted(ordered, ik.arange(nkeys + 1, device=ordered.device))
             return starts.astype(stored(starts_dtype)), lists

@@ -24,7 +24,7 @@ class BitonicSort:
             if idx is None:
                 arr._a.fill(ik.sort(arr._a, axis=axis))
             else:
-                keys, (moved,) = ik.sort_by_key(arr._a, [idx._a], axis=axis)
+                keys, moved = ik.sort_by_key(arr._a, idx._a, axis=axis)
                 ik.assign((arr._a, keys), (idx._a, moved))
 
         return arr, arr._some_queue(queue)._run(sort, wait_for)[1]
