@@ -161,7 +161,8 @@ void bind_elementwise(nb::module_& module) {
 #undef ISOKERN_BIND
   bind(module, "where", where, "`where(condition, x, y)`: x where the condition holds, else y.");
   module.def(
-      "where", [](nb::handle condition) {
+      "where",
+      [](nb::handle condition) {
         const Array mask = to_array(condition);
         return wrap(released([&] { return nonzero(mask); }));
       },

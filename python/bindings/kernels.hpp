@@ -30,7 +30,8 @@ void bind_calls(nb::class_<Kernel>& type, const char* doc) {
       "__call__",
       [](const Kernel& kernel, const nb::args& given, nb::handle range, nb::handle slice, nb::handle device) {
         const Call call(given, range, slice, device);
-        return released(call.arguments.empty() ? nullptr : call.arguments[0].array(), [&] { return kernel.run(call.arguments, call.options); });
+        return released(call.arguments.empty() ? nullptr : call.arguments[0].array(),
+                        [&] { return kernel.run(call.arguments, call.options); });
       },
       "args"_a, "range"_a = nb::none(), "slice"_a = nb::none(), "device"_a = nb::none(), doc);
   type.def(

@@ -46,10 +46,11 @@ void bind(nb::module_& module, ArrayClass& type, const char* name,
     const Array array = to_array(a);
     const Axes axes = to_axes(axis);
     const std::optional<DType> working = to_optional_dtype(dtype);
-    return deliver(released(&array, [&] {
-                     return function(working ? array.astype(*working) : array, axes, keepdims,
-                                     ddof + correction);
-                   }),
+    return deliver(released(&array,
+                            [&] {
+                              return function(working ? array.astype(*working) : array, axes, keepdims,
+                                              ddof + correction);
+                            }),
                    out);
   };
   bind_both(module, type, name, body, "axis"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none(),

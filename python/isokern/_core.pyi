@@ -2,7 +2,7 @@ import builtins
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from types import ModuleType
-from typing import Any, Literal, SupportsIndex, TypeAlias, final, overload
+from typing import Any, Literal, SupportsIndex, TypeAlias, overload
 
 import numpy as np
 

@@ -29,7 +29,15 @@ class Communicator:
     def abort(self, status: int = 1) -> NoReturn: ...
 
 class Grid:
-    def __init__(self, shape: ShapeLike, *, ranks: ShapeLike | None = None, box: Sequence[float] | None = None, device: DeviceLike = None, communicator: Any = None) -> None: ...
+    def __init__(
+        self,
+        shape: ShapeLike,
+        *,
+        ranks: ShapeLike | None = None,
+        box: Sequence[float] | None = None,
+        device: DeviceLike = None,
+        communicator: Any = None,
+    ) -> None: ...
     @property
     def shape(self) -> _Triple: ...
     @property
@@ -72,7 +80,15 @@ class Edge:
 
 @final
 class Field(Array):
-    def __init__(self, grid: Grid, dtype: DTypeLike = None, *, halo: ShapeLike = 0, components: ShapeLike = (), edges: _Edges = None) -> None: ...
+    def __init__(
+        self,
+        grid: Grid,
+        dtype: DTypeLike = None,
+        *,
+        halo: ShapeLike = 0,
+        components: ShapeLike = (),
+        edges: _Edges = None,
+    ) -> None: ...
     @property
     def grid(self) -> Grid: ...
     @property
@@ -96,7 +112,17 @@ def derivative_eigenvalue(k: float, spacing: float, order: int = 2) -> float: ..
 def second_derivative_eigenvalue(k: float, spacing: float, order: int = 2) -> float: ...
 
 class StencilKernel:
-    def __init__(self, arguments: str, operation: str, preamble: str = "", *, name: str = ..., options: _Options = None, math: _Math = "same_bits", language: _Language = None) -> None: ...
+    def __init__(
+        self,
+        arguments: str,
+        operation: str,
+        preamble: str = "",
+        *,
+        name: str = ...,
+        options: _Options = None,
+        math: _Math = "same_bits",
+        language: _Language = None,
+    ) -> None: ...
     def __call__(self, *args: Any) -> None: ...
 
 class Spectral:
@@ -117,11 +143,22 @@ class Spectral:
     def solve_poisson(self, source: Array, mass_squared: float = 0.0, order: int | None = None) -> Array: ...
 
 class Stepper:
-    def __init__(self, fields: Sequence[Field], rates: Callable[[float], Array | Sequence[ArrayLike]], scheme: _Scheme = "rk54") -> None: ...
+    def __init__(
+        self,
+        fields: Sequence[Field],
+        rates: Callable[[float], Array | Sequence[ArrayLike]],
+        scheme: _Scheme = "rk54",
+    ) -> None: ...
     def step(self, time: float, dt: float) -> None: ...
 
 class Formula:
-    def __init__(self, function: Callable[..., ArrayLike], variables: int, dtype: DTypeLike = None, device: DeviceLike = None) -> None: ...
+    def __init__(
+        self,
+        function: Callable[..., ArrayLike],
+        variables: int,
+        dtype: DTypeLike = None,
+        device: DeviceLike = None,
+    ) -> None: ...
     def value(self, *at: ArrayLike) -> Array: ...
     def derivative(self, variable: int, /, *at: ArrayLike) -> Array: ...
 
@@ -136,10 +173,21 @@ class Energies:
     def total(self) -> float: ...
 
 class ScalarFields:
-    def __init__(self, grid: Grid, count: int, potential: Callable[..., ArrayLike], *, dtype: DTypeLike = None, order: int = 2, scheme: _Scheme = "rk54") -> None: ...
+    def __init__(
+        self,
+        grid: Grid,
+        count: int,
+        potential: Callable[..., ArrayLike],
+        *,
+        dtype: DTypeLike = None,
+        order: int = 2,
+        scheme: _Scheme = "rk54",
+    ) -> None: ...
     @property
     def values(self) -> Field: ...
     @property
     def velocities(self) -> Field: ...
-    def step(self, time: float, dt: float, background: Callable[[float], tuple[float, float]] | None = None) -> None: ...
+    def step(
+        self, time: float, dt: float, background: Callable[[float], tuple[float, float]] | None = None
+    ) -> None: ...
     def energies(self, scale_factor: float = 1.0) -> Energies: ...

@@ -14,9 +14,9 @@ from isokern._creation import arange, asarray, beside, index_array
 from isokern._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike
 
 __all__ = [
-    "as_strided", "astype", "broadcast_arrays", "broadcast_shapes", "concat", "copy", "copyto", "diagonal", "hstack",
-    "matrix_transpose", "moveaxis", "ndim", "permute_dims", "put", "ravel", "repeat", "reshape", "roll",
-    "shape", "size", "take", "take_along_axis", "tile", "transpose", "unstack", "vstack",
+    "as_strided", "astype", "broadcast_arrays", "broadcast_shapes", "concat", "copy", "copyto", "diagonal",
+    "hstack", "matrix_transpose", "moveaxis", "ndim", "permute_dims", "put", "ravel", "repeat", "reshape",
+    "roll", "shape", "size", "take", "take_along_axis", "tile", "transpose", "unstack", "vstack",
 ]  # fmt: skip
 
 concat = _core.concatenate

@@ -120,7 +120,7 @@ class Flags:
 
 
 def _operator(function: Callable[[Any, Any], Any], reflected: bool = False) -> Any:
-    apply = (lambda x, y: function(y, x)) if reflected else function
+    apply: Callable[[Any, Any], Any] = (lambda x, y: function(y, x)) if reflected else function
 
     def method(self: "DeviceArray", other: Any) -> Any:
         if isinstance(other, DeviceArray):

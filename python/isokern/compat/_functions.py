@@ -111,7 +111,8 @@ def arange(
     start, stop, step = (number(given[name]) for name in ("start", "stop", "step"))
     if isinstance(start, np.integer):
         return ik.arange(int(start), int(stop), int(step), number, device)
-    return ik.arange(max(0, math.ceil((stop - start) / step)), dtype=number, device=device) * step + start
+    steps = ik.arange(max(0, math.ceil((stop - start) / step)), dtype=number, device=device)
+    return ik.add(steps * step, start)
 
 
 def take(a: Any, indices: Any, out: Any) -> Any:

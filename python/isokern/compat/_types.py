@@ -19,10 +19,10 @@ _SCALARS = {
 }  # fmt: skip
 _OTHERS = {
     "bool": "?", "cfloat_t": "c8", "cdouble_t": "c16", "signed char": "i1", "unsigned char": "u1",
-    "signed short": "i2", "short int": "i2", "unsigned short": "u2", "unsigned short int": "u2", "signed": "i4",
-    "signed int": "i4", "unsigned": "u4", "unsigned int": "u4", "signed long": "i8", "long int": "i8",
-    "long long": "i8", "unsigned long": "u8", "unsigned long int": "u8", "unsigned long long": "u8",
-    "size_t": "u8", "intptr_t": "i8", "uintptr_t": "u8", "ptrdiff_t": "i8",
+    "signed short": "i2", "short int": "i2", "unsigned short": "u2", "unsigned short int": "u2",
+    "signed": "i4", "signed int": "i4", "unsigned": "u4", "unsigned int": "u4", "signed long": "i8",
+    "long int": "i8", "long long": "i8", "unsigned long": "u8", "unsigned long int": "u8",
+    "unsigned long long": "u8", "size_t": "u8", "intptr_t": "i8", "uintptr_t": "u8", "ptrdiff_t": "i8",
 }  # fmt: skip
 
 #: For each vector's name, its dtype, that of a lane, and the number of lanes.

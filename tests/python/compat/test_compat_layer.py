@@ -22,7 +22,9 @@ def test_a_script_sees_what_python_would_give_it(python, tmp_path):
         "assert cl.array is own and __name__ == '__main__' and __file__.endswith('script.py')\n"
         "print(sys.argv)\nsys.exit(7)"
     )
-    assert python("-m", "isokern.compat", "folder/script.py", "-m", status=7) == "['folder/script.py', '-m']\n"
+    assert (
+        python("-m", "isokern.compat", "folder/script.py", "-m", status=7) == "['folder/script.py', '-m']\n"
+    )
     assert "cannot open absent.py" in python("-m", "isokern.compat", "absent.py", status=2)
     assert "usage" in python("-m", "isokern.compat", status=2)
 
@@ -45,12 +47,19 @@ def test_every_device_is_listed_and_the_default_is_first():
     assert listed[0] == ik.default_device()
     for platform in cl.get_platforms():
         device = platform.get_devices()[0]
-        assert all(maker in platform.name + device.name for maker in ("NVIDIA", "Intel") if maker in device.vendor)
+        assert all(
+            maker in platform.name + device.name for maker in ("NVIDIA", "Intel") if maker in device.vendor
+        )
         assert [device.get_info(query) for query in cl.device_info._names]
 
 
 def test_what_is_missing_says_so(queue, python):
-    for attempt in (cl.Image, lambda: cl.svm_mem_flags.READ_WRITE, lambda: queue.int_ptr, lambda: cl.tools.nope):
+    for attempt in (
+        cl.Image,
+        lambda: cl.svm_mem_flags.READ_WRITE,
+        lambda: queue.int_ptr,
+        lambda: cl.tools.nope,
+    ):
         with pytest.raises(UnsupportedError, match="docs/compat.md"):
             attempt()
     assert not hasattr(cl, "nope") and not isinstance(queue, cl.SVM)
@@ -59,10 +68,14 @@ def test_what_is_missing_says_so(queue, python):
 
 def test_waiting_runs_lazy_results_and_only_those_still_wanted(queue):
     a = cl.array.to_device(queue, np.ones(100, "f4"))
-    for wait in (queue.finish, lambda: cl.enqueue_marker(queue).wait(), lambda: result.events[-1].wait()):
+    for wait in (
+        lambda r: queue.finish(),
+        lambda r: cl.enqueue_marker(queue).wait(),
+        lambda r: r.events[-1].wait(),
+    ):
         before = ik.counters()["launches"]
         result = 5 * a + 6 * a
-        wait()
+        wait(result)
         assert ik.counters()["launches"] == before + 1 and not result._a.is_lazy
 
 

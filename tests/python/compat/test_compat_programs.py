@@ -39,7 +39,9 @@ def agree(ours, theirs, rtol=0, atol=0):
     if isinstance(ours, np.ndarray):
         if not isinstance(theirs, np.ndarray) or (ours.dtype, ours.shape) != (theirs.dtype, theirs.shape):
             return False
-        return np.allclose(ours, theirs, rtol, atol, True) if ours.dtype.kind in "fc" else (ours == theirs).all()
+        return (
+            np.allclose(ours, theirs, rtol, atol, True) if ours.dtype.kind in "fc" else (ours == theirs).all()
+        )
     return np.isclose(ours, theirs, rtol, atol) if isinstance(ours, float) else ours == theirs
 
 

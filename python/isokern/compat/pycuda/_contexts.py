@@ -11,7 +11,8 @@ from isokern.compat._unsupported import refuse
 from isokern.compat.pycuda._errors import DEVICE_FAULTS, LogicError, translated
 
 __all__ = [
-    "Context", "Device", "Event", "Stream", "ctx_flags", "device_attribute", "event_flags", "init", "mem_get_info",
+    "Context", "Device", "Event", "Stream", "ctx_flags", "device_attribute", "event_flags", "init",
+    "mem_get_info",
 ]  # fmt: skip
 
 

@@ -14,11 +14,11 @@ from isokern.compat.pycuda._contexts import current_device
 from isokern.compat.pycuda._errors import DEVICE_FAULTS, LogicError, translated
 
 __all__ = [
-    "DeviceAllocation", "In", "InOut", "Out", "aligned_empty", "aligned_zeros", "from_device", "from_device_like",
-    "mem_alloc", "mem_alloc_like", "memcpy_dtod", "memcpy_dtod_async", "memcpy_dtoh", "memcpy_dtoh_async",
-    "memcpy_htod", "memcpy_htod_async", "memset_d8", "memset_d8_async", "memset_d16", "memset_d16_async",
-    "memset_d32", "memset_d32_async", "pagelocked_empty", "pagelocked_empty_like", "pagelocked_zeros",
-    "pagelocked_zeros_like", "to_device",
+    "DeviceAllocation", "In", "InOut", "Out", "aligned_empty", "aligned_zeros", "from_device",
+    "from_device_like", "mem_alloc", "mem_alloc_like", "memcpy_dtod", "memcpy_dtod_async", "memcpy_dtoh",
+    "memcpy_dtoh_async", "memcpy_htod", "memcpy_htod_async", "memset_d8", "memset_d8_async", "memset_d16",
+    "memset_d16_async", "memset_d32", "memset_d32_async", "pagelocked_empty", "pagelocked_empty_like",
+    "pagelocked_zeros", "pagelocked_zeros_like", "to_device",
 ]  # fmt: skip
 
 #: The allocations whose addresses a program has asked for.

@@ -8,7 +8,7 @@ from isokern.compat.pycuda._memory import *  # noqa: F403
 
 __getattr__ = missing_names(
     __name__,
-    """Array ArrayDescriptor ArrayDescriptor3D IPCMemoryHandle Memcpy2D Memcpy3D SurfaceReference TextureReference
-    make_multichannel_2d_array managed_empty managed_zeros matrix_to_array matrix_to_texref mem_alloc_pitch
-    module_from_buffer module_from_file np_to_array register_host_memory""",
+    """Array ArrayDescriptor ArrayDescriptor3D IPCMemoryHandle Memcpy2D Memcpy3D SurfaceReference
+    TextureReference make_multichannel_2d_array managed_empty managed_zeros matrix_to_array matrix_to_texref
+    mem_alloc_pitch module_from_buffer module_from_file np_to_array register_host_memory""",
 )

@@ -57,7 +57,7 @@ class Array(DeviceArray):
         _context: Context | None = None,
         _queue: Queue = None,
     ) -> None:
-        cq = cq or _queue or _context or (data and data.context)
+        cq = cq or _queue or _context or (None if data is None else data.context)
         if not isinstance(cq, Context | CommandQueue):
             raise TypeError(f"cq may be a queue or a context, not {type(cq).__name__}")
         self.queue: Queue = cq if isinstance(cq, CommandQueue) else None

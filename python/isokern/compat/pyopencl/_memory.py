@@ -276,7 +276,7 @@ def enqueue_migrate_mem_objects(
 
 
 class MemoryMap:
-    """The `base` of a mapped array. On the CPU it is the memory itself; elsewhere `release` writes it back."""
+    """A mapped array's `base`. On the CPU it is the memory itself; elsewhere `release` writes it back."""
 
     _unchanged: Any = None
 

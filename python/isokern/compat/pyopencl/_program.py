@@ -134,7 +134,7 @@ class Kernel(Described):
         try:
             return host_bytes(value).tobytes()
         except TypeError:
-            reason = f"when processing arg#{k + 1} (1-based): a {type(value).__name__} has no size; use a NumPy scalar"
+            reason = f"argument {k + 1} is a {type(value).__name__}, which has no size: use a NumPy scalar"
             raise failure(LogicError, "Kernel.set_arg", "INVALID_VALUE", reason) from None
 
     def set_arg(self, index: int, arg: Any) -> None:

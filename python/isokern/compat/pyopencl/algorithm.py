@@ -23,14 +23,14 @@ Extras = Sequence[tuple[str, Any]] | None
 
 @functools.lru_cache(maxsize=256)
 def _selector(kind: str, index: str, extras: str, condition: str, splits: bool, preamble: str) -> Any:
-    rejected = "else out_false[i - item] = ary[i];" if splits else ""
+    store = "if (item != prev_item) out[prev_item] = ary[i];" + " else out_false[i - item] = ary[i];" * splits
     return ik.ScanKernel(
-        ik.dtype(index if index == "ulong" else "uint32"),
+        np.uint64 if index == "ulong" else np.uint32,
         arguments=f"{kind} *ary, {index} *count, {kind} *out{f', {kind} *out_false' * splits}{extras}",
         input_expr=f"({condition}) ? 1 : 0",
         scan_expr="a + b",
         neutral="0",
-        output_statement=f"if (item != prev_item) out[prev_item] = ary[i]; {rejected} if (i == N - 1) count[0] = item;",
+        output_statement=f"{store} if (i == N - 1) count[0] = item;",
         preamble=preamble + (f"\n#define item_t {kind}" if "item_t" not in preamble else ""),
         name="select",
         language="opencl",
@@ -167,9 +167,7 @@ class KeyValueSorter:
         """`(starts, lists, event)`: the values of key k are `lists[starts[k] : starts[k + 1]]`."""
 
         def sort() -> tuple[ik.Array, ik.Array]:
-            ordered, lists = ik.sort_by_key(
-                in_memory_order(keys._a), in_memory_order(values._a), axis=None
-            )
+            ordered, lists = ik.sort_by_key(in_memory_order(keys._a), in_memory_order(values._a), axis=None)
             starts = ik.searchsorted(ordered, ik.arange(nkeys + 1, device=ordered.device))
             return starts.astype(stored(starts_dtype)), lists
 

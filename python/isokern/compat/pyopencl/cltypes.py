@@ -19,10 +19,10 @@ def _filled(name: str, value: Any) -> Any:
     return vector_maker(name)(*[value] * VECTORS[name][2])
 
 
-for _name, (_dtype, _, _) in VECTORS.items():
+for _name, _entry in VECTORS.items():
     globals().update(
         {
-            _name: _dtype,
+            _name: _entry[0],
             f"make_{_name}": vector_maker(_name),
             f"filled_{_name}": partial(_filled, _name),
             f"zeros_{_name}": partial(_filled, _name, 0),

@@ -9,7 +9,7 @@ import numpy as np
 import isokern as ik
 from isokern.compat._array import kernel_arguments
 from isokern.compat._scan import ArrayScan
-from isokern.compat._types import c_name, declarations, stored
+from isokern.compat._types import declarations, stored
 from isokern.compat._unsupported import missing_names
 from isokern.compat.pyopencl._array import Allocator, Array, Queue
 from isokern.compat.pyopencl._calls import queue_of
@@ -32,14 +32,6 @@ def _with_fetches(text: str, fetches: Fetches) -> str:
         item = f"{array}[i]" if offset == 0 else f"{array}[i > 0 ? i - 1 : 0]"
         text = re.sub(rf"(?<![\w.])(?<!->){re.escape(name)}\b", item, text)
     return text
-
-
-def _with_types(preamble: str, dtype: Any, index_dtype: Any) -> str:
-    """The original's snippets can name these two types."""
-    names = {"index_type": c_name(index_dtype or np.int32), "scan_type": c_name(dtype)}
-    return preamble + "".join(
-        f"\n#define {name} {kind}" for name, kind in names.items() if name not in preamble
-    )
 
 
 class GenericScanKernel:
@@ -70,7 +62,7 @@ class GenericScanKernel:
             scan_expr=scan_expr,
             neutral="" if neutral is None else str(neutral),
             output_statement=output_statement,
-            preamble=_with_types(preamble, dtype, index_dtype),
+            preamble=preamble,
             is_segment_start_expr=_with_fetches(is_segment_start_expr or "", input_fetch_exprs),
             name=name_prefix,
             options=build_options(options),
@@ -114,7 +106,7 @@ class InclusiveScanKernel:
             scan_expr,
             neutral,
             self._is_exclusive,
-            _with_types(preamble, dtype, None),
+            preamble,
             name=name_prefix,
             options=build_options(options),
             language="opencl",

@@ -18,11 +18,13 @@ module = SourceModule(
     #include <stdio.h>
     #include <math.h>
     extern "C" __global__ void scale(float *out, const float *__restrict__ x, float s, int n) {
-      for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) out[i] = s * x[i];
+      for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x)
+        out[i] = s * x[i];
     }
     __global__ void product(float *a, float *b, float *c) {
       __shared__ float left[TILE][TILE], right[TILE][TILE];
-      const unsigned x = threadIdx.x, y = threadIdx.y, row = blockIdx.y * TILE + y, column = blockIdx.x * TILE + x;
+      const unsigned x = threadIdx.x, y = threadIdx.y;
+      const unsigned row = blockIdx.y * TILE + y, column = blockIdx.x * TILE + x;
       float sum = 0;
       for (int first = 0; first < 32; first += TILE) {
         left[y][x] = a[row * 32 + first + x];
@@ -49,7 +51,9 @@ out = np.empty_like(a)
 scale(cuda.Out(out), cuda.In(a), np.float32(2), np.int32(a.size), block=(64, 1, 1), grid=(2, 1))
 record("In and Out", out, 2 * a)
 bins = np.zeros(4, "i4")
-histogram(cuda.In(a), cuda.InOut(bins), gpuarray.vec.make_float2(0, 4), block=(64, 1, 1), grid=(16,), shared=16)
+histogram(
+    cuda.In(a), cuda.InOut(bins), gpuarray.vec.make_float2(0, 4), block=(64, 1, 1), grid=(16,), shared=16
+)
 record("histogram", bins, np.bincount((a * 4).astype(int).ravel()))
 
 start, end, stream = cuda.Event(), cuda.Event(), cuda.Stream()
@@ -82,7 +86,9 @@ assert 0.4 < curandom.rand((100, 100)).get().mean() < 0.6
 pool = pycuda.tools.DeviceMemoryPool()
 z = gpuarray.empty(a.shape, a.dtype, pool.allocate)
 combine = ElementwiseKernel(
-    "float s, const float *x, float *y, float *z", "z[i] = mix2(s * x[i], y[i])", "combine",
+    "float s, const float *x, float *y, float *z",
+    "z[i] = mix2(s * x[i], y[i])",
+    "combine",
     preamble="__device__ float mix2(float p, float q) { return fmaxf(p, q); }",
 )
 combine(2, x, y, z)

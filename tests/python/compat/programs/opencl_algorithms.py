@@ -26,8 +26,11 @@ def kept(results):
 
 
 number = ElementwiseKernel(
-    context, [VectorArg("i4", "y"), ScalarArg("i4", "k")], "if (i == SKIP) PYOPENCL_ELWISE_CONTINUE; y[i] = k * i",
-    "number", ["-DSKIP=3"],
+    context,
+    [VectorArg("i4", "y"), ScalarArg("i4", "k")],
+    "if (i == SKIP) PYOPENCL_ELWISE_CONTINUE; y[i] = k * i",
+    "number",
+    ["-DSKIP=3"],
 )
 y = up(np.zeros(8, "i4"))
 number(y, 2, range=slice(1, 6, 2))
@@ -43,8 +46,14 @@ record("no arrays", squares(2, range=slice(10), queue=queue, out=out, return_eve
 record("out", out, 570)
 
 segmented = scan.GenericScanKernel(
-    context, np.int32, "int *x, int *y, int *z", "here", "across_seg_boundary ? b : a + b", "0",
-    "y[i] = item; z[i] = prev_item + (scan_type)N", is_segment_start_expr="i > 0 && before == 0",
+    context,
+    np.int32,
+    "int *x, int *y, int *z",
+    "here",
+    "across_seg_boundary ? b : a + b",
+    "0",
+    "y[i] = item; z[i] = prev_item + N",
+    is_segment_start_expr="i > 0 && before == 0",
     input_fetch_exprs=[("here", "x", 0), ("before", "x", -1)],
 )
 y, z = A.empty_like(x), A.empty_like(x)
@@ -57,11 +66,13 @@ record("partition", np.concatenate(results[:2]), np.concatenate([host[host > 2],
 record("partition's count", results[2], np.sum(host > 2))
 
 builder = algorithm.ListOfListsBuilder(
-    context, [("steps", np.int32), ("halves", np.float32)],
+    context,
+    [("steps", np.int32), ("halves", np.float32)],
     """void generate(LIST_ARG_DECL USER_ARG_DECL index_type i) {
          for (int k = 0; k < counts[i]; ++k) { APPEND_steps(k + first); APPEND_halves(i / 2.f); }
        }""",
-    [VectorArg("i4", "counts"), ScalarArg("i4", "first")], count_sharing={"halves": "steps"},
+    [VectorArg("i4", "counts"), ScalarArg("i4", "first")],
+    count_sharing={"halves": "steps"},
 )
 lists, _ = builder(queue, x.size, x.data, 10)
 record("starts", lists["steps"].starts, [0, *host.cumsum()])
@@ -74,8 +85,14 @@ if THOROUGH or "isokern" in cl.__name__:
     record("remove_if", kept(algorithm.remove_if(x, "ary[i] & 1"))[0], host[host % 2 == 0])
     record("unique", kept(algorithm.unique(x))[0], host[np.diff(host, prepend=-1) != 0])
     record("exclusive", scan.ExclusiveScanKernel(context, "i4", "a + b", "0")(x, "new"), host.cumsum() - host)
-    record("inclusive", scan.InclusiveScanKernel(context, "i4", "max(a, b)", "0")(x.copy()), np.maximum.accumulate(host))
-    scan.GenericDebugScanKernel(context, "i4", "int *x, int *y", "x[i]", "a + b", "0", "y[i] = last_item")(x, y, size=9)
+    record(
+        "inclusive",
+        scan.InclusiveScanKernel(context, "i4", "max(a, b)", "0")(x.copy()),
+        np.maximum.accumulate(host),
+    )
+    scan.GenericDebugScanKernel(context, "i4", "int *x, int *y", "x[i]", "a + b", "0", "y[i] = last_item")(
+        x, y, size=9
+    )
     record("last_item", y[:9], host[:9].sum())
     starts, values, _ = algorithm.KeyValueSorter(context)(queue, x, up(np.arange(3000.0)), 7, np.int32)
     record("keys", starts, np.searchsorted(np.sort(host), range(8)))
@@ -84,12 +101,14 @@ if THOROUGH or "isokern" in cl.__name__:
     BitonicSort(context)(up(keys), order)
     record("bitonic's indices", order, keys.argsort())
     builder = algorithm.ListOfListsBuilder(
-        context, [("few", np.int32), ("unused", np.int8)],
+        context,
+        [("few", np.int32), ("unused", np.int8)],
         """void generate(LIST_ARG_DECL USER_ARG_DECL index_type i) {
              APPEND_unused(1);
              for (int k = 0; k < i % 3 * (i % 2); ++k) APPEND_few(i);
            }""",
-        [], eliminate_empty_output_lists=["few"],
+        [],
+        eliminate_empty_output_lists=["few"],
     )
     lists, _ = builder(queue, 8, omit_lists=["unused"])
     record("omitted", list(lists))

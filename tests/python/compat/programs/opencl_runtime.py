@@ -25,7 +25,8 @@ def read(buffer, event=None):
 macros = "\n".join(line for line in CLUDA_PREAMBLE.splitlines() if line.startswith("#define"))
 program = cl.Program(
     ctx,
-    macros + """
+    macros
+    + """
     KERNEL void sums(GLOBAL_MEM int *x, LOCAL_MEM_ARG int *part) {
       part[LID_0] = x[get_global_id(0)];
       for (int step = LDIM_0 / 2; step; step /= 2) {
@@ -60,7 +61,14 @@ cl.enqueue_fill_buffer(q, x, np.int32([7, 8, 9, 10]), 16, 32)
 record("copies", read(x)[:13], [0, 10, 11, -1, 7, 8, 9, 10, 7, 8, 9, 10, 12])
 box = np.zeros((3, 4), "i4")
 cl.enqueue_copy(
-    q, box, y, buffer_origin=(4, 2), host_origin=(8, 1), region=(8, 2), buffer_pitches=(32,), host_pitches=(16,)
+    q,
+    box,
+    y,
+    buffer_origin=(4, 2),
+    host_origin=(8, 1),
+    region=(8, 2),
+    buffer_pitches=(32,),
+    host_pitches=(16,),
 )
 record("rectangle", box, [[0, 0, 0, 0], [0, 0, 17, 18], [0, 0, 25, 26]])
 cl.enqueue_copy(q, y[128:], np.asfortranarray(box))
@@ -79,25 +87,44 @@ pool = T.MemoryPool(T.ImmediateAllocator(q))
 counts = []
 for _ in range(2):
     block = cl.array.empty(q, 250, "f4", allocator=pool)
-    counts += [pool.active_blocks, pool.held_blocks, pool.active_bytes, pool.managed_bytes, block[1:].allocator is pool]
+    counts += [
+        pool.active_blocks,
+        pool.held_blocks,
+        pool.active_bytes,
+        pool.managed_bytes,
+        block[1:].allocator is pool,
+    ]
     del block
 record("pool", [*counts, pool.active_blocks, pool.held_blocks], [1, 0, 1000, 1023, 1] * 2 + [0, 1])
-record("bins", [(pool.bin_number(n), pool.alloc_size(pool.bin_number(n))) for n in (1, 3, 16, 17, 100, 10**9)])
+record(
+    "bins", [(pool.bin_number(n), pool.alloc_size(pool.bin_number(n))) for n in (1, 3, 16, 17, 100, 10**9)]
+)
 
-one = np.float32(1)
+one, fields = np.float32(1), np.dtype([("t", "u1"), ("v", "f4", 3), ("w", cl.cltypes.float2)])
 record_table(
     """cl.Buffer(ctx, mf.READ_WRITE, 0) ; cl.Buffer(ctx, mf.COPY_HOST_PTR, 4) ; cl.Buffer(ctx, 0, 2**50)
     cl.Buffer(ctx, mf.COPY_HOST_PTR, 999, host) ; cl.Buffer(ctx, mf.COPY_HOST_PTR, hostbuf=host[::2])
-    cl.enqueue_copy(q, np.ones(99), x) ; cl.enqueue_copy(q, host, host) ; cl.enqueue_marker(q).profile.start
-    add(q, (1,), None, x, two, 1.0, None) ; add(q, (1,), None, x, two, np.float64(1), None) ; add(q, (1,), None, x)
-    add(q, (3,), (2,), x, two, one, None) ; add(q, 1, None, x, two, one, None) ; add(q, (0,), None, x, two, one, None)
-    program.nope ; cl.Kernel(program, "nope") ; cl.Program(ctx, "oops").build() ; program.kernel_names
-    add.get_info(cl.kernel_info.NUM_ARGS) ; add.function_name ; x.get_info(cl.mem_info.SIZE) ; x == x ; x == y
-    q.device.get_info(cl.device_info.ADDRESS_BITS) ; q.device == ctx.devices[0] ; cl.status_code.to_string(-54)
-    T.dtype_to_ctype("u4") ; T.dtype_to_ctype(cl.cltypes.int8) ; T.dtype_to_ctype("f2") ; T.dtype_to_ctype("c8")
-    T.get_or_register_dtype("unsigned") ; T.get_or_register_dtype("float", "i4") ; T.VectorArg("f4", "x").declarator()
-    T.match_dtype_to_c_struct(q.device, "s", np.dtype([("t", "u1"), ("v", "f4", 3), ("w", cl.cltypes.float2)]))""",
+    cl.enqueue_copy(q, np.ones(99), x) ; cl.enqueue_copy(q, host, host)
+    cl.enqueue_marker(q).profile.start ; add(q, (1,), None, x, two, 1.0, None)
+    add(q, (1,), None, x, two, np.float64(1), None) ; add(q, (1,), None, x)
+    add(q, (3,), (2,), x, two, one, None) ; add(q, 1, None, x, two, one, None)
+    add(q, (0,), None, x, two, one, None) ; program.nope ; cl.Kernel(program, "nope")
+    cl.Program(ctx, "oops").build() ; program.kernel_names ; add.get_info(cl.kernel_info.NUM_ARGS)
+    add.function_name ; x.get_info(cl.mem_info.SIZE) ; x == x ; x == y
+    q.device.get_info(cl.device_info.ADDRESS_BITS) ; q.device == ctx.devices[0]
+    cl.status_code.to_string(-54) ; T.dtype_to_ctype("u4") ; T.dtype_to_ctype(cl.cltypes.int8)
+    T.dtype_to_ctype("f2") ; T.dtype_to_ctype("c8") ; T.get_or_register_dtype("unsigned")
+    T.get_or_register_dtype("float", "i4") ; T.VectorArg("f4", "x").declarator()
+    T.match_dtype_to_c_struct(q.device, "s", fields)""",
     dict(globals()),
 )
-for table in ("status_code", "device_info", "mem_flags", "mem_info", "program_info", "kernel_info", "event_info"):
+for table in (
+    "status_code",
+    "device_info",
+    "mem_flags",
+    "mem_info",
+    "program_info",
+    "kernel_info",
+    "event_info",
+):
     record(table, {name: value for name, value in vars(getattr(cl, table)).items() if name.isupper()})

@@ -63,7 +63,9 @@ def ellipse_fit():
     angle = np.linspace(0, 2 * np.pi, 256, endpoint=False)
     points = (2.5 * np.cos(angle) + 1j * math.sqrt(1.25) * np.sin(angle)) * (2 - 1j) / math.sqrt(5)
     misfit = total(
-        np.float64, "double2 *p, double a, double2 f, double2 g", "pown(distance(p[i], f) + distance(p[i], g) - 2 * a, 2)"
+        np.float64,
+        "double2 *p, double a, double2 f, double2 g",
+        "pown(distance(p[i], f) + distance(p[i], g) - 2 * a, 2)",
     )
     p = upload(points.view(cltypes.double2))
 
@@ -81,7 +83,9 @@ def ellipse_fit():
 def option_price():
     generator = cl.clrandom.PhiloxGenerator(context, seed=3)
     price = cla.zeros(queue, 200_000, np.float32).fill(100)
-    step = ElementwiseKernel(context, "float *s, float *z, float mu, float sigma", "s[i] *= exp(mu + sigma * z[i])")
+    step = ElementwiseKernel(
+        context, "float *s, float *z, float mu, float sigma", "s[i] *= exp(mu + sigma * z[i])"
+    )
     for _ in range(4):
         step(price, generator.normal(queue, price.shape, np.float32), 0.03 / 4, 0.1)
     payoff = total(np.float32, "float *s", "fmax(s[i] - 100, 0)")(price).get()
@@ -92,7 +96,9 @@ def solvers():
     n = 32
     matrix, b = rng.random((n, n)) + n * np.eye(n), rng.random(n)
     product = ElementwiseKernel(
-        context, "double *y, double *A, double *x", "y[i] = 0; for (int j = 0; j < n; ++j) y[i] += A[i * n + j] * x[j]"
+        context,
+        "double *y, double *A, double *x",
+        "y[i] = 0; for (int j = 0; j < n; ++j) y[i] += A[i * n + j] * x[j]",
     )
     on_device, right, scale = upload(matrix), upload(b), upload(1 / np.diag(matrix))
     x, y = cla.zeros_like(right), cla.empty_like(right)
@@ -108,7 +114,8 @@ def solvers():
 def step_size_control():
     x, y, z = rng.normal(size=(3, 1000))
     norm = total(
-        np.float64, "double atol, double rtol, double *x, double *y, double *z",
+        np.float64,
+        "double atol, double rtol, double *x, double *y, double *z",
         "pown(x[i] / (atol + rtol * fmax(fabs(y[i]), fabs(z[i]))), 2)",
     )
     expected = np.sum((x / (0.1 + 0.01 * np.maximum(abs(y), abs(z)))) ** 2)
@@ -118,7 +125,10 @@ def step_size_control():
 def qubit():
     state = rng.normal(size=2048).astype("f4").view("c8")
     zero = total(
-        np.float32, "cfloat_t *v, int t", "i >> t & 1 ? 0 : cfloat_abs_squared(v[i])", "#include <pyopencl-complex.h>"
+        np.float32,
+        "cfloat_t *v, int t",
+        "i >> t & 1 ? 0 : cfloat_abs_squared(v[i])",
+        "#include <pyopencl-complex.h>",
     )
     record("qubit", zero(upload(state), 3), np.sum(abs(state.reshape(-1, 2, 8)[:, 0]) ** 2), rtol=1e-5)
 
@@ -167,9 +177,24 @@ def image_statistics():
                           a.s5 + b.s5 + step * step * a.s2 * b.s2 / count, 0, 0);
         }"""
     statistics = ReductionKernel(
-        context, cltypes.float8, "(float8)(0)", "merge(a, b)", "start(v[i])", "__global const uchar *v", preamble=preamble
+        context,
+        cltypes.float8,
+        "(float8)(0)",
+        "merge(a, b)",
+        "start(v[i])",
+        "__global const uchar *v",
+        preamble=preamble,
     )
-    expected = [image.min(), image.max(), image.size, image.sum(), image.mean(), image.var() * image.size, 0, 0]
+    expected = [
+        image.min(),
+        image.max(),
+        image.size,
+        image.sum(),
+        image.mean(),
+        image.var() * image.size,
+        0,
+        0,
+    ]
     record("statistics", statistics(upload(image)).get().item(), expected, rtol=1e-5)
 
 
@@ -187,7 +212,12 @@ def bounding_box():
         }"""
     x, y = rng.integers(0, 50, (2, 3000)).astype("f4")
     find = ReductionKernel(
-        context, box, "point(0, 0, 0, 0)", "merge(a, b)", "point(i, x[i], y[i], 1)", "float *x, float *y",
+        context,
+        box,
+        "point(0, 0, 0, 0)",
+        "merge(a, b)",
+        "point(i, x[i], y[i], 1)",
+        "float *x, float *y",
         preamble=declaration + preamble,
     )
     record("box", find(upload(x), upload(y)).get().item(), [x.argmin(), x.min(), y.max(), 1])
@@ -198,7 +228,8 @@ def cell_vectors():
     a, b = rng.random((2, 100, 8), "f4")
     out = cla.empty(queue, 100, np.float32)
     kernel = ElementwiseKernel(
-        context, "float *out, float8 *a, float8 *b, float s",
+        context,
+        "float *out, float8 *a, float8 *b, float s",
         "float8 c = a[i] + s * b[i]; out[i] = dot(c.s0123, c.s4567)",
     )
     kernel(out, upload(a.view(cltypes.float8)), upload(b.view(cltypes.float8)), 2)
@@ -207,7 +238,7 @@ def cell_vectors():
 
 def sort_race():
     keys = rng.integers(0, 2**16, 5000, "u4")
-    sort = RadixSort(context, "uint *key, int *at", "key[i]", ["key", "at"])
+    sort = RadixSort(context, "uint *keys, int *at", "keys[i]", ["keys", "at"])
     (ordered, order), _ = sort(upload(keys), upload(np.arange(5000), "i4"), key_bits=16)
     record("radix", [ordered, order], [np.sort(keys), np.argsort(keys, kind="stable")])
     rows = rng.random((2, 4, 3), "f4")
@@ -227,7 +258,9 @@ def wave_equation():
     mode = np.sin(2 * np.pi * np.indices((8, 8, 8)).sum(0) / 8)
     frequency, dt = math.sqrt(6 - 6 * math.cos(2 * np.pi / 8)), 0.01
     advance = ElementwiseKernel(
-        context, "double *old, double *f, double dt", "old[i] = 2 * f[i] - old[i] + dt * dt * laplacian(f, i)",
+        context,
+        "double *old, double *f, double dt",
+        "old[i] = 2 * f[i] - old[i] + dt * dt * laplacian(f, i)",
         preamble=STENCIL,
     )
     old, now = upload(mode * math.cos(frequency * dt)), upload(mode)
@@ -240,15 +273,21 @@ def wave_equation():
 def scalar_fields():
     p, q = rng.random((2, 8, 8, 8))
     energy = total(
-        np.float64, "double *p, double *q",
-        "(p[i] * p[i] * (1 + q[i] * q[i]) + q[i] * q[i] - p[i] * laplacian(p, i) - q[i] * laplacian(q, i)) / 2", STENCIL,
+        np.float64,
+        "double *p, double *q",
+        "(p[i] * (p[i] * (1 + q[i] * q[i]) - laplacian(p, i)) + q[i] * (q[i] - laplacian(q, i))) / 2",
+        STENCIL,
     )
     gradients = sum(np.sum((np.roll(f, 1, axis) - f) ** 2) for f in (p, q) for axis in range(3))
-    record("energy", energy(upload(p), upload(q)), (np.sum(p**2 + q**2 + (p * q) ** 2) + gradients) / 2, rtol=1e-13)
+    record(
+        "energy",
+        energy(upload(p), upload(q)),
+        (np.sum(p**2 + q**2 + (p * q) ** 2) + gradients) / 2,
+        rtol=1e-13,
+    )
 
 
-for workload in (
-    function_chain, host_against_device, ellipse_fit, option_price, solvers, step_size_control, qubit, sandpile,
-    losses, image_statistics, bounding_box, cell_vectors, sort_race, wave_equation, scalar_fields,
-):  # fmt: skip
+WORKLOADS = [function_chain, host_against_device, ellipse_fit, option_price, solvers, step_size_control]
+WORKLOADS += [qubit, sandpile, losses, image_statistics, bounding_box, cell_vectors, sort_race]
+for workload in [*WORKLOADS, wave_equation, scalar_fields]:
     workload()

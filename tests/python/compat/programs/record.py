@@ -27,7 +27,7 @@ def record(name, value, expected=None, rtol=0.0, atol=0.0):
 
 
 def record_table(table, names):
-    """Evaluates each entry. An exception's kind is its result. Those after a blank line are for thorough runs."""
+    """An exception's kind counts as a result. The entries after a blank line are for thorough runs."""
     for line in (table if THOROUGH else table.split("\n\n")[0]).splitlines():
         for text in filter(None, map(str.strip, line.split(" ; "))):
             try:
