@@ -96,12 +96,10 @@ std::string scan_source(const Translation& translation, const Form& form, const 
     text += cat("#define IK_EACH_OUTPUT ", writes_freely(translation) ? "\n" : "IK_SIMD_LOOP\n",
                 field_list(spec.node, target), device_text("reduce/cpu_tree.h"), device_text("scan/cpu.h"));
   } else {
-    text +=
-        cat(define("IK_SLOT_SHIFT", std::countr_zero(unsigned(tiling.threads * tiling.depth))),
-            define("IK_RESIDENT", tiling.resident),
-            define("IK_LV", getenv("T_LV") ? atoi(getenv("T_LV")) : 3), define("IK_ONE_ROW", tiling.one_row),
-            define("IK_ONE_PASS", tiling.one_pass), device_text("scan/gpu_tree.h"),
-            tiling.one_pass ? device_text("scan/gpu_look_back.h") : "", device_text("scan/gpu.h"));
+    text += cat(define("IK_SLOT_SHIFT", std::countr_zero(unsigned(tiling.threads * tiling.depth))),
+                define("IK_RESIDENT", tiling.resident), define("IK_ONE_ROW", tiling.one_row),
+                define("IK_ONE_PASS", tiling.one_pass), device_text("scan/gpu_tree.h"),
+                tiling.one_pass ? device_text("scan/gpu_look_back.h") : "", device_text("scan/gpu.h"));
   }
   return assemble(translation, form, tiling, target, text);
 }

@@ -29,8 +29,7 @@ class Scan {
         across_(runs_across_rows()) {
     context.is_cpu() ? plan_for_cpu() : plan_for_gpu();
     iteration_.settle(across_ ? kept_ - 1 : iteration_.rank() - 1, run_, 3,
-                      tiling_.one_row + 2 * tiling_.one_pass + 4 * tiling_.depth + 1024 * tiling_.threads +
-                          (tiling_.resident << 24));
+                      tiling_.one_row + 2 * tiling_.one_pass + 4 * tiling_.resident + 256 * slots());
     iteration_.set_n(length_);
   }
 
@@ -60,8 +59,7 @@ class Scan {
   }
 
   void plan_for_cpu() {
-    const std::size_t bytes =
-        across_ ? tuning::cpu_scan_band_bytes : tuning::env("T_SL", tuning::cpu_scan_leaf_bytes);
+    const std::size_t bytes = across_ ? tuning::cpu_scan_band_bytes : tuning::cpu_scan_leaf_bytes;
     const std::int64_t least = across_ || value_bytes_ > 128 ? 1 : 256;
     run_ = int(std::clamp<std::int64_t>(power_below(bytes / value_bytes_), least, 1024));
   }
@@ -69,8 +67,7 @@ class Scan {
   void plan_for_gpu() {
     const runtime::Limits& limits = context_.limits();
     const std::size_t room = std::min<std::size_t>(
-        limits.local_bytes * 15 / 16,
-        std::max<std::size_t>(tuning::env("T_SB", tuning::gpu_scan_tile_bytes), 2 * value_bytes_));
+        limits.local_bytes * 15 / 16, std::max<std::size_t>(tuning::gpu_scan_tile_bytes, 2 * value_bytes_));
     if (room < 2 * value_bytes_) {
       throw ValueError(cat(scanner_.family.name(), ": items of ", value_bytes_,
                            " bytes are too large for the local memory of ", context_.info().name));
@@ -82,20 +79,21 @@ class Scan {
                                       iteration_.largest_draw_group()));
     if (across_ || !context_.info().is_gpu) run_ = 4;
     if (heavy || value_bytes_ > 32) run_ = 1;
-    tiling_.threads = int(
-        std::min(cells / run_, power_below(std::min<std::size_t>(
-                                   tuning::env("T_ST", tuning::gpu_scan_threads), limits.group_threads))));
-    tiling_.depth = int(std::min<std::int64_t>(cells / run_ / tiling_.threads,
-                                               heavy ? 2 : tuning::env("T_SD", tuning::gpu_scan_depth)));
-    tiling_.one_row = !across_ && (rows_ == 1 || 2 * length_ > slots() * run_);
+    const std::int64_t slots =
+        std::min<std::int64_t>(cells / run_, heavy ? tuning::gpu_threads : tuning::gpu_scan_slots);
+    tiling_.one_row = !across_ && (rows_ == 1 || 2 * length_ > slots * run_);
     tiling_.one_pass = tiling_.one_row && groups_may_wait(context_) && !needs_last_ &&
                        value_bytes_ <= tuning::gpu_scan_one_pass_value_bytes;
-    if (widest <= 8 && item_cost_ < 32) tiling_.resident = tuning::env("T_SR", tuning::gpu_scan_resident);
+    const std::size_t threads = tiling_.one_pass ? tuning::gpu_scan_one_pass_threads : tuning::gpu_threads;
+    tiling_.threads = int(std::min(slots, power_below(std::min(threads, limits.group_threads))));
+    tiling_.depth = int(slots / tiling_.threads);
+    if (widest <= 8 && item_cost_ < 32)
+      tiling_.resident = tiling_.one_pass ? tuning::gpu_scan_one_pass_resident : tuning::gpu_scan_resident;
   }
 
   std::int64_t slots() const { return tiling_.threads * tiling_.depth; }
 
-  // A kernel's unused buffers still need an address.
+  // Buffers that the launch does not use are null.
   void launch(int entry, std::int64_t groups, const Knobs& knobs, const Buffer* totals, const Buffer* above,
               std::size_t cost = SIZE_MAX) {
     static constexpr runtime::Memory none = nullptr;
@@ -143,8 +141,7 @@ class Scan {
     const Buffer nodes(context_, 8 * words);
     if (spans > 1) launch(1, divide_up(words, tiling_.threads), {words}, nullptr, &nodes);
     launch(0, rows_ * spans,
-           {rows_, length_, spans,
-            tuning::env("T_PA", tuning::gpu_scan_prefetch_groups * context_.limits().compute_units)},
+           {rows_, length_, spans, tuning::gpu_scan_prefetch_groups * context_.limits().compute_units},
            nullptr, &nodes);
   }
 

@@ -91,7 +91,7 @@ class Sort {
   std::int64_t longest_short_row() const {
     if (context_.is_cpu()) return tuning::cpu_sort_row_items;
     const std::size_t slot_bytes = key_dtype_.size() == 8 ? 10 : 8;
-    return std::min<std::int64_t>(tuning::env("T_QS", tuning::gpu_sort_row_slots),
+    return std::min<std::int64_t>(tuning::gpu_sort_row_slots,
                                   power_below(context_.limits().local_bytes / slot_bytes));
   }
 
@@ -99,23 +99,20 @@ class Sort {
     if (context_.is_cpu()) return {{1, tuning::cpu_sort_row_items}};
     const runtime::Limits& limits = context_.limits();
     const bool lone = !nvidia && !spec_.rows_only;
-    const int threads =
-        int(std::min<std::size_t>(lone ? tuning::gpu_sort_lone_threads
-                                       : tuning::env(spec_.rows_only ? "T_QT" : "T_OT", tuning::gpu_threads),
-                                  limits.group_threads));
+    const int threads = int(std::min<std::size_t>(lone ? tuning::gpu_sort_lone_threads : tuning::gpu_threads,
+                                                  limits.group_threads));
     if (spec_.rows_only)
       return {{int(power_below(threads)), int(longest_short_row() / power_below(threads))}};
     const std::size_t counters = (lone ? 2 * threads : threads / 8) * radix, others = 16 * radix;
-    const std::size_t room = std::min<std::size_t>(tuning::env("T_OB", tuning::gpu_sort_tile_bytes),
-                                                   limits.local_bytes - counters - others);
+    const std::size_t room =
+        std::min<std::size_t>(tuning::gpu_sort_tile_bytes, limits.local_bytes - counters - others);
     const std::size_t item_bytes = key_dtype_.size() + (spec_.carries ? value_dtype_.size() : 0);
     const std::size_t registers =
         divide_up(key_dtype_.size(), 4) + (spec_.carries ? divide_up(value_dtype_.size(), 4) : 0);
-    const std::size_t deepest =
-        lone ? tuning::gpu_sort_lone_depth : tuning::env("T_OD", tuning::gpu_sort_depth) / registers;
+    const std::size_t deepest = lone ? tuning::gpu_sort_lone_depth : tuning::gpu_sort_depth / registers;
     return {{threads, int(std::min(deepest, room / item_bytes / threads))},
-            tuning::env("T_OR", tuning::gpu_sort_resident),
-            tuning::env("T_OL", tuning::gpu_sort_look)};
+            tuning::gpu_sort_resident,
+            tuning::gpu_sort_look};
   }
 
   void prepare_target(bool with_keys) {
@@ -243,7 +240,7 @@ class Sort {
             ? std::clamp(divide_up(items_, tuning::cpu_sort_spans_per_thread * cpu_threads()),
                          tuning::cpu_sort_shortest_span, tuning::cpu_sort_longest_span)
             : tile() * std::clamp<std::int64_t>(items_ / tile() / (16 * context_.limits().compute_units), 1,
-                                                tuning::env("T_OS", tuning::gpu_sort_span_tiles));
+                                                tuning::gpu_sort_span_tiles);
     const std::int64_t spans = divide_up(length_, span);
     const View counts = View::allocate(context_, int64, {rows_ * radix * spans});
     const auto count = [&](const Knobs& knobs) {

@@ -3,14 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 
 namespace isokern::primitives::tuning {
-
-inline int env(const char* name, int fallback) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : fallback;
-}
 
 /// Past this cost, a kernel is bound by arithmetic: further copies of its body only slow the compiler.
 inline constexpr std::size_t heavy_cost = 400;
@@ -41,10 +35,11 @@ inline constexpr std::int64_t cpu_short_row = 32;
 
 inline constexpr std::size_t gpu_scan_run_bytes = 16;
 inline constexpr std::size_t gpu_scan_tile_bytes = 32 << 10;
-inline constexpr int gpu_scan_threads = 128;
-inline constexpr int gpu_scan_depth = 16;
+inline constexpr int gpu_scan_slots = 2048;  ///< Runs in a tile.
+inline constexpr int gpu_scan_resident = 5;  ///< Groups on a compute unit, where few registers are needed.
+inline constexpr int gpu_scan_one_pass_resident = 6;
+inline constexpr int gpu_scan_one_pass_threads = 128;
 inline constexpr int gpu_scan_prefetch_groups = 2;  ///< How far ahead, for each compute unit.
-inline constexpr int gpu_scan_resident = 6;  ///< Groups on a compute unit, where few registers are needed.
 inline constexpr std::size_t gpu_scan_one_pass_value_bytes = 32;
 inline constexpr std::size_t cpu_scan_leaf_bytes = 4096;
 inline constexpr std::size_t cpu_scan_band_bytes = 2048;

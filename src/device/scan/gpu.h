@@ -17,8 +17,7 @@
 #define IK_SLOTS (IK_THREADS * IK_DEPTH)
 #define IK_ROW_SHIFT (IK_SLOT_SHIFT - IK_SPAN_SHIFT)
 #define IK_ACROSS (IK_FAST < IK_KEPT)
-#define IK_LEVELS \
-  (sizeof(ik_value) > 16 ? 2 : sizeof(ik_value) > 4 ? 3 : IK_LV)  // of the tree, between two barriers
+#define IK_LEVELS (sizeof(ik_value) > 16 ? 2 : 3)  // of the tree, between two barriers
 #define IK_FAN (1 << IK_LEVELS)
 #if IK_NVIDIA && IK_ONE_PASS
 #define IK_EACH_SWEEP IK_UNROLL
