@@ -1,0 +1,105 @@
+"""The libraries that people use on a CPU. Each function raises ImportError if its library is absent."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from timing import Data, Library, chain, stencil
+
+import isokern as ik
+
+RK54 = [
+    (0.0, 0.1496590219992291), (-0.4178904744998519, 0.3792103129996273),
+    (-1.192151694642677, 0.8229550293869817), (-1.697784692471528, 0.6994504559491221),
+    (-1.514183444257156, 0.1530572479681520),
+]  # fmt: skip
+
+
+def numpy_wave(side: int) -> Any:
+    padded = np.random.default_rng(0).random((side + 2,) * 3)
+    f = padded[1:-1, 1:-1, 1:-1]
+    v, kf, kv = np.zeros((3, side, side, side))
+
+    def step(dt: float = 0.01) -> None:
+        for a, b in RK54:
+            for axis in range(3):
+                planes = np.moveaxis(padded, axis, 0)
+                planes[0], planes[-1] = planes[-2], planes[1]
+            for k, rate in (kf, v), (kv, stencil(padded)):
+                k *= a
+                k += dt * rate
+            for y, k in (f, kf), (v, kv):
+                y += b * k
+
+    return step
+
+
+def numpy(data: Data, device: ik.Device) -> list[Library]:
+    a, b, few, rng = data.a, data.b, data.a[:256], np.random.default_rng(0)
+    works = {
+        "map operators": lambda: 5 * a + 6 * b,
+        "sum": a.sum,
+        "squared error": lambda: ((a - b) ** 2).sum(),
+        "argmin": a.argmin,
+        "mean and variance": lambda: (a.mean(), a.var()),
+        "cumulative sum": a.cumsum,
+        "sort": lambda: np.sort(data.keys),
+        "sort small keys": lambda: np.sort(data.small_keys),
+        "argsort": lambda: np.argsort(data.keys, kind="stable"),
+        "sort rows": lambda: np.argsort(data.rows, kind="stable"),
+        "uniform": lambda: rng.random(data.n, np.float32),
+        "normal": lambda: rng.standard_normal(data.n, np.float32),
+        "stencil": lambda: stencil(data.field),
+        "256 points to the host": lambda: float(few.sum()),
+        "wave step": numpy_wave(data.wave_side),
+    }
+    works["chain"] = works["chain expression"] = lambda: chain(np, a[: data.chain], b[: data.chain])
+    return [Library("NumPy", works)]
+
+
+def numba(data: Data, device: ik.Device) -> list[Library]:
+    from numba import njit, prange
+
+    @njit(parallel=True)
+    def combine(a: Any, b: Any, c: Any) -> None:
+        for i in prange(a.size):
+            c[i] = np.float32(5) * a[i] + np.float32(6) * b[i]
+
+    @njit(parallel=True, fastmath=True)
+    def squared_error(a: Any, b: Any) -> Any:
+        total = np.float32(0)
+        for i in prange(a.size):
+            total += (a[i] - b[i]) ** 2
+        return total
+
+    c = np.ones_like(data.a)
+    works = dict.fromkeys(["map kernel", "map operators"], lambda: combine(data.a, data.b, c))
+    return [Library("Numba", works | {"squared error": lambda: squared_error(data.a, data.b)})]
+
+
+def numexpr(data: Data, device: ik.Device) -> list[Library]:
+    from numexpr import evaluate
+
+    return [Library("numexpr", {"map operators": lambda: evaluate("5 * a + 6 * b", vars(data))})]
+
+
+def fftw(data: Data, device: ik.Device) -> list[Library]:
+    """With isokern's planning flag and threads."""
+    try:
+        library, threads = ctypes.CDLL("libfftw3f.so.3"), ctypes.CDLL("libfftw3f_threads.so.3")
+    except OSError as error:
+        raise ImportError(str(error)) from None
+    threads.fftwf_init_threads()
+    threads.fftwf_plan_with_nthreads(ik.cpu_threads())
+    library.fftwf_plan_many_dft.restype = ctypes.c_void_p
+    forward, estimate = -1, 64
+
+    def planned(x: Any) -> Any:
+        sizes, out = (ctypes.c_int * (x.ndim - 1))(*x.shape[1:]), np.ones_like(x)
+        ends = [part for end in (x, out) for part in (ctypes.c_void_p(end.ctypes.data), None, 1, x[0].size)]
+        plan = ctypes.c_void_p(
+            library.fftwf_plan_many_dft(x.ndim - 1, sizes, len(x), *ends, forward, estimate)
+        )
+        return lambda: (library.fftwf_execute(plan), out)
+
+    return [Library("FFTW", {name: planned(x) for name, x in data.signals.items()})]
