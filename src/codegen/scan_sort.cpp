@@ -37,17 +37,18 @@ std::string snippet_functions(const Translation& translation, const Form& form, 
                                  : "");
 }
 
-// Asks the cache for the items at a place that the input will read.
-std::string prefetcher(const Translation& translation, const Form& form) {
+// Asks the cache for the items at a place that a snippet names.
+std::string prefetcher(const Translation& translation, const Form& form, std::string_view name,
+                       ScanSpec::Snippet snippet) {
   std::string lines;
   for (std::size_t k = 0; k < translation.parameters.size(); ++k) {
     const Binding& binding = form.bindings[k];
     if (binding.source == Binding::Source::item && binding.step == Binding::Step::one &&
-        mentions(translation.snippets[ScanSpec::input], translation.parameters[k].code_name)) {
+        mentions(translation.snippets[snippet], translation.parameters[k].code_name)) {
       lines += cat("  IK_PREFETCH(a->p", k, " + p.at", binding.strides, ");\n");
     }
   }
-  return cat("IK_FN void ik_prefetch_input(const ik_args* a, ik_place p) {\n", lines, "}\n");
+  return cat("IK_FN void ", name, "(const ik_args* a, ik_place p) {\n", lines, "}\n");
 }
 
 // An output that indexes arrays as it likes may depend on the order of its items.
@@ -89,11 +90,12 @@ std::string scan_source(const Translation& translation, const Form& form, const 
       define("IK_WRITE_TOTALS", int(ScanPhase::totals)), define("IK_WRITE_LAST", int(ScanPhase::last_item)),
       define("IK_WRITE_OUTPUT", int(ScanPhase::output)), "typedef ", code_name(spec.item),
       " ik_item;\ntypedef ", code_name(spec.node), " ik_value;\n", snippet_functions(translation, form, spec),
-      prefetcher(translation, form), device_text("scan/segments.h"));
+      prefetcher(translation, form, "ik_prefetch_input", ScanSpec::input), device_text("scan/segments.h"));
   if (target.kind == DeviceKind::cpu) {
     if (!spec.vector_operator.empty())
       text += cat("#define IK_COMBINE_VECTORS(a, b) (", spec.vector_operator, ")\n");
     text += cat("#define IK_EACH_OUTPUT ", writes_freely(translation) ? "\n" : "IK_SIMD_LOOP\n",
+                prefetcher(translation, form, "ik_prefetch_output", ScanSpec::output),
                 field_list(spec.node, target), device_text("reduce/cpu_tree.h"), device_text("scan/cpu.h"));
   } else {
     text += cat(define("IK_SLOT_SHIFT", std::countr_zero(unsigned(tiling.threads * tiling.depth))),

@@ -41,7 +41,7 @@ inline constexpr int gpu_scan_one_pass_resident = 6;
 inline constexpr int gpu_scan_one_pass_threads = 128;
 inline constexpr int gpu_scan_prefetch_groups = 2;  ///< How far ahead, for each compute unit.
 inline constexpr std::size_t gpu_scan_one_pass_value_bytes = 32;
-inline constexpr std::size_t cpu_scan_leaf_bytes = 4096;
+inline constexpr std::size_t cpu_scan_leaf_bytes = 1024;
 inline constexpr std::size_t cpu_scan_band_bytes = 2048;
 
 inline constexpr std::size_t gpu_sort_tile_bytes = 32 << 10;

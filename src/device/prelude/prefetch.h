@@ -3,7 +3,7 @@
 #pragma once
 
 #if IK_CPU
-#define IK_PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#define IK_PREFETCH(address) __builtin_prefetch(address)
 #elif IK_CUDA
 #define IK_PREFETCH(address) \
   asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)))

@@ -106,6 +106,14 @@ IK_FN void ik_each_line(const ik_args* a, ik_place start, long first, long count
   }
 }
 
+// While a leaf is worked on in the cache, memory would be idle, so items two leaves on are asked for.
+IK_FN void ik_prefetch_leaf(const ik_args* a, ik_place start, long first, long count, bool output) {
+  for (long j = 0; j < count && IK_RANK == IK_KEPT + 1; j += (63 + sizeof(ik_value)) / sizeof(ik_value)) {
+    const ik_place p = ik_step(a, start, IK_FAST, first + 2 * IK_BAND + j);
+    output ? ik_prefetch_output(a, p) : ik_prefetch_input(a, p);
+  }
+}
+
 // Fills the levels above `count` items with the complete subtrees, and returns the highest that has one.
 IK_FN int ik_climb_leaf(const ik_args* a, ik_levels& nodes, long count) {
   int level = 0;
@@ -149,11 +157,14 @@ IK_FN void ik_scan_group(const ik_args* a, void* const* ik_arg, long group) {
           ik_read_line(a, p, piece, nodes, done);
         });
     if (IK_PHASE == IK_WRITE_TOTALS) {
+      ik_prefetch_leaf(a, start, first + 2 * IK_BAND, count, false);
       ik_climb(ik_arg, nodes, count, 64);
       leaves.tree.push(a, nodes.get(0));
       continue;
     }
+    ik_prefetch_leaf(a, start, first, count, true);
     const int top = ik_climb_leaf(a, nodes, count);
+    ik_prefetch_leaf(a, start, first + IK_BAND, count, false);
     const ik_value root = nodes.get(IK_LEVEL_AT(top));
     const ik_value before = first == 0 ? root : leaves.prefixes[leaves.tree.top];
     prefixes.set(IK_LEVEL_AT(top), before);
