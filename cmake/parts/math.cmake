@@ -1,11 +1,13 @@
 # The routines that CPU kernels call must be fast in every kind of build.
 set(routine_options -O2 -fno-math-errno -fno-trapping-math -fno-stack-protector)
 set_property(SOURCE src/backends/cpu/vector_math.cpp src/backends/cpu/vector_math_avx2.cpp
-             APPEND PROPERTY COMPILE_OPTIONS ${routine_options})
+             src/backends/cpu/vector_math_avx512.cpp APPEND PROPERTY COMPILE_OPTIONS ${routine_options})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Tuned for this processor, g++ reads integer constants from memory instead of building each in three steps.
   set_property(SOURCE src/backends/cpu/vector_math_avx2.cpp APPEND PROPERTY COMPILE_OPTIONS
                -mavx2 -mfma $<$<CXX_COMPILER_ID:GNU>:-mtune=bdver4>)
+  set_property(SOURCE src/backends/cpu/vector_math_avx512.cpp APPEND PROPERTY COMPILE_OPTIONS
+               -mavx512f -mavx512dq -mfma -Wno-uninitialized)
 endif()
 
 # isokern/math.hpp includes the kernels' own text, which is installed beside it. The build tree gets a link.

@@ -52,6 +52,7 @@ struct Translation {
   Math math = Math::same_bits;  ///< `native` if the text or one of its options asked for it.
   /// About how many simple operations the snippets take, counting the functions that they call.
   std::size_t cost = 0;
+  std::vector<std::size_t> snippet_costs;
   std::shared_ptr<const SourceMap> source_map;
 };
 

@@ -1,8 +1,10 @@
 #include "isokern/grid/communicator.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <thread>
 
 #include "core/shared_library.hpp"
 #include "grid/collective.hpp"
@@ -31,6 +33,12 @@ bool is_one_of_several() {
   return !setting("PMIX_RANK").empty();
 }
 
+// What the launcher says of the whole job on this machine, of which a communicator may hold only a part.
+int on_this_node(const char* open_mpi_name, const char* mpich_name, int otherwise) {
+  const std::string text = setting(open_mpi_name).empty() ? setting(mpich_name) : setting(open_mpi_name);
+  return text.empty() ? otherwise : std::max(0, std::atoi(text.c_str()));
+}
+
 Transport& mpi_transport(const int* handle) {
   const SharedLibrary library({own_library("libisokern_mpi.so")},
                               "to run on several ranks, install libopenmpi-dev and then build isokern again");
@@ -39,7 +47,9 @@ Transport& mpi_transport(const int* handle) {
   Transport& transport = *connect(handle);
   static std::once_flag shared;
   std::call_once(shared, [&] {
-    if (setting("ISOKERN_THREADS").empty()) set_cpu_threads(std::min(cpu_threads(), transport.cores));
+    const int ranks = std::max(1, on_this_node("OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", 1));
+    const int share = std::max(1, int(std::thread::hardware_concurrency()) / ranks);
+    if (setting("ISOKERN_THREADS").empty()) set_cpu_threads(std::min({cpu_threads(), transport.cores, share}));
   });
   return transport;
 }
@@ -70,7 +80,7 @@ Device Communicator::pick_device(std::string_view name) const {
   if (!first.info().is_gpu || first.info().index != 0 || asked.find(':') != std::string::npos) return first;
   std::vector<Device> alike = devices();
   std::erase_if(alike, [&](const Device& other) { return other.info().platform != first.info().platform; });
-  return alike[node_rank() % alike.size()];
+  return alike[on_this_node("OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", node_rank()) % alike.size()];
 }
 
 void Communicator::barrier() const { from_all(*this, char()); }

@@ -40,7 +40,7 @@ Plan plan_for_gpu(const Iteration& iteration, const runtime::Context& context, s
   const int rank = iteration.rank(), last = rank - 1;
   const int widest = std::max(int(power_below(tuning::gpu_map_run_bytes / iteration.largest_item_bytes())),
                               iteration.largest_draw_group());
-  plan.run = heavy || !iteration.runs_are_aligned(widest) ? 1 : widest;
+  plan.run = heavy || !(tuning::gpu_map_mixed_runs || iteration.runs_are_aligned(widest)) ? 1 : widest;
   const int threads = plan.tiling.threads =
       int(power_below(std::min<std::size_t>(tuning::gpu_threads, context.limits().group_threads)));
   const int depth = plan.tiling.depth = heavy || !context.info().is_gpu ? 1

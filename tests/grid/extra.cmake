@@ -8,9 +8,9 @@ if(TARGET isokern_mpi)
     add_test(NAME grid_on_${ranks}
       COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe -n ${ranks} $<TARGET_FILE:${target}> --gtest_brief=1)
     set(settings OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
-      OMPI_MCA_hwloc_base_binding_policy=none)
-    if(ranks GREATER 2 AND NOT DEFINED ENV{ISOKERN_TEST_DEVICES})
-      list(APPEND settings ISOKERN_TEST_DEVICES=cpu)  # PoCL would compile for minutes.
+      OMPI_MCA_hwloc_base_binding_policy=none HWLOC_COMPONENTS=-opencl)
+    if(ranks GREATER 2)
+      list(APPEND settings ISOKERN_TEST_WITHOUT_POCL=1)  # PoCL would compile for minutes.
     endif()
     set_tests_properties(grid_on_${ranks} PROPERTIES ENVIRONMENT "${settings}" RESOURCE_LOCK grid TIMEOUT 900)
   endforeach()

@@ -55,7 +55,7 @@ TEST(VectorRoutines, UpTo256BitsMatchTheScalarOnes) {
 }
 
 TEST(VectorRoutines, Of512BitsMatchTheScalarOnes) {
-  if (!__builtin_cpu_supports("avx512f")) GTEST_SKIP() << "no AVX-512";
+  if (!__builtin_cpu_supports("avx512dq")) GTEST_SKIP() << "no AVX-512";
   expect_scalar_bits<float>('e', 64, call_512);
   expect_scalar_bits<double>('e', 64, call_512);
 }

@@ -87,6 +87,7 @@ class Jobs:
 
     def start(self, ranks, *words):
         settings = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+        settings["HWLOC_COMPONENTS"] = "-opencl"
         settings["PYTHONPATH"] = os.pathsep.join(os.path.abspath(path) for path in sys.path)
         launcher = ["mpirun", "--oversubscribe", "-n", ranks] if ranks else []
         return subprocess.Popen(

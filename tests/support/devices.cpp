@@ -12,7 +12,10 @@ std::vector<ik::Device> test_devices() {
   std::istringstream names(ik::setting("ISOKERN_TEST_DEVICES"));
   std::vector<ik::Device> chosen;
   for (std::string name; std::getline(names, name, ',');) chosen.emplace_back(name);
-  return chosen.empty() ? ik::devices() : chosen;
+  if (chosen.empty()) chosen = ik::devices();
+  if (!ik::setting("ISOKERN_TEST_WITHOUT_POCL").empty())
+    std::erase_if(chosen, [](ik::Device device) { return device.info().platform.ends_with("(PoCL)"); });
+  return chosen;
 }
 
 std::string label(const testing::TestParamInfo<ik::Device>& info) {

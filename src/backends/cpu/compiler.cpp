@@ -126,7 +126,7 @@ Compiler::Compiler() : path_(find_compiler()) {
       "-fPIC -shared -nostdlib -pipe -w",
       ' ');
 #if defined(__x86_64__)
-  flags_.emplace_back("-march=native");
+  flags_.insert(flags_.end(), {"-march=native", "-mprefer-vector-width=512"});
 #else
   flags_.emplace_back("-mcpu=native");
 #endif

@@ -278,11 +278,15 @@ class ClBackend final : public runtime::Backend {
   Owned build(Handle created, Math math) const {
     Owned program(created, {api.clReleaseProgram});
     const std::string options = math == Math::native ? "-w -cl-mad-enable" : options_;
-    const int status = api.clBuildProgram(created, 1, &handles_.device, options.c_str(), nullptr, nullptr);
-    if (status == 0) return program;
-    const std::string log = text_of(api.clGetProgramBuildInfo, created, handles_.device, build_log);
-    if (log.empty()) check(status, "build a kernel");
-    throw CompileError(log);
+    for (int attempt = 1;; ++attempt) {
+      const int status = api.clBuildProgram(created, 1, &handles_.device, options.c_str(), nullptr, nullptr);
+      if (status == 0) return program;
+      const std::string log = text_of(api.clGetProgramBuildInfo, created, handles_.device, build_log);
+      // PoCL can fail, with no reason given, while another process writes the same kernel to its cache.
+      if (is_pocl_ && attempt < 5 && log.find("error") == std::string::npos) continue;
+      if (log.empty()) check(status, "build a kernel");
+      throw CompileError(log);
+    }
   }
 
   NativeHandles handles_;
@@ -311,7 +315,11 @@ isokern::runtime::Discovery isokern::runtime::discover_opencl() {
   ISOKERN_OPENCL_FUNCTIONS(ISOKERN_BIND)
   owning_process = getpid();
   Discovery discovery{{}, cat("no OpenCL platform has a device: ", advice)};
-  for (Handle platform : list_of(api.clGetPlatformIDs)) {
+  // Khronos's loader cuts this list short in place, which would hide platforms from child processes.
+  const std::string drivers = setting("OCL_ICD_FILENAMES");
+  const std::vector<Handle> platforms = list_of(api.clGetPlatformIDs);
+  if (drivers != setting("OCL_ICD_FILENAMES")) setenv("OCL_ICD_FILENAMES", drivers.c_str(), 1);
+  for (Handle platform : platforms) {
     for (Handle device : list_of(api.clGetDeviceIDs, platform, type_all)) {
       discovery.devices.push_back(std::make_unique<ClBackend>(platform, device));
     }

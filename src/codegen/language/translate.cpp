@@ -164,7 +164,7 @@ Translation translate(const KernelText& text, const Target& target) {
         draft, unit, {0, t.size()},
         std::span(result.parameters).first(text.snippets[s].sees_arguments ? result.parameters.size() : 0));
     result.snippets.push_back(draft.emit({0, t.size()}, *unit.map));
-    result.cost += graph.measure(t, {0, t.size()}).cost;
+    result.cost += result.snippet_costs.emplace_back(graph.measure(t, {0, t.size()}).cost);
   }
   result.preamble = cat(unit.prologue(), preamble, unit.epilogue());
   return result;

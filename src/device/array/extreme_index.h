@@ -1,5 +1,5 @@
 // argmin and argmax, in the kernel language. BEFORE(x, y) says that x beats y; a NaN beats every number.
-// Ties go to the lower index whichever side it is on, so the order of combining does not matter.
+// The CPU combines in any order, so there a tie goes to the lower index whichever side it is on.
 
 Accumulator NAMED(start)(Item value, long index) {
   Accumulator a;
@@ -9,7 +9,7 @@ Accumulator NAMED(start)(Item value, long index) {
 }
 
 Accumulator NAMED(combine)(Accumulator a, Accumulator b) {
-  const bool right = BEFORE(b.value, a.value) | (!BEFORE(a.value, b.value) & (b.index < a.index));
+  const bool right = BEFORE(b.value, a.value) | (IK_CPU & !BEFORE(a.value, b.value) & (b.index < a.index));
   a.value = right ? b.value : a.value;
   a.index = right ? b.index : a.index;
   return a;

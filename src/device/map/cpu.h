@@ -5,6 +5,11 @@
 #define IK_TILES_X a->v.knob[2]
 #define IK_TILES_Y a->v.knob[3]
 #define IK_X (IK_RANK - 1)
+#ifdef __AVX512BW__
+#define IK_VECTOR_BYTES 64
+#else
+#define IK_VECTOR_BYTES 32
+#endif
 
 IK_FN void ik_map_item(const ik_args* a, ik_place row, const ik_stage* stage, long j) {
   const ik_place p = ik_step(a, row, IK_X, j);
@@ -22,8 +27,8 @@ IK_FN void ik_map_row(const ik_args* a, ik_place row, long begin, long end, ik_s
 #if IK_HAS_VECTOR_ROUTINES && IK_LONG_LATENCY
     // Each call waits for the one before it, so several vectors must be in flight. g++ takes as many items
     // at a time as a vector holds of the loop's narrowest type, which `narrow` makes a byte.
-    for (char narrow[32]; done + 32 <= count; done += 32) {
-      IK_SIMD_LOOP for (long j = 0; j < 32; ++j) {
+    for (char narrow[IK_VECTOR_BYTES]; done + IK_VECTOR_BYTES <= count; done += IK_VECTOR_BYTES) {
+      IK_SIMD_LOOP for (long j = 0; j < IK_VECTOR_BYTES; ++j) {
         ik_map_item(a, p, &stage, done + j);
         narrow[j] = char(j);
       }

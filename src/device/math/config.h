@@ -34,7 +34,8 @@
 
 #if IK_CPU
 #define IK_MATH_LINKED 1
-#if defined(__x86_64__) && defined(__AVX2__) && defined(__FMA__) && !defined(__clang__)
+#if defined(__x86_64__) && defined(__AVX2__) && defined(__FMA__) && !defined(__clang__) && \
+    defined(__AVX512F__) == defined(__AVX512DQ__)
 #define IK_LINKED extern "C" __attribute__((const, nothrow, leaf, noplt, simd("notinbranch")))
 #define IK_HAS_VECTOR_ROUTINES 1
 #else
