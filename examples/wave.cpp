@@ -29,7 +29,8 @@ Settings read_settings(char** word) {
       return *end ? throw ik::ValueError(flag + " takes whole numbers, not " + given) : value;
     };
     if (flag == "--grid" || flag == "--ranks") {
-      (flag == "--grid" ? settings.shape : settings.options.ranks) = ik::grid::Triple{number(), number(), number()};
+      (flag == "--grid" ? settings.shape : settings.options.ranks) =
+          ik::grid::Triple{number(), number(), number()};
     } else if (flag == "--steps") {
       settings.steps = number();
     } else if (flag == "--device" || flag == "--out") {

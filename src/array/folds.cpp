@@ -63,6 +63,7 @@ FoldText extreme_index(bool least, DType item, DType index, const FoldNames& nam
                               cat("#undef BEFORE\n#define BEFORE(x, y) ", order, "\n"));
   text.start = named("start", accumulator, cat(names.item, ", ", names.index));
   text.neutral = named("start", accumulator, cat(cast_text(int32, item, "0"), ", 0"));
+  text.combine = named("combine", accumulator, cat(names.left, ", ", names.right, ", ik_is_reordered"));
   text.finish = names.left + ".index";
   text.any_order = true;
   return text;

@@ -42,7 +42,8 @@ std::string reduce_source(const Translation& translation, const Form& form, cons
   const Local operands[] = {{"ik_value", "a"}, {"ik_value", "b"}};
   const std::vector<std::string>& snippets = translation.snippets;
   const std::string functions = cat(
-      define("IK_KEPT", kept_rank), define("IK_ANY_ORDER", spec.any_order), "typedef ",
+      define("IK_KEPT", kept_rank),
+      define("ik_is_reordered", spec.any_order && target.kind == DeviceKind::cpu), "typedef ",
       code_name(spec.accumulator), " ik_value;\n", field_list(spec.accumulator, target),
       spec.vector_operator.empty() ? ""
                                    : cat("#define IK_COMBINE_VECTORS(a, b) (", spec.vector_operator, ")\n"),

@@ -172,7 +172,7 @@ class GlueWriter {
   }
 
   std::string stages() const {
-    std::string fields, fills, tiles, loads;
+    std::string fields, fills, tiles, loads, fetches;
     for (const Operand& x : operands_) {
       if (!x.holds_item()) continue;
       const std::string staged = "s->" + x.field(), skip = cat("s->skip", x.number);
@@ -190,6 +190,8 @@ class GlueWriter {
         loads += cat("  x.", x.field(), " = ", staged, "[", skip, " + j];\n");
       } else {
         loads += load(x, "x.");
+        if (x.source == Source::item && x.step == Binding::Step::one)
+          fetches += cat("  ik_fetch_ahead(&", x.memory(), ");\n");
       }
     }
     return cat(
@@ -200,7 +202,8 @@ class GlueWriter {
         "  for (long j = 0; j < width; ++j, p = ik_step(a, p, IK_FAST, 1)) {\n", tiles, "  }\n}\n",
         "IK_FN ik_items ik_load_staged(const ik_args* a, ik_place p, const ik_stage* s, long j) {\n  "
         "ik_items x;\n",
-        loads, "  return x;\n}\n");
+        loads, "  return x;\n}\n", "IK_FN void ik_prefetch(const ik_args* a, ik_place p) {\n", fetches,
+        "}\n");
   }
 
   const Form& form_;

@@ -49,7 +49,8 @@ Transport& mpi_transport(const int* handle) {
   std::call_once(shared, [&] {
     const int ranks = std::max(1, on_this_node("OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", 1));
     const int share = std::max(1, int(std::thread::hardware_concurrency()) / ranks);
-    if (setting("ISOKERN_THREADS").empty()) set_cpu_threads(std::min({cpu_threads(), transport.cores, share}));
+    if (setting("ISOKERN_THREADS").empty())
+      set_cpu_threads(std::min({cpu_threads(), transport.cores, share}));
   });
   return transport;
 }

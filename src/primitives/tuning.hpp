@@ -15,7 +15,7 @@ inline constexpr int gpu_map_depth_one_input = 2;  ///< One load a thread does n
 inline constexpr int gpu_map_depth_draws = 8;  ///< Spreads the cost of the round keys, for cheap draws alone.
 inline constexpr int gpu_map_depth_narrow = 4;  ///< Where runs are single items.
 inline constexpr int gpu_map_mixed_runs = 0;
-inline constexpr int gpu_tile_width = 64;       ///< Threads, where a map has three dimensions or more.
+inline constexpr int gpu_tile_width = 64;  ///< Threads, where a map has three dimensions or more.
 inline constexpr std::size_t gpu_transposed_tile_bytes = 128;
 
 inline constexpr std::size_t gpu_reduce_run_bytes = 64;

@@ -45,7 +45,7 @@ IK_FN __m128d low(Doubles x) { return _mm256_castpd256_pd128(x); }
 #define IK_ARGUMENTS_vv(wrap) wrap(x), wrap(y)
 
 // b, c and d stand for SSE, AVX and AVX2; the number counts the lanes.
-#define IK_VARIANTS(name, v, f, Scalar, Half, Full, half, full)                      \
+#define IK_VARIANTS(name, v, f, Scalar, Half, Full, half, full)                                       \
   Scalar fused::name(IK_PARAMETERS_##v(Scalar)) { return f::name##_fN(IK_ARGUMENTS_##v()); }          \
   extern "C" __attribute__((noinline)) Full _ZGVdN##full##v##_##name##_##f(IK_PARAMETERS_##v(Full)) { \
     return f##x##full::name##_fN(IK_ARGUMENTS_##v());                                                 \
@@ -56,7 +56,7 @@ IK_FN __m128d low(Doubles x) { return _mm256_castpd256_pd128(x); }
   extern "C" Half _ZGVbN##half##v##_##name##_##f(IK_PARAMETERS_##v(Half)) {                           \
     return low(_ZGVdN##full##v##_##name##_##f(IK_ARGUMENTS_##v(twice)));                              \
   }
-#define IK_BOTH_PRECISIONS(name, v)                                  \
+#define IK_BOTH_PRECISIONS(name, v)                      \
   IK_VARIANTS(name, v, f32, float, __m128, Floats, 4, 8) \
   IK_VARIANTS(name, v, f64, double, __m128d, Doubles, 2, 4)
 #define IK_EXPORT_UNARY(name) IK_BOTH_PRECISIONS(name, v)

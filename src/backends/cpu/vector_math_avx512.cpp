@@ -26,10 +26,10 @@ namespace scalar = f64;
 #undef IK_fN
 }  // namespace f64x8
 
-#define IK_EXPORT_UNARY(name)                                                          \
+#define IK_EXPORT_UNARY(name)                                                         \
   extern "C" Floats _ZGVeN16v_##name##_f32(Floats x) { return f32x16::name##_fN(x); } \
   extern "C" Doubles _ZGVeN8v_##name##_f64(Doubles x) { return f64x8::name##_fN(x); }
-#define IK_EXPORT_BINARY(name)                                                                       \
+#define IK_EXPORT_BINARY(name)                                                                      \
   extern "C" Floats _ZGVeN16vv_##name##_f32(Floats x, Floats y) { return f32x16::name##_fN(x, y); } \
   extern "C" Doubles _ZGVeN8vv_##name##_f64(Doubles x, Doubles y) { return f64x8::name##_fN(x, y); }
 

@@ -8,8 +8,9 @@ Accumulator NAMED(start)(Item value, long index) {
   return a;
 }
 
-Accumulator NAMED(combine)(Accumulator a, Accumulator b) {
-  const bool right = BEFORE(b.value, a.value) | (IK_CPU & !BEFORE(a.value, b.value) & (b.index < a.index));
+Accumulator NAMED(combine)(Accumulator a, Accumulator b, bool is_reordered) {
+  const bool right =
+      BEFORE(b.value, a.value) | (is_reordered & !BEFORE(a.value, b.value) & (b.index < a.index));
   a.value = right ? b.value : a.value;
   a.index = right ? b.index : a.index;
   return a;

@@ -1,5 +1,5 @@
 // Marks a CPU loop whose items are independent.
-// provides: IK_SIMD_LOOP
+// provides: IK_SIMD_LOOP ik_fetch_ahead
 #pragma once
 
 // Not `omp simd`: that keeps each item's structs and arrays in memory, and then g++ cannot vectorise.
@@ -8,3 +8,11 @@
 #else
 #define IK_SIMD_LOOP _Pragma("GCC ivdep")
 #endif
+
+// Asks for IK_FETCHED items that lie a little further on.
+#define IK_FETCHED 64
+template <class T>
+IK_FN void ik_fetch_ahead(const T* items) {
+  IK_UNROLL for (ulong line = 0; line < sizeof(T); ++line)
+      __builtin_prefetch((const char*)items + 2048 + 64 * line);
+}

@@ -25,7 +25,16 @@ typedef ik_values_of<IK_BAND> ik_band;
 IK_FN void ik_map_line(const ik_args* a, ik_place p, long count, ik_band& out, long at) {
   ik_stage stage;
   ik_fill_stage(a, p, count, &stage);
-  IK_SIMD_LOOP for (long j = 0; j < count; ++j) out.set(at + j, ik_map_item(a, p, &stage, j));
+  long done = 0;
+#if !IK_LONG_LATENCY
+  // The processor's own prefetching stalls while a leaf climbs, and at each page's end.
+  for (; done + IK_FETCHED <= count; done += IK_FETCHED) {
+    ik_prefetch(a, ik_step(a, p, IK_FAST, done));
+    IK_SIMD_LOOP for (long j = done; j < done + IK_FETCHED; ++j)
+        out.set(at + j, ik_map_item(a, p, &stage, j));
+  }
+#endif
+  IK_SIMD_LOOP for (long j = done; j < count; ++j) out.set(at + j, ik_map_item(a, p, &stage, j));
 }
 
 IK_FN void ik_merge(const ik_args* a, ik_band& left, const ik_band& right, long count) {
@@ -85,14 +94,14 @@ IK_FN void ik_reduce_group(const ik_args* a, void* const* ik_arg, long group) {
   for (long first = span * IK_SPAN; first < end; first += IK_BAND) {
     const long count = ik_fewer(IK_BAND, end - first);
     ik_map_leaf(a, start, first, count, leaf);
-    if (IK_ANY_ORDER && gathered) {
+    if (ik_is_reordered && gathered) {
       ik_merge(a, trunk, leaf, count);
     } else {
-      const long left = IK_ANY_ORDER ? count : ik_climb(ik_arg, leaf, count, IK_LEAF_LEVELS);
+      const long left = ik_is_reordered ? count : ik_climb(ik_arg, leaf, count, IK_LEAF_LEVELS);
       trunk.copy(gathered, leaf, left);
       gathered += left;
     }
-    if (first + count == end || (!IK_ANY_ORDER && gathered == IK_BAND)) {
+    if (first + count == end || (!ik_is_reordered && gathered == IK_BAND)) {
       ik_climb(ik_arg, trunk, gathered, 64);
       tree.push(a, trunk.get(0));
       gathered = 0;
