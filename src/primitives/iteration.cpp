@@ -136,6 +136,15 @@ bool Iteration::transposes() const {
   return false;
 }
 
+int Iteration::streams() const {
+  int count = 0;
+  for (auto at = operands_.begin(); at != operands_.end(); ++at) {
+    count += at->buffer &&
+             std::none_of(operands_.begin(), at, [&](const Operand& x) { return x.buffer == at->buffer; });
+  }
+  return count;
+}
+
 bool Iteration::is_aligned(std::size_t k, int run) const {
   const Operand& operand = operands_[k];
   if (stride(k, rank() - 1) != 1 || (operand.source != Source::item && !operand.draw)) return false;

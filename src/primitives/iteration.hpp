@@ -33,6 +33,8 @@ class Iteration {
   std::int64_t step_bytes(int d) const;
   /// Whether some operand jumps along the last dimension but is consecutive along the one before.
   bool transposes() const;
+  /// How many distinct streams through memory there are. A stencil's shifts of one array count once.
+  int streams() const;
   std::size_t largest_item_bytes() const { return largest_item_; }
   int largest_draw_group() const { return largest_group_; }
   /// Whether every operand that is consecutive along the last dimension can move `run` items at once.

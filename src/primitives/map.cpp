@@ -40,11 +40,15 @@ Plan plan_for_gpu(const Iteration& iteration, const runtime::Context& context, s
   const int rank = iteration.rank(), last = rank - 1;
   const int widest = std::max(int(power_below(tuning::gpu_map_run_bytes / iteration.largest_item_bytes())),
                               iteration.largest_draw_group());
-  plan.run = heavy || !(tuning::gpu_map_mixed_runs || iteration.runs_are_aligned(widest)) ? 1 : widest;
+  plan.run = heavy || !iteration.runs_are_aligned(widest) ? 1 : widest;
   const int threads = plan.tiling.threads =
       int(power_below(std::min<std::size_t>(tuning::gpu_threads, context.limits().group_threads)));
+  // Each further stream keeps more loads in flight, and takes registers that more threads could use.
+  const std::size_t in_flight = std::max(2, iteration.streams()) * iteration.largest_item_bytes();
+  const int narrow_depth = int(std::clamp<std::int64_t>(power_below(tuning::gpu_map_narrow_bytes / in_flight),
+                                                        1, tuning::gpu_map_depth_narrow));
   const int depth = plan.tiling.depth = heavy || !context.info().is_gpu ? 1
-                                        : plan.run < widest             ? tuning::gpu_map_depth_narrow
+                                        : plan.run < widest             ? narrow_depth
                                         : only_draws && cost < 50       ? tuning::gpu_map_depth_draws
                                         : inputs < 2                    ? tuning::gpu_map_depth_one_input
                                                                         : 1;

@@ -76,8 +76,8 @@ class Reduction {
                            " bytes is too large for the local memory of ", context_.info().name));
     }
     const std::int64_t slots = power_below(room / value_bytes_);
-    tiling_.threads =
-        int(std::min(slots, power_below(std::min<std::size_t>(tuning::gpu_threads, limits.group_threads))));
+    const int threads = value_bytes_ > 4 ? tuning::gpu_reduce_wide_threads : tuning::gpu_threads;
+    tiling_.threads = int(std::min(slots, power_below(std::min<std::size_t>(threads, limits.group_threads))));
     tiling_.depth = int(std::min<std::int64_t>(slots / tiling_.threads, tuning::gpu_reduce_depth));
 
     const std::size_t run_bytes = tuning::gpu_reduce_run_bytes;
@@ -125,7 +125,9 @@ class Reduction {
                 : 1;
     std::unique_ptr<runtime::Buffer> partials;
     for (std::int64_t length = length_, spans = 0; spans != 1; length = spans) {
-      const std::int64_t runs = divide_up(length, run_), span = std::min(power_above(runs), slots / band);
+      const int run =
+          partials && value_bytes_ > 4 ? std::min(run_, 4) : run_;  // Wide ones take many registers.
+      const std::int64_t runs = divide_up(length, run), span = std::min(power_above(runs), slots / band);
       spans = std::max<std::int64_t>(1, divide_up(runs, span));
       auto next =
           spans > 1 ? std::make_unique<runtime::Buffer>(context_, rows_ * spans * value_bytes_) : nullptr;

@@ -13,13 +13,15 @@ inline constexpr int gpu_threads = 256;
 inline constexpr std::size_t gpu_map_run_bytes = 16;
 inline constexpr int gpu_map_depth_one_input = 2;  ///< One load a thread does not fill the memory's queue.
 inline constexpr int gpu_map_depth_draws = 8;  ///< Spreads the cost of the round keys, for cheap draws alone.
-inline constexpr int gpu_map_depth_narrow = 4;  ///< Where runs are single items.
-inline constexpr int gpu_map_mixed_runs = 0;
+inline constexpr int gpu_map_depth_narrow = 4;           ///< At most, where runs are single items.
+inline constexpr std::size_t gpu_map_narrow_bytes = 64;  ///< For each thread, over all its streams.
+
 inline constexpr int gpu_tile_width = 64;  ///< Threads, where a map has three dimensions or more.
 inline constexpr std::size_t gpu_transposed_tile_bytes = 128;
 
 inline constexpr std::size_t gpu_reduce_run_bytes = 64;
-inline constexpr int gpu_reduce_longest_run = 16;
+inline constexpr int gpu_reduce_longest_run = 16;    ///< The skeleton takes no more.
+inline constexpr int gpu_reduce_wide_threads = 128;  ///< For accumulators of more than 4 bytes.
 inline constexpr int gpu_reduce_depth = 16;
 inline constexpr std::size_t gpu_reduce_shared_bytes = 32 << 10;
 inline constexpr int gpu_reduce_band = 32;  ///< Rows that a group takes when threads run across them.

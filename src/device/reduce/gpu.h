@@ -12,7 +12,8 @@
 #define IK_SPANS ((uint)a->v.knob[3])       // in each row
 #define IK_FROM_PARTIALS a->v.knob[4]
 #define IK_MIRRORED a->v.knob[5]
-#define IK_LEVELS (sizeof(ik_value) > 8 ? 2 : 3)  // of the tree, between two barriers
+#define IK_LEVELS (sizeof(ik_value) > 8 ? 2 : 3)                          // of the tree, between two barriers
+#define IK_PARTIAL_RUN (sizeof(ik_value) > 4 && IK_RUN > 4 ? 4 : IK_RUN)  // as in primitives/reduce.cpp
 #define IK_SLOTS (IK_THREADS * IK_DEPTH)
 #define IK_ACROSS (IK_FAST < IK_KEPT)
 #define IK_PADDED(slot) ((slot) + (slot) / 32)  // spreads strided access over the banks
@@ -30,36 +31,55 @@ IK_FN long ik_partial_index(const ik_args* a, long row, long k, long length) {
   return IK_ACROSS ? k * IK_ROWS + row : row * length + k;
 }
 
-IK_FN ik_value ik_reduce_run(const ik_args* a, IK_GLOBAL const ik_value* partials, long row, long first) {
-  const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
-  const bool in_one_line = IK_RANK == IK_KEPT + 1 || a->v.extent[IK_RANK - 1] % IK_RUN == 0;
-  ik_value values[IK_RUN];
-  if (!IK_FROM_PARTIALS && in_one_line && first + IK_RUN <= IK_LENGTH) {
-    const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first);
-    ik_items items[IK_RUN];
-    ik_load_run(a, p, items);
-    IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
-      values[k] = ik_body(a, &items[k]);
-      ik_join_after(a, values, k, IK_RUN);
-    }
-    ik_store_run(a, p, items);
-    return values[0];
-  }
-  // Partial results, and runs that are cut short or span lines.
-  const int count = (int)ik_fewer(IK_RUN, IK_LENGTH - first);
-  IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
-    if (k == 0 || k < count) {
-      if (IK_RUN == 1 || IK_FROM_PARTIALS) {
-        values[k] = partials[ik_partial_index(a, row, first + k, IK_LENGTH)];
-      } else {
-        const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first + k);
-        ik_items item = ik_load(a, p);
-        values[k] = ik_body(a, &item);
-        ik_store(a, p, &item);
-      }
-    }
+IK_FN ik_value ik_reduce_partials(const ik_args* a, IK_GLOBAL const ik_value* partials, long row,
+                                  long first) {
+  const int count = (int)ik_fewer(IK_PARTIAL_RUN, IK_LENGTH - first);
+  ik_value values[IK_PARTIAL_RUN];
+  IK_UNROLL for (int k = 0; k < IK_PARTIAL_RUN; ++k) {
+    if (k == 0 || k < count) values[k] = partials[ik_partial_index(a, row, first + k, IK_LENGTH)];
     ik_join_after(a, values, k, count);
   }
+  return values[0];
+}
+
+// For runs that are cut short or span lines. Unrolled, this rare case would set the kernel's need for
+// registers. `nodes[level]` holds a subtree of 2^level items wherever the count so far has that bit.
+IK_FN ik_value ik_reduce_one_by_one(const ik_args* a, ik_place start, long first) {
+  const int count = (int)ik_fewer(IK_RUN, IK_LENGTH - first);
+  ik_value nodes[4], value;
+  IK_NO_UNROLL for (int k = 0; k < count; ++k) {
+    const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first + k);
+    ik_items item = ik_load(a, p);
+    value = ik_body(a, &item);
+    ik_store(a, p, &item);
+    bool climbs = true;
+    IK_UNROLL for (int level = 0; 1 << level < IK_RUN; ++level) {
+      if (climbs && (k >> level & 1)) {
+        value = ik_combine(a, nodes[level], value);
+      } else if (climbs && k + 1 < count) {
+        nodes[level] = value;
+        climbs = false;
+      }
+    }
+  }
+  return value;
+}
+
+IK_FN ik_value ik_reduce_run(const ik_args* a, long row, long first) {
+  const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
+#if IK_RUN > 1
+  const bool in_one_line = IK_RANK == IK_KEPT + 1 || a->v.extent[IK_RANK - 1] % IK_RUN == 0;
+  if (!in_one_line || first + IK_RUN > IK_LENGTH) return ik_reduce_one_by_one(a, start, first);
+#endif
+  const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first);
+  ik_items items[IK_RUN];
+  ik_value values[IK_RUN];
+  ik_load_run(a, p, items);
+  IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
+    values[k] = ik_body(a, &items[k]);
+    ik_join_after(a, values, k, IK_RUN);
+  }
+  ik_store_run(a, p, items);
   return values[0];
 }
 
@@ -79,17 +99,20 @@ IK_KERNEL(IK_THREADS) ik_reduce(IK_PARAMETERS) {
   const uint quotient = IK_GROUP / (IK_ACROSS ? bands : IK_SPANS),
              rest = IK_GROUP - quotient * (IK_ACROSS ? bands : IK_SPANS);
   const uint span = IK_ACROSS ? quotient : rest;
+  const int run_items = IK_FROM_PARTIALS ? IK_PARTIAL_RUN : IK_RUN;
   const long first_row = (long)(IK_ACROSS ? rest : quotient) << row_shift,
-             first = ((long)span << IK_SPAN_SHIFT) * IK_RUN;
+             first = ((long)span << IK_SPAN_SHIFT) * run_items;
   const uint rows = (uint)ik_fewer(1L << row_shift, IK_ROWS - first_row);
   const uint runs =
-      (uint)ik_fewer(1L << IK_SPAN_SHIFT, (long)((ulong)(IK_LENGTH - first + IK_RUN - 1) / IK_RUN));
+      ((uint)ik_fewer((long)run_items << IK_SPAN_SHIFT, IK_LENGTH - first) + run_items - 1) / run_items;
 
   const uint used_slots = IK_ACROSS ? runs << row_shift : rows << IK_SPAN_SHIFT;
   IK_NO_UNROLL for (uint t = IK_THREAD; t < used_slots; t += IK_THREADS) {
     const uint row = IK_ROW_OF(t, IK_SPAN_SHIFT), run = IK_NODE_OF(t, IK_SPAN_SHIFT);
     if (row >= rows || run >= runs) continue;
-    slots[IK_PADDED(t)] = ik_reduce_run(a, IK_EXTRA(ik_value, 0), first_row + row, first + run * IK_RUN);
+    slots[IK_PADDED(t)] = IK_FROM_PARTIALS ? ik_reduce_partials(a, IK_EXTRA(ik_value, 0), first_row + row,
+                                                                first + run * IK_PARTIAL_RUN)
+                                           : ik_reduce_run(a, first_row + row, first + run * IK_RUN);
   }
   IK_BARRIER();
 
