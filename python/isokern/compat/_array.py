@@ -74,7 +74,8 @@ def checked_shape(shape: Any) -> tuple[int, ...]:
     try:
         extents = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
     except TypeError:
-        raise TypeError(f"a shape is an integer or a sequence of integers, not {shape!r}") from None
+        kind = ValueError if np.iterable(shape) else TypeError
+        raise kind(f"a shape is an integer or a sequence of integers, not {shape!r}") from None
     if any(extent < 0 for extent in extents):
         raise ValueError(f"negative dimensions are not allowed: {extents}")
     return extents

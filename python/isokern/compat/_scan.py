@@ -4,7 +4,7 @@ from typing import Any
 
 import isokern as ik
 from isokern.compat._array import in_memory_order
-from isokern.compat._types import c_name, stored
+from isokern.compat._types import c_name, stored_for
 
 
 class ArrayScan:
@@ -13,9 +13,9 @@ class ArrayScan:
     def __init__(
         self, dtype: Any, scan_expr: str, neutral: Any, exclusive: bool, preamble: str, **settings: Any
     ) -> None:
-        kind = c_name(dtype)
+        kind = c_name(dtype, preamble)
         self._kernel = ik.ScanKernel(
-            stored(dtype),
+            stored_for(dtype, preamble),
             arguments=f"{kind} *input_ary, {kind} *output_ary",
             input_expr="input_ary[i]",
             scan_expr=scan_expr,

@@ -108,14 +108,24 @@ def stored(dtype: Any) -> DType:
     return _stored[layout]
 
 
+def stored_for(dtype: Any, text: str) -> DType:
+    """`stored`, where a struct that has several names goes by one that the kernel's text uses."""
+    layout, storage = np.dtype(dtype), stored(dtype)
+    if storage == layout and layout.names and _names.get(layout) not in VECTORS:
+        for name, known in _by_name.items():
+            if known == layout and re.search(rf"\b{re.escape(name)}\b", text):
+                return _flattened(name.split()[-1], layout)
+    return storage
+
+
 def shown(storage: DType) -> DType:
     """The inverse of `stored`."""
     return _shown.get(storage, storage) if _shown else storage
 
 
-def c_name(dtype: Any) -> str:
+def c_name(dtype: Any, text: str = "") -> str:
     """A name for any dtype, registered or not."""
-    return _core._describe_dtype(_dtypes.id_of(stored(dtype)))[1]
+    return _core._describe_dtype(_dtypes.id_of(stored_for(dtype, text)))[1]
 
 
 @dataclass(frozen=True)
@@ -164,7 +174,7 @@ def parse_arg_list(arguments: Any, with_offset: bool = False) -> list[Any]:
     return [parse_c_arg(part, with_offset) if isinstance(part, str) else part for part in given]
 
 
-def declarations(arguments: Any) -> str:
+def declarations(arguments: Any, preamble: str = "") -> str:
     """Arguments as the core's text. As in the originals, `const` is dropped and registered names resolve."""
 
     def declaration(argument: Any) -> str:
@@ -172,7 +182,10 @@ def declarations(arguments: Any) -> str:
             parsed = parse_c_arg(argument) if isinstance(argument, str) else argument
         except ValueError:
             return str(argument)  # The preamble may define its type.
-        return str(parsed.declarator()).removeprefix("__global ")
+        if not isinstance(parsed, DtypedArgument):
+            return str(parsed.declarator())
+        kind = c_name(parsed.dtype, argument if isinstance(argument, str) else preamble)
+        return f"{kind} {'*' * isinstance(parsed, VectorArg)}{parsed.name}"
 
     return ", ".join(
         map(declaration, arguments.split(",") if isinstance(arguments, str) else arguments or ())

@@ -110,6 +110,17 @@ def test_arguments_are_checked(queue):
         cl.enqueue_copy(queue, np.ones(1), buffer)
 
 
+def test_a_struct_may_be_registered_under_two_names(queue):
+    for name in ("first_name", "second_name"):
+        dtype, text = cl.tools.match_dtype_to_c_struct(queue.device, name, [("low", "i2"), ("high", "i2")])
+        dtype = cl.tools.get_or_register_dtype(name, dtype)
+    text += "second_name hull(second_name a, second_name b) { a.high = b.high; return a; }"
+    hull = cl.reduction.ReductionKernel(
+        queue.context, dtype, None, "hull(a, b)", "x[i]", "second_name *x", preamble=text
+    )
+    assert hull(cl.array.to_device(queue, np.array([(1, 2), (3, 4)], dtype))).get().item() == (1, 4)
+
+
 def test_streams_are_isokerns(queue, device):
     with pytest.warns(DeprecationWarning, match="retired"):
         generator = cl.clrandom.RanluxGenerator(queue, seed=5)

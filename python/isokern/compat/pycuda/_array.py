@@ -7,7 +7,15 @@ import numpy as np
 
 import isokern as ik
 from isokern import _core
-from isokern.compat._array import DeviceArray, bytes_spanned, checked_shape, items_in, pending, strides_for
+from isokern.compat._array import (
+    DeviceArray,
+    bytes_spanned,
+    checked_shape,
+    in_memory_order,
+    items_in,
+    pending,
+    strides_for,
+)
 from isokern.compat._types import stored
 from isokern.compat.pycuda._contexts import current_device
 from isokern.compat.pycuda._errors import DEVICE_FAULTS, translated
@@ -119,10 +127,28 @@ class GPUArray(DeviceArray):
         return self._astype(dtype)
 
     def mul_add(
-        self, selffac: Any, other: "GPUArray", otherfac: Any, add_timer: Any = None, stream: Any = None
+        self,
+        selffac: Any,
+        other: "GPUArray",
+        otherfac: Any,
+        add_timer: Any = None,
+        stream: Any = None,
+        out: "GPUArray | None" = None,
     ) -> "GPUArray":
         """`selffac * self + otherfac * other`"""
-        return self._mul_add(selffac, other, otherfac)
+        result = self._mul_add(selffac, other, otherfac)
+        return result if out is None else out.fill(result)
+
+    def conj(self, out: "GPUArray | None" = None) -> "GPUArray":
+        return super().conj() if out is None else out.fill(super().conj())
+
+    conjugate = conj
+
+    def reshape(self, *shape: Any, order: str = "C") -> "GPUArray":
+        """Unlike NumPy's, it keeps the items in the order of memory: `order` only chooses the new strides."""
+        if order not in ("C", "F") or not self.flags.forc:
+            return super().reshape(*shape, order=order)
+        return DeviceArray.reshape(self._view(in_memory_order(self._a).ravel()), *shape, order=order)
 
     def reverse(self, stream: Any = None) -> "GPUArray":
         return self._reverse()

@@ -36,7 +36,8 @@ class Function:
         value = getattr(value, "gpudata", value)
         if isinstance(value, DeviceAllocation):
             return value._raw or value._bytes()
-        return ik.RawArray(bytes_at(value)) if value else None
+        is_null = value is None or (isinstance(value, int | np.integer) and value == 0)
+        return None if is_null else ik.RawArray(bytes_at(value))
 
     def _launch(self, args: Sequence[Any], grid: Any, block: Any, shared: int) -> None:
         if len(args) != len(self._is_pointer):

@@ -2,6 +2,7 @@
 
 import operator
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,11 @@ from isokern.compat.pycuda._contexts import current_device
 from isokern.compat.pycuda._errors import DEVICE_FAULTS, LogicError, translated
 
 __all__ = [
-    "DeviceAllocation", "In", "InOut", "Out", "aligned_empty", "aligned_zeros", "from_device",
-    "from_device_like", "mem_alloc", "mem_alloc_like", "memcpy_dtod", "memcpy_dtod_async", "memcpy_dtoh",
-    "memcpy_dtoh_async", "memcpy_htod", "memcpy_htod_async", "memset_d8", "memset_d8_async", "memset_d16",
-    "memset_d16_async", "memset_d32", "memset_d32_async", "pagelocked_empty", "pagelocked_empty_like",
-    "pagelocked_zeros", "pagelocked_zeros_like", "to_device",
+    "DeviceAllocation", "In", "InOut", "Out", "PointerHolderBase", "aligned_empty", "aligned_zeros",
+    "from_device", "from_device_like", "mem_alloc", "mem_alloc_like", "memcpy_dtod", "memcpy_dtod_async",
+    "memcpy_dtoh", "memcpy_dtoh_async", "memcpy_htod", "memcpy_htod_async", "memset_d8", "memset_d8_async",
+    "memset_d16", "memset_d16_async", "memset_d32", "memset_d32_async", "pagelocked_empty",
+    "pagelocked_empty_like", "pagelocked_zeros", "pagelocked_zeros_like", "to_device",
 ]  # fmt: skip
 
 #: The allocations whose addresses a program has asked for.
@@ -52,11 +53,23 @@ class DeviceAllocation:
         return _addressed[self]
 
 
+class PointerHolderBase:
+    """A subclass's `get_pointer` gives an address within an allocation."""
+
+    get_pointer: Callable[[], int]
+
+    def __index__(self) -> int:
+        return self.get_pointer()
+
+
 def bytes_at(pointer: Any, count: int | None = None) -> ik.Array:
     """The memory at an allocation, an array or an address: `count` bytes, or all up to its end."""
     pointer = getattr(pointer, "gpudata", pointer)
     if isinstance(pointer, DeviceAllocation):
         memory = pointer._bytes()
+    elif isinstance(pointer, ik.Array) or hasattr(pointer, "__cuda_array_interface__"):
+        whole, offset = _core._underlying_memory(ik.asarray(pointer))
+        memory = whole[offset:]
     else:
         address = operator.index(pointer)
         around = [

@@ -12,12 +12,14 @@ from isokern.compat.pycuda._contexts import current_device
 
 
 def rand(shape: Any, dtype: Any = np.float32, stream: Any = None) -> GPUArray:
-    """Uniform in [0, 1). The numbers differ from run to run."""
-    return wrap(
-        ik.random.Philox(random.SystemRandom().getrandbits(64), current_device()).uniform(
-            shape, np.dtype(dtype)
-        )
+    """Reals in [0, 1), or any integers. The numbers differ from run to run."""
+    generator, dtype = (
+        ik.random.Philox(random.SystemRandom().getrandbits(64), current_device()),
+        np.dtype(dtype),
     )
+    if dtype.kind in "iu":
+        return wrap(generator.integers(shape, dtype, np.iinfo(dtype).min, np.iinfo(dtype).max, endpoint=True))
+    return wrap(generator.uniform(shape, dtype))
 
 
 __getattr__ = missing_names(

@@ -6,6 +6,16 @@ from isokern.compat.pycuda._errors import *  # noqa: F403
 from isokern.compat.pycuda._functions import *  # noqa: F403
 from isokern.compat.pycuda._memory import *  # noqa: F403
 
+
+def get_version() -> tuple[int, int, int]:
+    """The CUDA release whose language programs may assume, on every device."""
+    return 12, 0, 0
+
+
+def get_driver_version() -> int:
+    return 12000
+
+
 __getattr__ = missing_names(
     __name__,
     """Array ArrayDescriptor ArrayDescriptor3D IPCMemoryHandle Memcpy2D Memcpy3D SurfaceReference

@@ -28,7 +28,7 @@ class ElementwiseKernel:
         if after_loop:
             refuse("ElementwiseKernel's after_loop")
         self._kernel = ik.ElementwiseKernel(
-            declarations(arguments),
+            declarations(arguments, preamble),
             f"{loop_prep};\n{operation}" if loop_prep else operation,
             preamble,
             name=name,

@@ -6,7 +6,7 @@ import numpy as np
 
 import isokern as ik
 from isokern.compat._array import kernel_arguments
-from isokern.compat._types import declarations, stored
+from isokern.compat._types import declarations, stored_for
 from isokern.compat._unsupported import missing_names
 from isokern.compat.pycuda._array import GPUArray, wrap
 from isokern.compat.pycuda._errors import DEVICE_FAULTS, translated
@@ -31,11 +31,11 @@ class ReductionKernel:
     ) -> None:
         self.dtype_out = np.dtype(dtype_out)
         self._kernel = ik.ReductionKernel(
-            stored(dtype_out),
+            stored_for(dtype_out, preamble),
             "" if neutral is None else str(neutral),
             reduce_expr,
             map_expr or "",
-            declarations(arguments),
+            declarations(arguments, preamble),
             preamble,
             name=name,
             options=build_options(options),

@@ -1,7 +1,8 @@
 """A memory pool, dtype names and contexts."""
 
+import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from isokern.compat._pool import PoolAccounts
@@ -64,19 +65,20 @@ def clear_context_caches() -> None:
         cache.cache_clear()
 
 
+def init_cuda_context_fixture() -> Iterator[None]:
+    """The body of a pytest fixture that gives a test a context of its own."""
+    context = make_default_context()
+    try:
+        yield
+    finally:
+        context.detach()
+        clear_context_caches()
+
+
 def mark_cuda_test(inner_f: Callable[..., Any]) -> Callable[..., Any]:
     """Runs a test in a context of its own."""
 
-    @functools.wraps(inner_f)
-    def test(*args: Any, **kwargs: Any) -> Any:
-        context = make_default_context()
-        try:
-            return inner_f(*args, **kwargs)
-        finally:
-            context.detach()
-            clear_context_caches()
-
-    return test
+    return contextlib.contextmanager(init_cuda_context_fixture)()(inner_f)
 
 
 __getattr__ = missing_names(__name__, "DeviceData OccupancyRecord PageLockedMemoryPool")

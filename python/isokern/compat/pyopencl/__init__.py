@@ -10,6 +10,7 @@ from isokern.compat.pyopencl._queue import *  # noqa: F403
 from isokern.compat.pyopencl.version import *  # noqa: F403
 
 __version__ = VERSION_TEXT  # noqa: F405
+_PYPY = False
 
 
 def get_cl_header_version() -> tuple[int, int]:

@@ -107,7 +107,8 @@ kernel_info = _constants("kernel_info", 0x1190, "FUNCTION_NAME NUM_ARGS - CONTEX
 kernel_work_group_info = _constants(
     "kernel_work_group_info",
     0x11B0,
-    "WORK_GROUP_SIZE COMPILE_WORK_GROUP_SIZE LOCAL_MEM_SIZE PREFERRED_WORK_GROUP_SIZE_MULTIPLE PRIVATE_MEM_SIZE",
+    """WORK_GROUP_SIZE COMPILE_WORK_GROUP_SIZE LOCAL_MEM_SIZE PREFERRED_WORK_GROUP_SIZE_MULTIPLE
+    PRIVATE_MEM_SIZE""",
 )
 event_info = _constants("event_info", 0x11D0, "COMMAND_QUEUE - - COMMAND_EXECUTION_STATUS CONTEXT")
 command_execution_status = _constants("command_execution_status", 0, "COMPLETE RUNNING SUBMITTED QUEUED")

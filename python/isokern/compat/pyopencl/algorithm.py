@@ -49,7 +49,7 @@ def _select(
     """The outputs, whose items past the count are unspecified, then the count and an event."""
     index = np.uint32 if ary.size < 2**31 else np.uint64
     declared = "".join(_declared(*extra) for extra in extras or ())
-    kernel = _selector(c_name(ary.dtype), c_name(index), declared, condition, splits, preamble)
+    kernel = _selector(c_name(ary.dtype, preamble), c_name(index), declared, condition, splits, preamble)
     outs = [ary._mapped(ik.empty_like)._on(queue) for _ in range(1 + splits)]
     count = ary._result((ik.empty if ary.size else ik.zeros)((), index, ary._a.device))._on(queue)
     values = kernel_arguments([ary, count, *outs, *(value for _, value in extras or ())])

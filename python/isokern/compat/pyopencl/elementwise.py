@@ -43,7 +43,7 @@ class ElementwiseKernel:
             options,
         )
         self._kernel = ik.ElementwiseKernel(
-            declarations(arguments),
+            declarations(arguments, preamble),
             f"{loop_prep};\n{operation}" if loop_prep else operation,
             preamble,
             name=name,

@@ -6,7 +6,7 @@ import numpy as np
 
 import isokern as ik
 from isokern.compat._array import kernel_arguments
-from isokern.compat._types import declarations, stored
+from isokern.compat._types import declarations, stored_for
 from isokern.compat._unsupported import missing_names
 from isokern.compat.pyopencl._array import Allocator, Array, Queue, wrap
 from isokern.compat.pyopencl._calls import first_array
@@ -33,11 +33,11 @@ class ReductionKernel:
     ) -> None:
         self.context, self.dtype_out = ctx, np.dtype(dtype_out)
         self._kernel = ik.ReductionKernel(
-            stored(dtype_out),
+            stored_for(dtype_out, preamble),
             "" if neutral is None else str(neutral),
             reduce_expr,
             map_expr or "",
-            declarations(arguments),
+            declarations(arguments, preamble),
             preamble,
             name=name,
             options=build_options(options),

@@ -9,7 +9,7 @@ import numpy as np
 import isokern as ik
 from isokern.compat._array import kernel_arguments
 from isokern.compat._scan import ArrayScan
-from isokern.compat._types import declarations, stored
+from isokern.compat._types import declarations, stored_for
 from isokern.compat._unsupported import missing_names
 from isokern.compat.pyopencl._array import Allocator, Array, Queue
 from isokern.compat.pyopencl._calls import queue_of
@@ -56,8 +56,8 @@ class GenericScanKernel:
     ) -> None:
         self.context, self.dtype, self.index_dtype = ctx, np.dtype(dtype), np.dtype(index_dtype or np.int32)
         self._kernel = ik.ScanKernel(
-            stored(dtype),
-            arguments=declarations(arguments),
+            stored_for(dtype, preamble),
+            arguments=declarations(arguments, preamble),
             input_expr=_with_fetches(input_expr, input_fetch_exprs),
             scan_expr=scan_expr,
             neutral="" if neutral is None else str(neutral),

@@ -80,6 +80,7 @@ assert (x > y).dtype == gpuarray.sum(x).dtype == np.float32
 record("dot", gpuarray.dot(x, y), np.vdot(a, b), rtol=1e-5)
 record("max", gpuarray.max(x.T[::2]), a.T[::2].max())
 record("if_positive", gpuarray.if_positive(x - y, x, y), np.maximum(a, b))
+record("reshape", x.reshape(16, 64, order="F"), a.reshape(64, 16).T)
 record("arange", gpuarray.arange(2, 9, 3, dtype=np.int32), [2, 5, 8])
 assert 0.4 < curandom.rand((100, 100)).get().mean() < 0.6
 
