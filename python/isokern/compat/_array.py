@@ -47,15 +47,17 @@ def core_of(value: Any) -> Any:
 def kernel_arguments(args: Sequence[Any]) -> list[Any]:
     """In the originals, `x[i]` counts through memory. With a strided array, all count in C order."""
     values = []
-    plain = True
     for value in args:
         if isinstance(value, DeviceArray):
             value = value._a
-            plain = plain and value.is_contiguous
+            if not value.is_contiguous:
+                return _in_common_order(list(map(core_of, args)))
         values.append(value)
-    if plain or any(
-        isinstance(v, ik.Array) and v.ndim > 1 and not in_memory_order(v).is_contiguous for v in values
-    ):
+    return values
+
+
+def _in_common_order(values: list[Any]) -> list[Any]:
+    if any(isinstance(v, ik.Array) and v.ndim > 1 and not in_memory_order(v).is_contiguous for v in values):
         return values
     return [in_memory_order(value) if isinstance(value, ik.Array) else value for value in values]
 
@@ -71,12 +73,15 @@ def keeping_order(function: Callable[..., Any], *operands: Any) -> Any:
 
 
 def checked_shape(shape: Any) -> tuple[int, ...]:
+    if type(shape) is int and shape >= 0:
+        return (shape,)
+    is_sequence = type(shape) is tuple or np.iterable(shape)
     try:
-        extents = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
+        extents = tuple(map(operator.index, shape if is_sequence else (shape,)))
     except TypeError:
-        kind = ValueError if np.iterable(shape) else TypeError
+        kind = ValueError if is_sequence else TypeError
         raise kind(f"a shape is an integer or a sequence of integers, not {shape!r}") from None
-    if any(extent < 0 for extent in extents):
+    if extents and min(extents) < 0:
         raise ValueError(f"negative dimensions are not allowed: {extents}")
     return extents
 
@@ -221,12 +226,14 @@ class DeviceArray:
         return into
 
     def _upload(self, host: Any) -> None:
-        host = np.asarray(host)
+        host, a = np.asarray(host), self._a
+        if host.dtype is a.dtype and host.size == a.size and host.flags.c_contiguous and a.is_contiguous:
+            return a._write_bytes(host)
         if host.size != self.size or host.dtype != self.dtype:
             raise AssertionError(
                 f"cannot set {self.size} items of {self.dtype} from {host.size} items of {host.dtype}"
             )
-        a, host = self._a, host.reshape(self.shape)
+        host = host.reshape(self.shape)
         if is_fortran(a):
             a, host = a.T, host.T
         a._write_bytes(np.ascontiguousarray(host))
@@ -246,6 +253,8 @@ class DeviceArray:
         self._writes += 1
 
     def __getitem__(self: Same, index: Any) -> Same:
+        if type(index) is slice or type(index) is int:
+            return self._view(self._a[index])
         if isinstance(index, DeviceArray | list | np.ndarray):
             return self._result(self._a[core_of(index)])
         if isinstance(index, tuple) and any(
@@ -329,7 +338,7 @@ class DeviceArray:
     conjugate = conj
 
     def _copy(self: Same) -> Same:
-        return self._mapped(ik.Array.copy)
+        return self._result(self._a.copy()) if self._a.is_contiguous else self._mapped(ik.Array.copy)
 
     def _astype(self: Same, dtype: Any) -> Same:
         return self._mapped(lambda a: a.astype(stored(dtype)))

@@ -44,9 +44,7 @@ def logical(name: str, dtype: Any, out: Any, *operands: Any) -> Any:
 
 def _flat(arrays: Sequence[Any], subset: Any, part: slice | None) -> list[ik.Array]:
     """The items that a reduction sees."""
-    items = [core_of(a) for a in arrays]
-    if len(items) == 1 or subset is not None or part is not None or items[0].shape != items[1].shape:
-        items = kernel_arguments(arrays)
+    items = kernel_arguments(arrays)
     if subset is not None:
         return [a.take(subset._a.ravel()[part or slice(None)]) for a in items]
     return items if part is None else [a.ravel()[part] for a in items]
@@ -67,17 +65,19 @@ def _initial(value: Any, result: ik.Array) -> Any:
 
 
 def dot(a: Any, b: Any, dtype: Any, part: slice | None, subset: Any = None, conjugate: bool = False) -> Any:
-    x, y = _flat([a, b], subset, part)
-    if x.size != y.size:
-        raise ValueError(f"dot: the arrays have {x.size} and {y.size} items")
-    if x.shape != y.shape:
-        x, y = x.ravel(), y.ravel()
+    x, y = a._a, b._a
+    if subset is not None or part is not None or x.shape != y.shape:
+        x, y = (items.ravel() for items in _flat([a, b], subset, part))
+        if x.size != y.size:
+            raise ValueError(f"dot: the arrays have {x.size} and {y.size} items")
     products = (ik.conj(x) if conjugate and x.dtype.kind == "c" else x) * y
     return a._result(products.sum(None, products.dtype if dtype is None else dtype))
 
 
 def extreme(name: str, a: Any, initial: Any = NO_VALUE, subset: Any = None, part: slice | None = None) -> Any:
     """`name` is min or max."""
+    if subset is None and initial is NO_VALUE:
+        return a._result(a._a.min() if name == "min" else a._a.max())
     (items,) = _flat([a], subset, part)
     if items.size == 0 and subset is not None:
         low, high = (

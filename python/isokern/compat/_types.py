@@ -35,6 +35,7 @@ _by_name: dict[str, DType] = {name: np.dtype(code) for name, code in (_SCALARS |
 _by_name |= {name: entry[0] for name, entry in VECTORS.items()}
 _names = {dtype: name for name, dtype in reversed(_by_name.items())}
 _stored = {dtype: dtype for dtype in _names}
+_by_scalar_type = {dtype.type: dtype for dtype in _names if not dtype.names}
 _shown: dict[DType, DType] = {}
 
 
@@ -100,6 +101,8 @@ def _storage_for(layout: DType) -> DType:
 
 def stored(dtype: Any) -> DType:
     """The core's dtype for arrays of this one."""
+    if type(dtype) is type and dtype in _by_scalar_type:
+        return _by_scalar_type[dtype]
     layout: DType = np.dtype(dtype)
     if layout not in _stored:
         _stored[layout] = storage = _storage_for(layout)

@@ -1,5 +1,6 @@
 """The GPUArray class."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,7 +34,6 @@ class GPUArray(DeviceArray):
     """An n-dimensional array on the current device. Expressions are lazy, and fuse."""
 
     base: Any = None
-    _pointer: DeviceAllocation | None = None
 
     def __init__(
         self,
@@ -57,7 +57,8 @@ class GPUArray(DeviceArray):
         if gpudata is None:
             gpudata = self.allocator(bytes_spanned(shape, strides, dtype.itemsize) or dtype.itemsize)
         self._a = items_in(bytes_at(gpudata), shape, dtype, strides)
-        self._pointer = gpudata if isinstance(gpudata, DeviceAllocation) else None
+        if isinstance(gpudata, DeviceAllocation):
+            self.gpudata = gpudata
 
     def _result(self, a: ik.Array) -> "GPUArray":
         array = wrap(a, self.allocator)
@@ -73,13 +74,11 @@ class GPUArray(DeviceArray):
     def _truth_dtype(self) -> Any:
         return self._a.dtype
 
-    @property
+    @functools.cached_property
     def gpudata(self) -> DeviceAllocation:
         """The memory from the first item on."""
-        if self._pointer is None:
-            memory, offset = _core._underlying_memory(self._a)
-            self._pointer = DeviceAllocation(memory[offset:])
-        return self._pointer
+        memory, offset = _core._underlying_memory(self._a)
+        return DeviceAllocation(memory[offset:])
 
     @property
     def ptr(self) -> int:

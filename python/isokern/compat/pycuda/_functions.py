@@ -8,10 +8,14 @@ import numpy as np
 import isokern as ik
 from isokern.compat._array import host_bytes, pending
 from isokern.compat._unsupported import refuse
+from isokern.compat.pycuda._array import GPUArray
 from isokern.compat.pycuda._errors import DEVICE_FAULTS, LogicError, translated
 from isokern.compat.pycuda._memory import DeviceAllocation, HostArgument, bytes_at
 
 __all__ = ["Function"]
+
+
+_AS_BYTES = {np.ndarray, np.void, np.complex64, np.complex128}
 
 
 class Function:
@@ -46,12 +50,16 @@ class Function:
             )
         values = list(args)
         results: list[tuple[ik.Array, Any]] = []
-        for k, is_pointer in enumerate(self._is_pointer):
-            value = args[k]
-            if is_pointer:
-                values[k] = (type(value) is DeviceAllocation and value._raw) or self._pointer(value, results)
-            elif isinstance(value, np.ndarray | np.void | np.complexfloating):
+        k = 0
+        for value in args:
+            if self._is_pointer[k]:
+                memory = value.gpudata if isinstance(value, GPUArray) else value
+                values[k] = (type(memory) is DeviceAllocation and memory._raw) or self._pointer(
+                    memory, results
+                )
+            elif type(value) in _AS_BYTES:
                 values[k] = value.tobytes()
+            k += 1
         try:
             self._kernel(*values, grid=grid, block=block, shared_bytes=shared, device=self._device)
             for memory, host in results:

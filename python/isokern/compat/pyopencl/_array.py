@@ -1,5 +1,6 @@
 """The Array class."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -36,8 +37,9 @@ def wrap(a: ik.Array, context: Context, queue: Queue, allocator: Allocator = Non
 class Array(DeviceArray):
     """An n-dimensional array in a context. Expressions are lazy, and fuse."""
 
+    context: Context
+    queue: Queue
     _buffer: Buffer | None = None
-    _data: Buffer | None = None  # The buffer, once it is known to start with this array.
     _events: list[Event] | None = None
 
     def __init__(
@@ -58,10 +60,12 @@ class Array(DeviceArray):
         _queue: Queue = None,
     ) -> None:
         cq = cq or _queue or _context or (None if data is None else data.context)
-        if not isinstance(cq, Context | CommandQueue):
+        if isinstance(cq, CommandQueue):
+            self.queue, self.context = cq, cq.context
+        elif isinstance(cq, Context):
+            self.queue, self.context = None, cq
+        else:
             raise TypeError(f"cq may be a queue or a context, not {type(cq).__name__}")
-        self.queue: Queue = cq if isinstance(cq, CommandQueue) else None
-        self.context: Context = cq.context if isinstance(cq, CommandQueue) else cq
         self.allocator, self._events, self._writes = allocator, events, 0
         shape, dtype = checked_shape(shape), stored(dtype)
         device = self.context._core
@@ -130,15 +134,11 @@ class Array(DeviceArray):
         start = 0 if self._buffer is None else _core._underlying_memory(self._buffer._bytes())[1]
         return _core._underlying_memory(self._a)[1] - start
 
-    @property
+    @functools.cached_property
     def data(self) -> Buffer | None:
-        if self._data is None:
-            if self.offset:
-                raise ArrayHasOffsetError(
-                    "the array starts at an offset in its buffer: use base_data and offset"
-                )
-            self._data = self.base_data
-        return self._data
+        if self.offset:
+            raise ArrayHasOffsetError("the array starts at an offset in its buffer: use base_data and offset")
+        return self.base_data
 
     @property
     def events(self) -> list[Event]:

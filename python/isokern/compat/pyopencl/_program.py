@@ -1,5 +1,6 @@
 """Programs and their kernels."""
 
+import functools
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -24,6 +25,10 @@ _UNSET: Any = object()
 def build_options(options: Any) -> list[str]:
     given = [options] if isinstance(options, str | bytes) else options or ()
     return [*map(os.fsdecode, given), *filter(None, [os.environ.get("PYOPENCL_BUILD_OPTIONS")])]
+
+
+def _kernel_property(name: str) -> property:
+    return property(lambda program: Kernel(program, name))
 
 
 class Program(Described):
@@ -58,6 +63,9 @@ class Program(Described):
                 for p in kernel.parameters(device)
             ]
             self._kernels[name] = kernel, tuple(types)
+        # Programs fetch a kernel for each call, and properties cost far less than __getattr__.
+        own = {name: _kernel_property(name) for name in self._kernels if name not in dir(self)}
+        self.__class__ = type(type(self).__name__, (type(self),), own)
         return self
 
     @property
@@ -75,8 +83,6 @@ class Program(Described):
         return self._built[constants.program_build_info.to_string(param).lower()]
 
     def __getattr__(self, name: str) -> "Kernel":
-        if name in vars(self).get("_kernels", ()):
-            return Kernel(self, name)
         if name in ("binaries", "binary_sizes", "compile", "int_ptr"):
             refuse(f"pyopencl.Program.{name}")
         raise AttributeError(f"{name!r} was not found as a program info attribute or as a kernel name")
@@ -183,12 +189,8 @@ class Kernel(Described):
         kernel, values, device = self._kernel, self._arguments or (), queue.context._core
         try:
             if wait_for or queue._is_timed:
-                return queue._run(
-                    lambda: kernel(
-                        *values, global_size=items, local_size=group, offset=offset, device=device
-                    ),
-                    wait_for,
-                )[1]
+                sizes = {"global_size": items, "local_size": group, "offset": offset}
+                return queue._run(functools.partial(kernel, *values, **sizes, device=device), wait_for)[1]
             kernel(*values, global_size=items, local_size=group, offset=offset, device=device)
         except TypeError as error:
             status = "INVALID_ARG_SIZE" if "kernel '" in str(error) else "INVALID_VALUE"
@@ -197,7 +199,7 @@ class Kernel(Described):
             raise failure(LogicError, "clEnqueueNDRangeKernel", "INVALID_WORK_GROUP_SIZE", error) from None
         except DEVICE_FAULTS as error:
             raise translated(error) from None
-        return Event(queue)
+        return queue._untimed
 
 
 def enqueue_nd_range_kernel(

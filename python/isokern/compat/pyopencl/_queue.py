@@ -96,6 +96,7 @@ class CommandQueue(Described):
             properties = keyed.get(constants.command_queue_info.PROPERTIES)
         self.context, self.device, self.properties = context, device or context.devices[0], properties or 0
         self._is_timed = bool(self.properties & constants.command_queue_properties.PROFILING_ENABLE)
+        self._untimed = Event(self)  # Such events are all alike, so calls share one.
         self._last_start: Event | None = None  # Of the lazy results that a timed queue started last.
 
     def _timed(self, work: Callable[[], Any]) -> tuple[Any, Event]:
@@ -119,7 +120,7 @@ class CommandQueue(Described):
                 if event.context._core != self.context._core:
                     event.wait()
             if not self._is_timed:
-                return work(), Event(self)
+                return work(), self._untimed
             self._start_pending()  # Earlier work is no part of this event's time.
             return self._timed(work)
         except DEVICE_FAULTS as error:

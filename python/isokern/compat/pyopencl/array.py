@@ -7,7 +7,7 @@ import numpy as np
 
 import isokern as ik
 from isokern.compat import _functions
-from isokern.compat._array import is_fortran, items_in
+from isokern.compat._array import checked_shape, is_fortran, items_in
 from isokern.compat._functions import NO_VALUE
 from isokern.compat._types import stored
 from isokern.compat._unsupported import missing_names
@@ -15,6 +15,7 @@ from isokern.compat.pyopencl import cltypes
 from isokern.compat.pyopencl._array import SAME_QUEUE, Allocator, Queue, wrap
 from isokern.compat.pyopencl._array import Array as Array
 from isokern.compat.pyopencl._array import ArrayHasOffsetError as ArrayHasOffsetError
+from isokern.compat.pyopencl._errors import DEVICE_FAULTS, translated
 from isokern.compat.pyopencl._queue import CommandQueue, Event, Events
 
 Part = slice | None
@@ -65,7 +66,12 @@ def to_device(
 def zeros(
     queue: CommandQueue, shape: Any, dtype: Any, order: str = "C", allocator: Allocator = None
 ) -> Array:
-    return Array(queue, shape, dtype, order, allocator).fill(np.zeros((), dtype))
+    if order != "C" or allocator is not None or not isinstance(queue, CommandQueue):
+        return Array(queue, shape, dtype, order, allocator).fill(np.zeros((), dtype))
+    try:
+        return wrap(ik.zeros(checked_shape(shape), stored(dtype), queue.context._core), queue.context, queue)
+    except DEVICE_FAULTS as error:
+        raise translated(error) from None
 
 
 def empty_like(ary: Array, queue: Queue = SAME_QUEUE, allocator: Allocator = None) -> Array:
@@ -237,10 +243,12 @@ def cumsum(
     wait_for: Events = None,
     return_event: bool = False,
 ) -> Array | tuple[Event, Array]:
-    dtype = stored(output_dtype or (np.int64 if a.dtype.kind == "b" else a.dtype))
-    sums, event = a._some_queue(queue)._run(lambda: ik.cumsum(a._a, dtype=dtype).reshape(a.shape), wait_for)
-    result = a._result(sums)._on(queue)
-    return (event, result) if return_event else result
+    items = a._a
+    dtype = output_dtype or (None if items.dtype.kind == "b" else items.dtype)
+    if return_event or wait_for or items.ndim != 1:
+        sums, event = a._some_queue(queue)._run(lambda: a._a.cumsum(None, dtype).reshape(a.shape), wait_for)
+        return (event, a._result(sums)._on(queue)) if return_event else a._result(sums)._on(queue)
+    return a._result(items.cumsum(None, dtype))._on(queue)
 
 
 __getattr__ = missing_names(__name__, "elwise_kernel_runner")

@@ -10,11 +10,11 @@ import numpy as np
 
 import isokern as ik
 from isokern.compat._array import checked_shape
+from isokern.compat._types import stored
 from isokern.compat._unsupported import missing_names
 from isokern.compat.pyopencl._array import Allocator, Array, Queue, wrap
 from isokern.compat.pyopencl._platforms import Context
 from isokern.compat.pyopencl._queue import CommandQueue, Event
-from isokern.compat.pyopencl.cltypes import vec_type_to_scalar_and_count
 
 
 class Random123GeneratorBase:
@@ -40,8 +40,8 @@ class Random123GeneratorBase:
         self._generator: ik.random.Generator = self._engine(seed, context._core)
 
     def _uniform(self, shape: Any, dtype: Any, a: Any, b: Any) -> ik.Array:
-        dtype = np.dtype(dtype)
-        if vec_type_to_scalar_and_count.get(dtype, (dtype,))[0].kind in "iu":
+        dtype = stored(dtype)
+        if (dtype[0] if dtype.names else dtype).kind in "iu":
             return self._generator.integers(shape, dtype, int(a), int(b))
         return self._generator.uniform(shape, dtype, float(a), float(b))
 
@@ -64,7 +64,7 @@ class Random123GeneratorBase:
         b: Any = 1,
     ) -> Array:
         """In [a, b)."""
-        return _new(lambda extents: self._uniform(extents, dtype, a, b), cq, shape, order, allocator)
+        return _new(self._uniform(_drawn_shape(shape, order), dtype, a, b), cq, order, allocator)
 
     def normal(
         self,
@@ -77,20 +77,17 @@ class Random123GeneratorBase:
         mu: Any = 0,
         sigma: Any = 1,
     ) -> Array:
-        draw = functools.partial(
-            self._generator.normal, dtype=np.dtype(dtype), mean=float(mu), sigma=float(sigma)
-        )
-        return _new(draw, cq, shape, order, allocator)
+        draw = self._generator.normal(_drawn_shape(shape, order), stored(dtype), float(mu), float(sigma))
+        return _new(draw, cq, order, allocator)
 
 
-def _new(draw: Any, cq: Any, shape: Any, order: str, allocator: Allocator) -> Array:
-    extents = checked_shape(shape)
-    items = draw(extents[::-1]).T if order == "F" else draw(extents)
-    return (
-        wrap(items, cq, None, allocator)
-        if isinstance(cq, Context)
-        else wrap(items, cq.context, cq, allocator)
-    )
+def _drawn_shape(shape: Any, order: str) -> tuple[int, ...]:
+    return checked_shape(shape)[::-1] if order == "F" else checked_shape(shape)
+
+
+def _new(draw: ik.Array, cq: Any, order: str, allocator: Allocator) -> Array:
+    context, queue = (cq, None) if isinstance(cq, Context) else (cq.context, cq)
+    return wrap(draw.T if order == "F" else draw, context, queue, allocator)
 
 
 class PhiloxGenerator(Random123GeneratorBase):

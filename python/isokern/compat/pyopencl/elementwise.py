@@ -1,5 +1,6 @@
 """Kernels that run a statement for each index."""
 
+import functools
 from typing import Any
 
 import isokern as ik
@@ -68,11 +69,13 @@ class ElementwiseKernel:
                 self._kernel(*values)
             except DEVICE_FAULTS as error:
                 raise translated(error) from None
-            return Event(queue)
+            return queue._untimed
         if range is not None and slice is not None:
             raise TypeError("may not specify both range and slice keyword arguments")
         device = self.context._core
-        return queue._run(lambda: self._kernel(*values, range=range, slice=slice, device=device), wait_for)[1]
+        return queue._run(
+            functools.partial(self._kernel, *values, range=range, slice=slice, device=device), wait_for
+        )[1]
 
 
 __getattr__ = missing_names(__name__, "ElementwiseTemplate get_elwise_kernel get_elwise_kernel_and_types")

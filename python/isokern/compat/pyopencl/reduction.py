@@ -1,5 +1,6 @@
 """Kernels that combine a value for each index into one."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -67,11 +68,9 @@ class ReductionKernel:
         if range is not None and slice is not None:
             raise TypeError("may not specify both range and slice keyword arguments")
 
-        def reduce() -> Array:
-            value = self._kernel(*values, range=range, slice=slice, device=self.context._core)
-            return wrap(value, self.context, queue, allocator) if out is None else out.fill(value)
-
-        result, event = (queue or CommandQueue(self.context))._run(reduce, wait_for)
+        work = functools.partial(self._kernel, *values, range=range, slice=slice, device=self.context._core)
+        value, event = (queue or CommandQueue(self.context))._run(work, wait_for)
+        result = wrap(value, self.context, queue, allocator) if out is None else out.fill(value)
         return (result, event) if return_event else result
 
 

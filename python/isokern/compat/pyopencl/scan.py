@@ -1,5 +1,6 @@
 """Prefix sums and their like."""
 
+import functools
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -13,6 +14,7 @@ from isokern.compat._types import declarations, stored_for
 from isokern.compat._unsupported import missing_names
 from isokern.compat.pyopencl._array import Allocator, Array, Queue
 from isokern.compat.pyopencl._calls import queue_of
+from isokern.compat.pyopencl._errors import DEVICE_FAULTS, translated
 from isokern.compat.pyopencl._platforms import Context
 from isokern.compat.pyopencl._program import build_options
 from isokern.compat.pyopencl._queue import Event, Events
@@ -79,7 +81,13 @@ class GenericScanKernel:
     ) -> Event:
         values, device = kernel_arguments(args), self.context._core
         queue = queue or queue_of(args, self.context)
-        return queue._run(lambda: self._kernel(*values, size=size, device=device), wait_for)[1]
+        if size is None and not wait_for and not queue._is_timed:
+            try:
+                self._kernel(*values)
+            except DEVICE_FAULTS as error:
+                raise translated(error) from None
+            return queue._untimed
+        return queue._run(functools.partial(self._kernel, *values, size=size, device=device), wait_for)[1]
 
 
 class GenericDebugScanKernel(GenericScanKernel):
