@@ -68,7 +68,10 @@ def test_values_at_the_edges(main_device, dtype):
     ik.eval([result for result, _ in results.values()])
     for name, (result, expected) in results.items():
         is_exact = name in EXACT_UNARY + EXACT_BINARY and dtype.kind != "c"
-        (assert_same if is_exact else assert_close)(result, expected, name)
+        if is_exact:
+            assert_same(result, expected, name)
+        else:  # A complex power's error grows with |y log x|, in NumPy too.
+            assert_close(result, expected, name, 40 if (name, dtype.kind) == ("pow", "c") else 8)
 
 
 def test_operators_reflected_and_in_place(main_device):

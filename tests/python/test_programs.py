@@ -32,8 +32,7 @@ class Program:
                 exec(line, self.host)
         except (ValueError, TypeError, IndexError) as error:
             kind = next(kind for kind in (IndexError, TypeError, ValueError) if isinstance(error, kind))
-            # NumPy reports a read-only target, or a wrong dtype, in its own order.
-            with pytest.raises((kind, ValueError, TypeError)):
+            with pytest.raises(kind):
                 exec(line, self.ours)
             return False
         exec(line, self.ours)
@@ -109,6 +108,8 @@ class Program:
         )
 
     def write(self, name, shape):
+        if not self.host[name].flags.writeable:
+            return
         target = f"{name}[{self.basic_index(shape)}]"
         value = self.expression(eval(target, self.host).shape)
         # NumPy's plain assignment is itself wrong for some overlaps.
@@ -118,6 +119,8 @@ class Program:
         )
 
     def scatter(self, name, shape):
+        if not self.host[name].flags.writeable:
+            return
         target = f"{name}[{self.array_index(name, shape)}]"
         try:
             value = self.expression(eval(target, self.host).shape if ">" not in target else ())

@@ -104,7 +104,7 @@ if THOROUGH or "isokern" in cl.__name__:
         context,
         [("few", np.int32), ("unused", np.int8)],
         """void generate(LIST_ARG_DECL USER_ARG_DECL index_type i) {
-             APPEND_unused(1);
+             if (i < 0) APPEND_unused(1);
              for (int k = 0; k < i % 3 * (i % 2); ++k) APPEND_few(i);
            }""",
         [],

@@ -65,7 +65,7 @@ record_table(
     assigned(f.copy(), slice(2), np.ones(2, "f4"))
     A.zeros(q, 2, C.float4).fill(C.make_float4(0, 0, 1, 0)) ; M.ilogb(f) ; M.logb(f) ; M.frexp(f)
     M.modf(f / 2) ; M.ldexp(f, f) ; M.fmod(f, D) ; M.atan2(f, D) ; M.atan2pi(f, f) ; M.acospi(f / 4)
-    M.tanpi(f / 8) ; M.exp(c) ; M.sqrt(-c) ; M.tanh(c) ; M.erf(f) ; M.tgamma(D) ; M.exp10(f)
+    M.tanpi(f / 8) ; M.exp(c) ; M.sqrt(c * 1j) ; M.tanh(c) ; M.erf(f) ; M.tgamma(D) ; M.exp10(f)
     R.rand(q, 2, C.float4).dtype ; R.ThreefryGenerator(q.context).normal(q, 2, "i4")""",
     dict(globals(), M=M, R=R, C=C),
 )
