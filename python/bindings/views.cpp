@@ -1,5 +1,7 @@
 #include "isokern/views.hpp"
 
+#include <algorithm>
+
 #include "bindings.hpp"
 
 namespace isokern::python {
@@ -9,6 +11,17 @@ namespace {
 Shape shape_in(const nb::args& given) {
   if (given.size() != 1) return to_shape(given);
   return given[0].is_none() ? Shape() : to_shape(given[0]);
+}
+
+// The axes count in the result.
+Array with_new_axes(Array a, Shape axes) {
+  const auto rank = std::int64_t(a.ndim() + axes.size());
+  for (std::int64_t& axis : axes) axis += axis < 0 && axis >= -rank ? rank : 0;
+  std::sort(axes.begin(), axes.end());
+  if (std::adjacent_find(axes.begin(), axes.end()) != axes.end())
+    throw ValueError("expand_dims: an axis is repeated in " + to_string(axes));
+  for (const std::int64_t axis : axes) a = expand_dims(a, axis);
+  return a;
 }
 
 // Binds `function(array, convert(argument))`.
@@ -86,7 +99,7 @@ void bind_joining(nb::module_& module, const char* name, Array (*function)(ListO
 void bind_views(nb::module_& module, ArrayClass& array) {
   bind_methods(array);
   bind(module, "broadcast_to", broadcast_to, to_shape, "shape"_a, "A read-only view that repeats items.");
-  bind(module, "expand_dims", expand_dims, to_integer, "axis"_a = 0, "A view with a new axis of extent 1.");
+  bind(module, "expand_dims", with_new_axes, to_shape, "axis"_a = 0, "A view with new axes of extent 1.");
   bind(module, "squeeze", squeeze, to_optional_shape, "axis"_a = nb::none(),
        "A view without axes of extent 1.");
   bind(module, "flip", flip, to_optional_shape, "axis"_a = nb::none(),

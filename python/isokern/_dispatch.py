@@ -1,6 +1,6 @@
 """NumPy's functions on isokern arrays.
 
-One that isokern has under the same name stays on the device. Any other runs on read-only host copies.
+One that isokern has, with the arguments given, stays on the device. Any other runs on read-only host copies.
 """
 
 import sys
@@ -14,7 +14,7 @@ from isokern._core import Array
 from isokern._creation import beside
 
 _NAMESPACES = {"numpy": "isokern", "numpy.fft": "isokern.fft", "numpy.linalg": "isokern.linalg"}
-_UNLIKE = (np.partition,)  # isokern's function of that name does something else.
+_UNLIKE = (np.partition, np.save)  # isokern's functions of these names do something else.
 _METHODS = {
     "reduce": {
         "add": "sum", "multiply": "prod", "minimum": "min", "maximum": "max", "logical_and": "all",
@@ -36,6 +36,11 @@ def _run_on_host(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]
     return function(*_on_host(args), **{name: _on_host(value) for name, value in kwargs.items()})
 
 
+def _is_about_signature(error: TypeError) -> bool:
+    signs = ("incompatible function arguments", "unexpected keyword argument", "positional argument")
+    return any(sign in str(error) for sign in signs)
+
+
 def array_function(self: Array, function: Any, types: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     if not all(issubclass(kind, Array | np.ndarray) for kind in types):
         return NotImplemented
@@ -43,7 +48,12 @@ def array_function(self: Array, function: Any, types: Any, args: Any, kwargs: di
     own = getattr(namespace, function.__name__, None)
     if own is None or function in _UNLIKE or isinstance(kwargs.get("out"), np.ndarray):
         return _run_on_host(function, args, kwargs)
-    return own(*args, **kwargs)
+    try:
+        return own(*args, **kwargs)
+    except TypeError as error:
+        if not _is_about_signature(error):
+            raise
+    return _run_on_host(function, args, kwargs)
 
 
 def _is_foreign(value: Any) -> bool:

@@ -77,6 +77,7 @@ Scalar Scalar::to(DType dtype) const {
     if constexpr (std::is_same_v<T, bool>) {
       value = wide != Wide();
     } else if constexpr (std::is_integral_v<T>) {
+      if (std::isnan(wide.real())) throw ValueError(cat("cannot convert nan to ", dtype.name()));
       if (!(wide.real() > std::numeric_limits<T>::min() - 1.0L &&
             wide.real() < std::numeric_limits<T>::max() + 1.0L)) {
         throw OverflowError(cat(to_string(*this), " is out of bounds for ", dtype.name()));

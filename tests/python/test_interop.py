@@ -21,9 +21,12 @@ def test_numpy_functions_stay_on_the_device(device):
     assert_same(x, -host)
 
 
-def test_other_numpy_functions_read_host_copies(device):
+def test_other_numpy_functions_read_host_copies(device, tmp_path):
     x = ik.asarray([[1.0, 2.0], [3.0, 4.0]], device=device)
     assert np.linalg.det(x) == pytest.approx(-2)
+    assert np.sum(x, initial=1) == 11 and np.ravel(x, "F").tolist() == [1, 3, 2, 4]
+    np.save(tmp_path / "x", x)
+    assert_same(x, np.load(tmp_path / "x.npy"))
     host = np.ones((2, 2))
     host += x
     assert host.tolist() == [[2, 3], [4, 5]]
