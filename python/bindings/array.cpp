@@ -11,7 +11,8 @@ Index to_index(nb::handle entry, const Array& indexed) {
   if (raw == Py_None) return newaxis;
   if (raw == Py_Ellipsis) return ellipsis;
   if (const Array* array = array_in(entry)) return *array;
-  if (PyBool_Check(raw) || dtype_of_type(Py_TYPE(raw)) == bool_ || (PySequence_Check(raw) && !PyUnicode_Check(raw)))
+  if (PyBool_Check(raw) || dtype_of_type(Py_TYPE(raw)) == bool_ ||
+      (PySequence_Check(raw) && !PyUnicode_Check(raw)))
     return nb::cast<Array>(
         nb::module_::import_("isokern._creation").attr("index_array")(entry, indexed.device()));
   if (!PyIndex_Check(raw)) {

@@ -9,6 +9,7 @@
 #define IK_SIMD_LOOP _Pragma("GCC ivdep")
 #endif
 
+#if IK_CPU  // Text for GPUs names IK_SIMD_LOOP too, and so gets this file.
 // Asks for IK_FETCHED items that lie a little further on.
 #define IK_FETCHED 64
 template <class T>
@@ -16,3 +17,4 @@ IK_FN void ik_fetch_ahead(const T* items) {
   IK_UNROLL for (ulong line = 0; line < sizeof(T); ++line)
       __builtin_prefetch((const char*)items + 2048 + 64 * line);
 }
+#endif
