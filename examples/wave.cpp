@@ -5,48 +5,18 @@
 #include <cstdio>
 #include <isokern/grid.hpp>
 
+#include "common.hpp"
+
 namespace ik = isokern;
 using ik::grid::Field;
 
-struct Settings {
-  ik::grid::Triple shape = {128, 128, 128};
-  ik::grid::Grid::Options options;
-  std::int64_t steps = 100;
-  std::string out;
-};
-
-Settings read_settings(char** word) {
-  Settings settings;
-  while (*++word) {
-    const std::string flag = *word;
-    const auto text = [&] {
-      return word[1] ? std::string(*++word) : throw ik::ValueError(flag + " needs a value");
-    };
-    const auto number = [&] {
-      char* end = nullptr;
-      const std::string given = text();
-      const std::int64_t value = std::strtoll(given.c_str(), &end, 10);
-      return *end ? throw ik::ValueError(flag + " takes whole numbers, not " + given) : value;
-    };
-    if (flag == "--grid" || flag == "--ranks") {
-      (flag == "--grid" ? settings.shape : settings.options.ranks) =
-          ik::grid::Triple{number(), number(), number()};
-    } else if (flag == "--steps") {
-      settings.steps = number();
-    } else if (flag == "--device" || flag == "--out") {
-      (flag == "--out" ? settings.out : settings.options.device) = text();
-    } else {
-      throw ik::ValueError(
-          "usage: wave [--grid NX NY NZ] [--ranks PX PY PZ] [--steps N] [--device NAME] [--out FILE]");
-    }
-  }
-  return settings;
-}
-
-int main(int, char** argv) try {
+void wave(const Flags& flags) {
   constexpr double dt = 0.1;
-  const auto [shape, options, steps, out] = read_settings(argv);
-  const ik::grid::Grid grid(shape, options);
+  const ik::grid::Triple shape = flags.get<std::int64_t, 3>("--grid", {128, 128, 128});
+  const long steps = flags.get("--steps", 100L);
+  const std::string out = flags.text("--out");
+  const ik::grid::Grid grid(
+      shape, {.ranks = flags.get<std::int64_t, 3>("--ranks", {}), .device = flags.text("--device")});
   const Field f(grid, {.halo = {1, 1, 1}}), velocity(grid);
   f.assign(grid.local_part(
       ik::random::Philox(1, grid.device()).uniform({shape[0], shape[1], shape[2]}, ik::float64)));
@@ -71,7 +41,8 @@ int main(int, char** argv) try {
   // The scheme damps the shortest waves by a few parts in a million at each step.
   if (!(std::abs(energy() - start) <= 1e-5 * double(steps) * start))
     throw ik::Error("the energy was not conserved");
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "wave: %s\n", error.what());
-  return 1;
+}
+
+int main(int, char** argv) {
+  return run(wave, argv, "[--grid NX NY NZ] [--ranks PX PY PZ] [--steps N] [--device NAME] [--out FILE]");
 }

@@ -3,17 +3,16 @@
 mpirun -n 4 python wave.py --grid 128 128 128 --ranks 2 2 1 --steps 100 --out f.npy
 """
 
-import argparse
 import sys
+
+from common import flags, picture
 
 import isokern as ik
 from isokern.grid import Field, Grid, Stepper, laplacian, load, save
 
-parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-parser.add_argument("--grid", type=int, nargs=3, default=[128, 128, 128], metavar=("NX", "NY", "NZ"))
-parser.add_argument("--ranks", type=int, nargs=3, metavar=("PX", "PY", "PZ"))
+parser = flags(__doc__, on_grid=True, draws=True)
+parser.set_defaults(grid=[128, 128, 128])
 parser.add_argument("--steps", type=int, default=100)
-parser.add_argument("--device")
 parser.add_argument("--out", help="a .npy file for the final field")
 parser.add_argument("--checkpoint", help="a .npy file for the final field and its velocity")
 parser.add_argument("--restart", help="a checkpoint to start from")
@@ -48,6 +47,10 @@ try:
         save(args.out, f)
     if args.checkpoint:
         save(args.checkpoint, [f, velocity])
+    if args.picture and (whole := grid.gather(f)) is not None:
+        with picture(args.picture, f"The plane z = 0 after {args.steps} steps") as axes:
+            axes.figure.colorbar(axes.imshow(whole[:, :, 0].T, origin="lower", cmap="RdBu_r"), label="f")
+            axes.set(xlabel="x", ylabel="y")
 except (ValueError, OSError, MemoryError, ik.DeviceError) as error:
     sys.exit(f"wave: {error}")
 

@@ -16,6 +16,8 @@ Array swapaxes(const Array& a, std::int64_t first, std::int64_t second);
 Array moveaxis(const Array& a, std::int64_t from, std::int64_t to);
 /// With no axes, reverses all.
 Array flip(const Array& a, const std::optional<Shape>& axes = {});
+/// The diagonal `offset` above the main one, as the last axis.
+Array diagonal(const Array& a, std::int64_t offset = 0, std::int64_t axis1 = 0, std::int64_t axis2 = 1);
 /// `slice` along one axis.
 Array slice_axis(const Array& a, std::int64_t axis, const Slice& slice);
 /// Any view of the memory under `a`. Strides and the offset from `a`'s first item count items.

@@ -169,6 +169,20 @@ Array slice_axis(const Array& a, std::int64_t axis, const Slice& slice) {
   return with_layout(a, layout);
 }
 
+Array diagonal(const Array& a, std::int64_t offset, std::int64_t axis1, std::int64_t axis2) {
+  const std::size_t rows = checked_axis(axis1, a.ndim()), columns = checked_axis(axis2, a.ndim());
+  if (rows == columns) throw ValueError(cat("diagonal: both axes are ", rows));
+  offset = std::max(offset, -a.shape()[rows]);
+  Layout layout = layout_of(slice_axis(a, offset < 0 ? axis1 : axis2, {std::abs(offset)}));
+  layout.shape.push_back(std::min(layout.shape[rows], layout.shape[columns]));
+  layout.strides.push_back(layout.strides[rows] + layout.strides[columns]);
+  for (const std::size_t axis : {std::max(rows, columns), std::min(rows, columns)}) {
+    layout.shape.erase(axis);
+    layout.strides.erase(axis);
+  }
+  return with_layout(a, layout);
+}
+
 Array flip(const Array& a, const std::optional<Shape>& axes) {
   const Shape list = axes.value_or(all_axes(a.ndim()));
   chosen_axes(list, a.ndim());

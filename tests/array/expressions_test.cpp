@@ -142,6 +142,16 @@ TEST_P(Expressions, AnyPermutationAndBroadcast) {
                Ints{11, 12, 13, 21, 22, 23});
 }
 
+TEST_P(Expressions, Diagonals) {
+  const ik::Array a = ik::arange(12, ik::int32).reshape({3, 4});
+  EXPECT_ITEMS(diagonal(a), Ints{0, 5, 10});
+  EXPECT_ITEMS(diagonal(a, 2), Ints{2, 7});
+  EXPECT_ITEMS(diagonal(a, -1), Ints{4, 9});
+  EXPECT_ITEMS(diagonal(a.reshape({2, 3, 2}), 0, -1, 0), Ints{0, 7, 2, 9, 4, 11});
+  EXPECT_EQ(diagonal(a, INT64_MIN).size() + diagonal(a, 4).size(), 0);
+  EXPECT_THROW(diagonal(a, 0, 1, -1), ik::ValueError);
+}
+
 TEST_P(Expressions, IndexArrays) {
   const ik::Array a = ik::asarray({0, 1, 2, 3, 4, 5}).reshape({2, 3}), index = ik::asarray({2, -3, 2});
   EXPECT_ITEMS(a(Slice{}, index), Ints{2, 0, 2, 5, 3, 5});

@@ -23,6 +23,11 @@ def main_device(request):
 
 
 @pytest.fixture
+def all_devices():
+    return DEVICES
+
+
+@pytest.fixture
 def cuda():
     found = [d for d in DEVICES if d.kind == "cuda"]
     return found[0] if found else pytest.skip("needs a CUDA device")

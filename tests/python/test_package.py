@@ -4,6 +4,7 @@ import ast
 import os
 import re
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -57,15 +58,34 @@ def test_public_names_are_documented():
     assert [name for name in names if callable(getattr(ik, name)) and not getattr(ik, name).__doc__] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def code_of(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if code_of(page, "python")], ids=lambda page: page.name
+)
 def test_the_manuals_examples_run(python, tmp_path, page):
     """A comment after `print(...)` is the line that it prints."""
-    blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M)
-    assert blocks
+    blocks = code_of(page, "python")
     (tmp_path / "page.py").write_text("\n".join(blocks))
     printed = python("page.py").splitlines()
     for promised in re.findall(r"^print\(.*\) +# prints (.*)$", "\n".join(blocks), re.M):
         assert promised in printed
+
+
+@pytest.mark.skipif("ISOKERN_BUILD" not in os.environ, reason="needs the build folder")
+def test_the_manuals_cpp_program_runs(tmp_path):
+    build = Path(os.environ["ISOKERN_BUILD"]).resolve()
+    (program,) = code_of(ROOT / "docs" / "cpp-api.md", "cpp")
+    (tmp_path / "page.cpp").write_text(program)
+    link = [f"-L{build}", f"-Wl,-rpath,{build}", "-lisokern"]
+    command = ["c++", "-std=c++20", f"-I{ROOT / 'include'}", "page.cpp", "-o", "page", *link]
+    subprocess.run(command, cwd=tmp_path, check=True, timeout=600)
+    assert subprocess.run([tmp_path / "page"], timeout=600).returncode == 0
 
 
 def test_the_command(python):
