@@ -18,6 +18,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off>")
 if(ISOKERN_SANITIZE)
   add_compile_options(-fsanitize=${ISOKERN_SANITIZE} -fno-sanitize-recover=all -g1)
@@ -41,6 +42,14 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   src/array/*.cpp src/io/*.cpp)
 add_library(isokern SHARED ${sources} ${embedded})
 add_library(isokern::isokern ALIAS isokern)
+# A unity build compiles each folder as one file. A folder's private names must therefore differ.
+set_target_properties(isokern PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+set_source_files_properties(src/array/operations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Its table's short names.
 target_compile_features(isokern PUBLIC cxx_std_20)
 target_include_directories(isokern
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

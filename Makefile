@@ -1,5 +1,7 @@
 # The short way in. Each target installs what it lacks (saying so), builds, and runs.
 BUILD ?= build
+# Each folder compiles as one file, which is three times as fast from scratch. UNITY=OFF suits small edits.
+UNITY ?= ON
 JOBS ?= $(shell nproc)
 VENV ?= .venv
 PYTHON = $(abspath $(VENV))/bin/python
@@ -9,7 +11,7 @@ CHAIN = 'c[i] = S16(a[i]) + S16(b[i])' --preamble examples/function_chain.cl --i
 
 run:
 	@scripts/packages.sh run
-	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING
+	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=$(UNITY)
 	cmake --build $(BUILD) -j $(JOBS) --target isokern_cli
 	$(BUILD)/isokern run $(CHAIN)
 
@@ -48,7 +50,7 @@ gpu:
 
 everything: $(VENV)/test.stamp
 	@scripts/packages.sh run test
-	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DISOKERN_TESTS=ON -DISOKERN_EXAMPLES=ON \
+	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=$(UNITY) -DISOKERN_TESTS=ON -DISOKERN_EXAMPLES=ON \
 	  -DISOKERN_PYTHON=ON -DPython_EXECUTABLE=$(PYTHON) $(CMAKE_FLAGS)
 	cmake --build $(BUILD) -j $(JOBS)
 

@@ -10,7 +10,7 @@
 namespace isokern::cli {
 namespace {
 
-constexpr char usage[] = R"(usage: isokern verify [--device NAME]... [--json]
+constexpr char verify_usage[] = R"(usage: isokern verify [--device NAME]... [--json]
 
 Runs a fixed set of seeded computations and prints a digest of each one's bits. With one release of
 isokern, they are the same on every device of every machine. Exit status 1 means that two differ.
@@ -102,7 +102,7 @@ int verify_command(int argc, char** argv) {
     switch (code) {
       case 'd': chosen.emplace_back(optarg); break;
       case 'j': json = true; break;
-      case 'h': std::fputs(usage, stdout); return agreed;
+      case 'h': std::fputs(verify_usage, stdout); return agreed;
       default: refuse_option(code, argv);
     }
   }

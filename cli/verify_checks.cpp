@@ -21,7 +21,7 @@ Array reals(Device device, DType dtype, std::uint64_t seed) {
   return concatenate({bits.view(dtype), 4 * noise("cpu", {few}, dtype, seed)}).copy(device);
 }
 
-Results math(Device device, DType dtype) {
+Results real_math(Device device, DType dtype) {
   const Array x = reals(device, dtype, 1), y = reals(device, dtype, 2);
   Results all = {x / y,   sqrt(x), x * y + x, fma(x, y, x), rsqrt(x), cbrt(x),  hypot(x, y), fmod(x, y),
                  exp(x),  exp2(x), exp10(x),  expm1(x),     log(x),   log2(x),  log10(x),    log1p(x),
@@ -98,8 +98,8 @@ Results stencils(Device device) {
 }
 
 constexpr Check checks[] = {
-    {"math float32", false, [](Device device) { return math(device, float32); }},
-    {"math float64", true, [](Device device) { return math(device, float64); }},
+    {"math float32", false, [](Device device) { return real_math(device, float32); }},
+    {"math float64", true, [](Device device) { return real_math(device, float64); }},
     {"math complex64", false, complex_math},
     {"integers", false, integers},
     {"kernels", false, kernels},

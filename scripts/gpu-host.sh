@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 python=$(command -v python3)
 cmake -S . -B build -G Ninja --log-level=WARNING -DISOKERN_TESTS=ON -DISOKERN_EXAMPLES=ON -DISOKERN_BENCH=ON \
-  -DISOKERN_PYTHON=ON -DPython_EXECUTABLE="$python"
+  -DISOKERN_PYTHON=ON -DCMAKE_UNITY_BUILD=ON -DPython_EXECUTABLE="$python"
 cmake --build build
 build/isokern devices
 [ $# -gt 0 ] || set -- test huge bench

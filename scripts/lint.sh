@@ -13,8 +13,11 @@ ruff format --check
 ruff check
 mypy
 
-# This build is only configured: it gives clang-tidy the flags of every part.
+# This build is only configured. It gives clang-tidy every part's flags, and each folder as one file, so
+# that the standard headers are read once for it.
 cmake -S . -B build-lint -G Ninja --log-level=WARNING -DISOKERN_TESTS=ON -DISOKERN_EXAMPLES=ON -DISOKERN_BENCH=ON \
-  -DISOKERN_PYTHON=ON -DISOKERN_FUZZ=ON -DPython_EXECUTABLE="$(command -v python)"
-printf '%s\n' "${cpp[@]}" | grep '\.cpp$' |
-  xargs -P "$(nproc)" -n 4 clang-tidy -p build-lint --quiet --extra-arg=-w --extra-arg=-fno-caret-diagnostics
+  -DISOKERN_PYTHON=ON -DISOKERN_FUZZ=ON -DCMAKE_UNITY_BUILD=ON -DPython_EXECUTABLE="$(command -v python)"
+tidy=(clang-tidy --config-file=.clang-tidy --quiet --extra-arg=-w --extra-arg=-fno-caret-diagnostics)
+sed -n 's/^ *"file": "\(.*\(cpp\|cxx\)\)",\?$/\1/p' build-lint/compile_commands.json |
+  grep -v -e nanobind -e generated/device_files | xargs -d '\n' -P "$(nproc)" -n 1 "${tidy[@]}" -p build-lint
+"${tidy[@]}" tests/consumer/main.cpp -- -std=c++20 -Iinclude -Ibuild-lint/generated/include

@@ -8,7 +8,7 @@ folders=("$@")
 [ $# -gt 0 ] || mapfile -t folders < <(find tests -name '*_test.cpp' -printf '%h\n' | cut -d/ -f2 | sort -u)
 
 build() {
-  cmake -S . -B "$build" -G Ninja --log-level=WARNING -DISOKERN_TESTS=ON "$@"
+  cmake -S . -B "$build" -G Ninja --log-level=WARNING -DISOKERN_TESTS=ON -DCMAKE_UNITY_BUILD=ON "$@"
   cmake --build "$build" --target "${folders[@]/#/test_}"
 }
 # run [LAUNCHER...]

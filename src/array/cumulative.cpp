@@ -11,11 +11,6 @@ using namespace detail;
 
 namespace {
 
-DType total_type(DType dtype) {
-  if (dtype.kind() == DType::Kind::unsigned_int) return uint64;
-  return dtype.is_integer() || dtype == bool_ ? int64 : dtype;
-}
-
 // Whether the graph reads an item of `target` at any index but the one at which it is written.
 bool reads_elsewhere(const Node& root, const Handle& target, const Layout& layout) {
   bool found = false;

@@ -9,7 +9,7 @@ namespace detail {
 namespace {
 
 // Beyond these, a kernel's arguments and accumulator grow too large.
-constexpr std::size_t most_maps = 16, most_folds = 16, most_arguments = 160;
+constexpr std::size_t most_maps = 16, most_folds = 16, most_batched_arguments = 160;
 
 struct Job {
   Storage* storage;
@@ -39,7 +39,7 @@ void for_each_batch(std::span<Storage* const> storages, const Run& run) {
       std::size_t arguments = job.recipe.node->arguments;
       for (const Job& other : jobs) arguments += other.recipe.node->arguments;
       return share_kernel(jobs[0], job) && jobs.size() < (job.recipe.fold ? most_folds : most_maps) &&
-             arguments <= most_arguments;
+             arguments <= most_batched_arguments;
     });
     (batch == batches.end() ? batches.emplace_back() : *batch).push_back(std::move(job));
   }

@@ -7,8 +7,6 @@
 namespace isokern::detail {
 namespace {
 
-using Kind = Fold::Kind;
-
 // A file of functions over the struct `Accumulator` and the types `Item` and `Index`. NAMED(f) is a name for
 // them alone.
 std::string instantiate(std::string_view path, DType accumulator, DType item, std::string_view extra = "") {
@@ -71,25 +69,30 @@ FoldText extreme_index(bool least, DType item, DType index, const FoldNames& nam
 
 }  // namespace
 
-FoldText fold_text(Kind kind, DType item, DType index, const FoldNames& names) {
+DType total_type(DType dtype) {
+  if (dtype.kind() == DType::Kind::unsigned_int) return uint64;
+  return dtype.is_integer() || dtype == bool_ ? int64 : dtype;
+}
+
+FoldText fold_text(Fold::Kind kind, DType item, DType index, const FoldNames& names) {
   switch (kind) {
-    case Kind::sum: return simple("sum", "add", item, names, "0", "a + b");
-    case Kind::prod: return simple("prod", "multiply", item, names, "1", "a * b");
-    case Kind::min: return simple("min", "minimum", item, names, "1", "((b < a) | (b != b)) ? b : a");
-    case Kind::max: return simple("max", "maximum", item, names, "0", "((b > a) | (b != b)) ? b : a");
-    case Kind::argmin:
-    case Kind::argmax: return extreme_index(kind == Kind::argmin, item, index, names);
-    case Kind::mean: {
+    case Fold::Kind::sum: return simple("sum", "add", item, names, "0", "a + b");
+    case Fold::Kind::prod: return simple("prod", "multiply", item, names, "1", "a * b");
+    case Fold::Kind::min: return simple("min", "minimum", item, names, "1", "((b < a) | (b != b)) ? b : a");
+    case Fold::Kind::max: return simple("max", "maximum", item, names, "0", "((b > a) | (b != b)) ? b : a");
+    case Fold::Kind::argmin:
+    case Fold::Kind::argmax: return extreme_index(kind == Fold::Kind::argmin, item, index, names);
+    case Fold::Kind::mean: {
       FoldText text = simple("mean", "add", item, names, "0", "a + b");
       text.finish = divided_by_count(names.left, item);
       return text;
     }
-    case Kind::variance:
-    case Kind::deviation: {
+    case Fold::Kind::variance:
+    case Fold::Kind::deviation: {
       const DType moments = DType::structure(
           "isokern_moments_" + item.name(),
           {{"count", item}, {"origin", item}, {"mean", item}, {"squares", item}, {"scaled_squares", item}});
-      const bool root = kind == Kind::deviation;
+      const bool root = kind == Fold::Kind::deviation;
       FoldText text = over_struct(root ? "std" : "var", "array/moments.h", moments, item, names);
       text.finish = cat(
           "n == 0 ? (", type_text(item),
@@ -100,9 +103,9 @@ FoldText fold_text(Kind kind, DType item, DType index, const FoldNames& names) {
       const DType pair =
           DType::structure("isokern_compensated_" + item.name(), {{"sum", item}, {"error", item}});
       FoldText text =
-          over_struct(kind == Kind::exact_sum ? "sum" : "mean", "array/compensated_sum.h", pair, item, names);
+          over_struct(kind == Fold::Kind::exact_sum ? "sum" : "mean", "array/compensated_sum.h", pair, item, names);
       text.finish = named("total", pair, names.left);
-      if (kind == Kind::exact_mean) text.finish = divided_by_count(text.finish, item);
+      if (kind == Fold::Kind::exact_mean) text.finish = divided_by_count(text.finish, item);
       return text;
     }
   }

@@ -40,6 +40,9 @@ struct FoldText {
   std::string vector_operator;
 };
 
+/// What sums and products accumulate in: integers and bools widen to 64 bits.
+DType total_type(DType dtype);
+
 /// The names that the text is written in.
 struct FoldNames {
   std::string item, index, divisor, left, right;

@@ -7,21 +7,9 @@
 
 namespace isokern {
 
-using detail::KernelCall;
+using detail::KernelCall, detail::text_of;
 
 namespace {
-
-template <class Definition>
-codegen::KernelText text_of(const Definition& definition, std::vector<codegen::Snippet> snippets,
-                            std::vector<DType> dtypes = {}) {
-  return {definition.arguments, definition.preamble, std::move(snippets), definition.options,
-          std::move(dtypes),    definition.math,     definition.language};
-}
-
-std::string without_spacing(std::string text) {
-  std::erase_if(text, [](unsigned char c) { return std::isspace(c); });
-  return text;
-}
 
 std::string first_item(const ReductionKernel::Definition& definition) {
   for (const codegen::Parameter& parameter :

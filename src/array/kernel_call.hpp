@@ -60,4 +60,11 @@ class KernelCall {
   std::vector<std::pair<runtime::View, runtime::View>> write_backs_;
 };
 
+/// From any kind of kernel's public definition.
+template <class Definition>
+codegen::KernelText text_of(const Definition& definition, std::vector<codegen::Snippet> snippets, std::vector<DType> dtypes = {}) {
+  return {definition.arguments, definition.preamble, std::move(snippets), definition.options,
+          std::move(dtypes),    definition.math,     definition.language};
+}
+
 }  // namespace isokern::detail

@@ -16,7 +16,7 @@ struct detail::ProgramState {
 
 namespace {
 
-using Kind = codegen::WholeParameter::Kind;
+using ParameterKind = codegen::WholeParameter::Kind;
 
 const codegen::WholeKernel& find_kernel(const primitives::Program& program, runtime::Context& context,
                                         const std::string& name) {
@@ -75,8 +75,8 @@ class ProgramCall {
   }
 
   primitives::ProgramOperand bind(const codegen::WholeParameter& parameter, const ProgramArgument& argument) {
-    if (parameter.kind == Kind::array) return bind_array(parameter, argument);
-    if (parameter.kind == Kind::local) {
+    if (parameter.kind == ParameterKind::array) return bind_array(parameter, argument);
+    if (parameter.kind == ParameterKind::local) {
       const auto* local = std::get_if<LocalMemory>(&argument.value());
       if (!local) refuse(parameter, "is __local and takes a LocalMemory", argument);
       return {.bytes = local->bytes};

@@ -22,7 +22,7 @@ namespace {
 constexpr std::uint64_t draw_limit = std::uint64_t(1) << 56;
 constexpr std::uint32_t spawning_attempt = 255;  // No draw gets this far.
 
-enum Kind { bits, uniform32, uniform64, normal32, normal64, below32, below64 };
+enum Distribution { bits, uniform32, uniform64, normal32, normal64, below32, below64 };
 
 #define ISOKERN_DRAWS(prefix)                                                                 \
   {                                                                                           \
@@ -45,7 +45,7 @@ Array as_items(const Array& lanes, const Shape& shape, DType dtype) {
   return lanes.view(dtype).reshape(shape);
 }
 
-Array draw(Generator& generator, Kind kind, const Shape& shape, DType dtype, std::uint64_t range = 0,
+Array draw(Generator& generator, Distribution kind, const Shape& shape, DType dtype, std::uint64_t range = 0,
            std::uint64_t threshold = 0) {
   const State state = generator.state();
   const std::uint64_t key[codegen::draw_key_words] = {state.seed, generator.next_draw(), range, threshold};

@@ -55,12 +55,6 @@ Array in_dtype(const char* name, Kind kind, const Array& a, const Axes& axes, bo
   return fold(name, {kind}, a, Reduced(a, axes, keepdims), dtype, dtype);
 }
 
-DType total_type(DType dtype) {
-  return dtype.kind() == DType::Kind::unsigned_int ? uint64
-         : dtype.is_integer() || dtype == bool_    ? int64
-                                                   : dtype;
-}
-
 DType mean_type(DType dtype) {
   return dtype.element().is_real() || dtype.kind() == DType::Kind::structure ? dtype
                                                                              : promote_types(dtype, float64);

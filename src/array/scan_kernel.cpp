@@ -9,22 +9,12 @@
 namespace isokern {
 
 using codegen::ScanSpec;
-using detail::KernelCall;
+using detail::KernelCall, detail::text_of;
 using Definition = ScanKernel::Definition;
 
 namespace {
 
-std::string without_spacing(std::string text) {
-  std::erase_if(text, [](unsigned char c) { return std::isspace(c); });
-  return text;
-}
-
 bool is_blank(const std::string& text) { return without_spacing(text).empty(); }
-
-codegen::KernelText text_of(const Definition& definition, std::vector<codegen::Snippet> snippets) {
-  return {definition.arguments, definition.preamble, std::move(snippets), definition.options,
-          {definition.dtype},   definition.math,     definition.language};
-}
 
 primitives::Scanner scanner_of(const Definition& definition) {
   const DType dtype = definition.dtype;
@@ -32,7 +22,7 @@ primitives::Scanner scanner_of(const Definition& definition) {
   codegen::KernelText text = text_of(definition, {{"input_expr", definition.input_expr},
                                                   {"scan_expr", definition.scan_expr, false},
                                                   {"neutral", definition.neutral, false},
-                                                  {"output_statement", definition.output_statement}});
+                                                  {"output_statement", definition.output_statement}}, {dtype});
   const std::string combine = without_spacing(definition.scan_expr);
   if (!is_blank(definition.is_segment_start_expr)) {
     text.dtypes.push_back(spec.node = codegen::with_segment_flag(dtype));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cctype>
 #include <charconv>
 #include <string>
 #include <string_view>
@@ -24,6 +25,11 @@ std::string cat(const Pieces&... pieces) {
   std::string out;
   (text_detail::append(out, pieces), ...);
   return out;
+}
+
+inline std::string without_spacing(std::string text) {
+  std::erase_if(text, [](unsigned char c) { return std::isspace(c); });
+  return text;
 }
 
 inline std::string lowered(std::string_view text) {

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int directions = 27;
 
-runtime::View part_of(runtime::View view, const Box& box) {
+runtime::View narrowed(runtime::View view, const Box& box) {
   view.layout = view.layout.narrowed(box);
   return view;
 }
@@ -92,8 +92,8 @@ class Exchange {
     for (const int side : {-1, 1}) {
       if (has_neighbour(axis, side)) continue;
       if (is_periodic(axis)) {
-        primitives::copy(part_of(view_, halo_on(filled_, axis, side)),
-                         part_of(view_, rim_on(filled_, axis, -side)));
+        primitives::copy(narrowed(view_, halo_on(filled_, axis, side)),
+                         narrowed(view_, rim_on(filled_, axis, -side)));
       } else {
         reflect(axis, side);
       }
@@ -120,8 +120,8 @@ class Exchange {
         halo = halo_on(halo, axis, sides[axis]);
       }
       if (!exists) continue;
-      sends.push_back({partition_.rank_at(place), tag, part_of(view_, rim)});
-      receives.push_back({partition_.rank_at(place), directions - 1 - tag, part_of(view_, halo)});
+      sends.push_back({partition_.rank_at(place), tag, narrowed(view_, rim)});
+      receives.push_back({partition_.rank_at(place), directions - 1 - tag, narrowed(view_, halo)});
     }
     Shipment shipment(field_.grid().communicator().transport(), view_.context(), sends, std::move(receives));
     detail::Storage& storage = *detail::handle_of(field_).storage;
@@ -151,7 +151,7 @@ class Exchange {
     const Edge& edge = side < 0 ? edges.low : edges.high;
     const std::int64_t outermost = side < 0 ? halo_[axis] : halo_[axis] + points_[axis] - 1;
     const auto layer = [&](std::int64_t index) {
-      return grid::part_of(field_.with_halos(), with_range(filled_, axis, index, 1));
+      return part_of(field_.with_halos(), with_range(filled_, axis, index, 1));
     };
     for (std::int64_t depth = 0; depth < halo_[axis]; ++depth) {
       const Array mirror = layer(outermost - side * depth);

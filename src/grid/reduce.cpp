@@ -48,11 +48,8 @@ Partial start(const Grid& grid, const Reduction& reduction) {
   const bool is_order = reduction.kind == Reduce::min || reduction.kind == Reduce::max;
   if (!dtype.is_number() || (is_order && dtype.is_complex()))
     throw TypeError(cat("reduce: cannot take this reduction of ", dtype.name(), " items"));
-  const DType wide = dtype.element().is_real()                   ? dtype
-                     : reduction.kind == Reduce::mean            ? float64
-                     : dtype.kind() == DType::Kind::unsigned_int ? uint64
-                                                                 : int64;
-  return {reduction.kind, wide == dtype ? reduction.values : reduction.values.astype(wide),
+  const DType wide = reduction.kind == Reduce::mean && !dtype.element().is_real() ? float64 : total_type(dtype);
+return {reduction.kind, wide == dtype ? reduction.values : reduction.values.astype(wide),
           checked_shape("reduce", reduction.values, as_shape(grid.local_shape()))};
 }
 

@@ -1,6 +1,8 @@
 // Right answers, computed on the host from the definitions.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -56,7 +58,8 @@ std::string difference(const std::vector<T>& got, const std::vector<T>& want) {
     return "sizes " + std::to_string(got.size()) + " and " + std::to_string(want.size());
   for (std::size_t k = 0; k < got.size(); ++k) {
     const T a = got[k], b = want[k];
-    if (std::memcmp(&a, &b, sizeof a) == 0 || (a != a && b != b)) continue;
+    using Bytes = std::array<char, sizeof a>;
+ if (std::bit_cast<Bytes>(a) == std::bit_cast<Bytes>(b) || (a != a && b != b)) continue;
     return "item " + std::to_string(k) + " is " + to_string(isokern::Scalar(a)) + ", not " +
            to_string(isokern::Scalar(b));
   }

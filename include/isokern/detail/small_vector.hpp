@@ -102,7 +102,7 @@ class SmallVector {
 
   T* data_ = reinterpret_cast<T*>(room_);
   std::size_t size_ = 0, capacity_ = N;
-  alignas(T) unsigned char room_[N * sizeof(T)];
+  alignas(T) unsigned char room_[sizeof(T[N])];
 };
 
 }  // namespace isokern::detail
