@@ -34,11 +34,11 @@ format: $(VENV)/test.stamp
 
 # WITH is address, thread, oclgrind or compute-sanitizer.
 sanitize:
-	@scripts/packages.sh run test sanitize
+	@scripts/packages.sh run test $(filter oclgrind,$(WITH))
 	scripts/sanitize.sh $(or $(WITH),address) $(ARGS)
 
 fuzz:
-	@scripts/packages.sh run sanitize
+	@scripts/packages.sh run fuzz
 	scripts/fuzz.sh $(or $(SECONDS),60)
 
 install-check: $(VENV)/test.stamp

@@ -45,6 +45,11 @@ def number(value: float | None) -> str:
     return "" if value is None else f"{value:.0f}" if value >= 1000 else f"{value:.3g}"
 
 
+def mark(row: Results) -> str:
+    side = "" if row["side"] == "isokern" else "C++ "
+    return f"{side}{number(row['ratio'])}x {row['peer']} ({number(row['bound'])}) {row['verdict']}"
+
+
 def tables(results: Results) -> str:
     lines = []
     for device in results["devices"]:
@@ -57,11 +62,7 @@ def tables(results: Results) -> str:
         for workload, times in device["ms"].items():
             native = times["isokern"] / times["isokern native"] if "isokern native" in times else None
             peers = "; ".join(f"{name} {number(ms)}" for name, ms in times.items() if name not in OURS)
-            marks = "; ".join(
-                f"{'C++ ' * (row['side'] != 'isokern')}{number(row['ratio'])}x {row['peer']} ({number(row['bound'])}) {row['verdict']}"
-                for row in judged
-                if row["workload"] == workload
-            )
+            marks = "; ".join(mark(row) for row in judged if row["workload"] == workload)
             cells = (
                 workload,
                 number(times.get("isokern")),

@@ -1,4 +1,4 @@
-"""Times every workload beside each peer that is installed, after checking our result, and judges the targets."""
+"""Checks and times every workload beside each peer that is installed, and judges the targets."""
 
 import argparse
 import importlib

@@ -2,7 +2,7 @@
 # Runs each fuzzer of tests/fuzz for some seconds. Corpora and findings stay in build-fuzz.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-CXX=clang++ cmake -S . -B build-fuzz -G Ninja --log-level=WARNING -DISOKERN_FUZZ=ON \
+CXX=clang++ cmake -S . -B build-fuzz -G Ninja --log-level=WARNING -DISOKERN_FUZZ=ON -DCMAKE_UNITY_BUILD=ON \
   -DISOKERN_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O1
 for source in tests/fuzz/*.cpp; do
   name=$(basename "$source" .cpp)

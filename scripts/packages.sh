@@ -34,11 +34,10 @@ for group; do
     lint)
       need clang-format has clang-format
       need clang-tidy has clang-tidy
-      need ccache has ccache
       ;;
-    sanitize)
+    oclgrind) need oclgrind has oclgrind ;;
+    fuzz)
       need clang has clang++
-      need oclgrind has oclgrind
       need libclang-rt-dev compgen -G '/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*'
       ;;
     *)

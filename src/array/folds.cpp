@@ -102,8 +102,8 @@ FoldText fold_text(Fold::Kind kind, DType item, DType index, const FoldNames& na
     default: {
       const DType pair =
           DType::structure("isokern_compensated_" + item.name(), {{"sum", item}, {"error", item}});
-      FoldText text =
-          over_struct(kind == Fold::Kind::exact_sum ? "sum" : "mean", "array/compensated_sum.h", pair, item, names);
+      FoldText text = over_struct(kind == Fold::Kind::exact_sum ? "sum" : "mean", "array/compensated_sum.h",
+                                  pair, item, names);
       text.finish = named("total", pair, names.left);
       if (kind == Fold::Kind::exact_mean) text.finish = divided_by_count(text.finish, item);
       return text;

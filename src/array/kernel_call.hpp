@@ -62,7 +62,8 @@ class KernelCall {
 
 /// From any kind of kernel's public definition.
 template <class Definition>
-codegen::KernelText text_of(const Definition& definition, std::vector<codegen::Snippet> snippets, std::vector<DType> dtypes = {}) {
+codegen::KernelText text_of(const Definition& definition, std::vector<codegen::Snippet> snippets,
+                            std::vector<DType> dtypes = {}) {
   return {definition.arguments, definition.preamble, std::move(snippets), definition.options,
           std::move(dtypes),    definition.math,     definition.language};
 }

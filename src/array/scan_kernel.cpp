@@ -19,10 +19,12 @@ bool is_blank(const std::string& text) { return without_spacing(text).empty(); }
 primitives::Scanner scanner_of(const Definition& definition) {
   const DType dtype = definition.dtype;
   ScanSpec spec{.item = dtype, .node = dtype, .has_neutral = !is_blank(definition.neutral)};
-  codegen::KernelText text = text_of(definition, {{"input_expr", definition.input_expr},
-                                                  {"scan_expr", definition.scan_expr, false},
-                                                  {"neutral", definition.neutral, false},
-                                                  {"output_statement", definition.output_statement}}, {dtype});
+  codegen::KernelText text = text_of(definition,
+                                     {{"input_expr", definition.input_expr},
+                                      {"scan_expr", definition.scan_expr, false},
+                                      {"neutral", definition.neutral, false},
+                                      {"output_statement", definition.output_statement}},
+                                     {dtype});
   const std::string combine = without_spacing(definition.scan_expr);
   if (!is_blank(definition.is_segment_start_expr)) {
     text.dtypes.push_back(spec.node = codegen::with_segment_flag(dtype));

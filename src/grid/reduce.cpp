@@ -48,8 +48,9 @@ Partial start(const Grid& grid, const Reduction& reduction) {
   const bool is_order = reduction.kind == Reduce::min || reduction.kind == Reduce::max;
   if (!dtype.is_number() || (is_order && dtype.is_complex()))
     throw TypeError(cat("reduce: cannot take this reduction of ", dtype.name(), " items"));
-  const DType wide = reduction.kind == Reduce::mean && !dtype.element().is_real() ? float64 : total_type(dtype);
-return {reduction.kind, wide == dtype ? reduction.values : reduction.values.astype(wide),
+  const DType wide =
+      reduction.kind == Reduce::mean && !dtype.element().is_real() ? float64 : total_type(dtype);
+  return {reduction.kind, wide == dtype ? reduction.values : reduction.values.astype(wide),
           checked_shape("reduce", reduction.values, as_shape(grid.local_shape()))};
 }
 

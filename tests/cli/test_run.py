@@ -35,10 +35,7 @@ def test_a_map_over_files_agrees_on_every_device(isokern):
     assert [row["device"] for row in report["devices"]] == [
         row["name"] for row in isokern.json("devices")["devices"]
     ]
-    assert all(
-        row["differing"] == 0 and row["seconds"]["kernel"] > 0
-        for row in report["devices"]
-    )
+    assert all(row["differing"] == 0 and row["seconds"]["kernel"] > 0 for row in report["devices"])
     np.testing.assert_array_max_ulp(
         np.load("c.npy"), np.float32(np.exp(np.float64(a)) * np.sin(np.float64(b))), 4
     )
@@ -46,9 +43,7 @@ def test_a_map_over_files_agrees_on_every_device(isokern):
 
 def test_a_reduction_over_a_csv_file_follows_the_tree(isokern):
     x, y = np.random.default_rng(2).random((2, 777), np.float32)
-    np.savetxt(
-        "d.csv", np.c_[x, y], delimiter=",", header="measured,model", comments=""
-    )
+    np.savetxt("d.csv", np.c_[x, y], delimiter=",", header="measured,model", comments="")
     isokern(
         "run",
         "pow(x[i]-y[i], 2)",
@@ -189,9 +184,5 @@ def test_a_failed_write_keeps_the_output(isokern):
     ids=["size", "dimensions", "objects", "nesting", "length"],
 )
 def test_headers_past_a_limit_are_refused_in_little_memory(isokern, header, message):
-    Path("a.npy").write_bytes(
-        b"\x93NUMPY\2\0" + len(header).to_bytes(4, "little") + header.encode()
-    )
-    assert message in isokern(
-        *COPY, status=2, preexec_fn=limited(resource.RLIMIT_AS, 256 << 20)
-    )
+    Path("a.npy").write_bytes(b"\x93NUMPY\2\0" + len(header).to_bytes(4, "little") + header.encode())
+    assert message in isokern(*COPY, status=2, preexec_fn=limited(resource.RLIMIT_AS, 256 << 20))

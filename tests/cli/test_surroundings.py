@@ -38,14 +38,10 @@ def test_a_second_process_compiles_nothing(isokern, cache):
     before = identities(cache)
     assert len(before) == 1 and cache.stat().st_mode & 0o077 == 0
     # A compiler that cannot find its own parts proves that it is not started.
-    assert (
-        isokern.json(*total(), env={"GCC_EXEC_PREFIX": "/nonexistent/"})["result"] == 45
-    )
+    assert isokern.json(*total(), env={"GCC_EXEC_PREFIX": "/nonexistent/"})["result"] == 45
     assert identities(cache) == before
     assert re.search(r"entries +1\n", isokern("cache"))
-    assert re.search(r"entries +0\n", isokern("cache", "clear")) and not identities(
-        cache
-    )
+    assert re.search(r"entries +0\n", isokern("cache", "clear")) and not identities(cache)
 
 
 def test_sixteen_processes_share_a_cold_cache_and_one_is_killed(isokern, cache):
@@ -96,15 +92,11 @@ def test_a_folder_that_others_can_write_is_not_used(isokern, cache, tmp_path):
 
 
 def test_no_usable_home_or_temporary_folder(isokern):
-    nowhere = dict.fromkeys(
-        ["ISOKERN_CACHE_DIR", "XDG_CACHE_HOME", "HOME", "TMPDIR"], "/dev/null/nowhere"
-    )
+    nowhere = dict.fromkeys(["ISOKERN_CACHE_DIR", "XDG_CACHE_HOME", "HOME", "TMPDIR"], "/dev/null/nowhere")
     assert isokern.json(*total(2), env=nowhere)["result"] == 65
 
 
-@pytest.mark.parametrize(
-    "env", [{"PATH": "/nonexistent", "ISOKERN_CXX": ""}, {"ISOKERN_CXX": "g++; true"}]
-)
+@pytest.mark.parametrize("env", [{"PATH": "/nonexistent", "ISOKERN_CXX": ""}, {"ISOKERN_CXX": "g++; true"}])
 def test_no_compiler_removes_only_the_cpu(isokern, env):
     others = [row for row in isokern.json("devices")["devices"] if row["kind"] != "cpu"]
     found = isokern.json("devices", env=env)
@@ -120,8 +112,6 @@ def test_no_driver_removes_only_its_devices(isokern, tmp_path):
         "CUDA_VISIBLE_DEVICES": "",
     }
     found = isokern.json("devices", env=env)
-    assert [row["name"] for row in found["devices"]] == ["cpu"] and set(
-        found["absent"]
-    ) == {"opencl", "cuda"}
+    assert [row["name"] for row in found["devices"]] == ["cpu"] and set(found["absent"]) == {"opencl", "cuda"}
     assert isokern.json(*total(), env=env)["result"] == 45
     assert "install" in isokern(*total(), "--device", "opencl", env=env, status=2)

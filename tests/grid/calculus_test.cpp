@@ -93,8 +93,10 @@ TEST_P(Calculus, WaveFollowsTheModeWithTheSameBitsOnAnyLayout) {
   const grid::Triple shape = {12, 10, 72};
   const grid::Grid alone(shape, {.device = "cpu", .communicator = grid::Communicator::self()});
   std::vector<double> start(alone.size());
-  for (std::size_t k = 0; k < start.size(); ++k)
-    start[k] = std::sin(2 * pi * (double(k / 720) / 12 + double(k / 72) / 10 + double(k) / 72));
+  for (int k = 0; k < int(start.size()); ++k) {
+    const int x = k / 720, y = k / 72;
+    start[k] = std::sin(2 * pi * (x / 12.0 + y / 10.0 + k / 72.0));
+  }
   const std::vector<double> want = wave_after(alone, start, 10);
   const double frequency = 2 * std::hypot(std::sin(pi / 12), std::sin(pi / 10), std::sin(pi / 72));
   for (std::size_t k = 0; k < start.size(); k += 97)

@@ -59,7 +59,7 @@ std::string difference(const std::vector<T>& got, const std::vector<T>& want) {
   for (std::size_t k = 0; k < got.size(); ++k) {
     const T a = got[k], b = want[k];
     using Bytes = std::array<char, sizeof a>;
- if (std::bit_cast<Bytes>(a) == std::bit_cast<Bytes>(b) || (a != a && b != b)) continue;
+    if (std::bit_cast<Bytes>(a) == std::bit_cast<Bytes>(b) || (a != a && b != b)) continue;
     return "item " + std::to_string(k) + " is " + to_string(isokern::Scalar(a)) + ", not " +
            to_string(isokern::Scalar(b));
   }

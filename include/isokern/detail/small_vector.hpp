@@ -57,7 +57,7 @@ class SmallVector {
   }
   void append(const T* values, std::size_t count) {
     reserve(size_ + count);
-    if (sizeof(T) == 1) {
+    if (item_bytes == 1) {
       std::copy_n(values, count, data_ + size_);
     } else {
       for (std::size_t at = 0; at < count; ++at)
@@ -88,12 +88,14 @@ class SmallVector {
   }
 
  private:
+  static constexpr std::size_t item_bytes = sizeof(T[1]);
+
   void reserve(std::size_t count) {
     if (count > capacity_) [[unlikely]]
       grow(2 * count);
   }
   [[gnu::noinline]] void grow(std::size_t capacity) {
-    T* larger = static_cast<T*>(::operator new(capacity * sizeof(T)));
+    T* larger = static_cast<T*>(::operator new(capacity* item_bytes));
     std::copy_n(data_, size_, larger);
     if (capacity_ != N) ::operator delete(data_);
     data_ = larger;
@@ -102,7 +104,7 @@ class SmallVector {
 
   T* data_ = reinterpret_cast<T*>(room_);
   std::size_t size_ = 0, capacity_ = N;
-  alignas(T) unsigned char room_[sizeof(T[N])];
+  alignas(T) unsigned char room_[N * item_bytes];
 };
 
 }  // namespace isokern::detail

@@ -8,7 +8,9 @@ using ik_mask_fN = decltype(ik_real_fN{} < ik_real_fN{});
 using ik_signed_fN = ik_mask_fN;
 
 #if IK_REGISTER_BYTES == 64
-IK_FN bool any_lane(ik_mask_fN mask) { return IK_PICK_fN(_mm512_movepi32_mask, _mm512_movepi64_mask)((__m512i)mask); }
+IK_FN bool any_lane(ik_mask_fN mask) {
+  return IK_PICK_fN(_mm512_movepi32_mask, _mm512_movepi64_mask)((__m512i)mask);
+}
 #else
 IK_FN bool any_lane(ik_mask_fN mask) { return IK_INTRINSIC(movemask)((ik_real_fN)mask); }
 #endif
@@ -26,11 +28,13 @@ IK_FN ik_real_fN ik_fma_fN(A a, B b, C c) {
   // polynomial. Given as integers, constants stay whole in memory, where the instruction can read them.
   if constexpr (sizeof(A) == 32 && sizeof(C) != 32) {
     asm("vfmadd213p" IK_PICK_fN("s", "d") " %2, %1, %0"
-        : "+x"(a) : "x"(ik_splat_fN(b)), "xm"(ik_to_bits_fN(ik_splat_fN(c))));
+        : "+x"(a)
+        : "x"(ik_splat_fN(b)), "xm"(ik_to_bits_fN(ik_splat_fN(c))));
     return a;
   } else if constexpr (sizeof(B) != 32 && sizeof(C) == 32) {
     asm("vfmadd231p" IK_PICK_fN("s", "d") " %2, %1, %0"
-        : "+x"(c) : "x"(ik_splat_fN(a)), "xm"(ik_to_bits_fN(ik_splat_fN(b))));
+        : "+x"(c)
+        : "x"(ik_splat_fN(a)), "xm"(ik_to_bits_fN(ik_splat_fN(b))));
     return c;
   }
 #endif

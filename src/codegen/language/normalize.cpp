@@ -180,6 +180,7 @@ std::string cuda_vector_name(std::string name) {
   if (!pair || pair->kind() != DType::Kind::vector) return "";
   if (lanes % 2 == 0) return name;
   std::vector<Field> fields;
+  fields.reserve(lanes);
   for (int k = 0; k < lanes; ++k) fields.push_back({cat("xyz"[k]), pair->element()});
   return DType::structure("packed_" + name, std::move(fields)).name();
 }
