@@ -16,6 +16,8 @@ fft::Norm to_norm(nb::handle norm) {
 
 nb::object transform(const std::string& name, nb::handle given, nb::handle sizes, nb::handle axes,
                      nb::handle norm) {
+  if (PyIndex_Check(sizes.ptr()) && !PySequence_Check(sizes.ptr()) && to_integer(sizes) == -1)
+    throw ValueError("fft: cannot transform -1 points");  // Only in a list does it mean all of them.
   const auto function = name == "fft"    ? fft::fftn
                         : name == "ifft" ? fft::ifftn
                         : name == "rfft" ? fft::rfftn

@@ -18,6 +18,14 @@ Triple to_triple(nb::handle object, const std::string& what) {
   return {given[0], given[1], given[2]};
 }
 
+std::optional<std::array<double, 3>> to_box(nb::handle object) {
+  std::array<double, 3> box{};
+  if (object.is_none()) return {};
+  if (nb::try_cast(object, box)) return box;
+  if (!nb::try_cast(object, box[0])) refuse("box must be one length, or three for x, y and z", object);
+  return std::array{box[0], box[0], box[0]};
+}
+
 Communicator to_communicator(nb::handle object) {
   if (object.is_none()) return released(Communicator::world);
   if (nb::isinstance<Communicator>(object)) return nb::cast<Communicator>(object);
@@ -125,9 +133,9 @@ void bind_grid_class(nb::module_& module) {
   nb::class_<Grid> type(module, "Grid", "Which points of a box each rank holds.");
   type.def(
           "__init__",
-          [](Grid* self, nb::handle shape, nb::handle ranks, std::optional<std::array<double, 3>> box,
-             nb::handle device, nb::handle comm) {
-            const Grid::Options options{to_triple(ranks, "ranks"), box, to_device_name(device),
+          [](Grid* self, nb::handle shape, nb::handle ranks, nb::handle box, nb::handle device,
+             nb::handle comm) {
+            const Grid::Options options{to_triple(ranks, "ranks"), to_box(box), to_device_name(device),
                                         to_communicator(comm)};
             released([&, points = to_triple(shape, "shape")] { new (self) Grid(points, options); });
           },
@@ -143,6 +151,11 @@ void bind_grid_class(nb::module_& module) {
       .def_prop_ro(
           "spacing",
           [](const Grid& self) { return nb::make_tuple(self.spacing(0), self.spacing(1), self.spacing(2)); })
+      .def("__repr__",
+           [](nb::handle self) {
+             return nb::str("Grid({0.shape}, ranks={0.ranks}, box={0.box}, device={0.device.name!r})")
+                 .format(self);
+           })
       .def_prop_ro("size", &Grid::size)
       .def_prop_ro("rank", &Grid::rank)
       .def_prop_ro("device", &Grid::device)

@@ -32,20 +32,38 @@ Formula::Function to_function(const nb::callable& function, Device device) {
   };
 }
 
+const GridField& to_field(nb::handle object) {
+  if (!nb::isinstance<GridField>(object))
+    refuse("a difference reads a halo, so it needs a Field, such as add_halos makes", object);
+  return nb::cast<const GridField&>(object);
+}
+
+// The binding of a function of a field.
+template <class Result, class... Others>
+auto of_field(Result (*function)(const GridField&, Others...)) {
+  return [function](nb::handle given, Others... others) {
+    return computed([&, &field = to_field(given)] { return function(field, others...); });
+  };
+}
+
+// The binding of a transform. It takes host data too, and a list of arrays as their stack.
+template <class Result, class... Others>
+auto of_values(Result (Spectral::*method)(const Array&, Others...) const) {
+  return [method](const Spectral& self, nb::handle given, Others... others) {
+    return computed(
+        [&, values = to_array_on(given, self.grid().device())] { return (self.*method)(values, others...); });
+  };
+}
+
 void bind_stencils(nb::module_& module) {
-  module.def("derivative", derivative, Released(), "field"_a, "axis"_a, "order"_a = 2,
+  module.def("derivative", of_field(derivative), "field"_a, "axis"_a, "order"_a = 2,
              "A centred difference of order 2, 4, 6 or 8. It reads the halo as it is.");
-  module.def("second_derivative", second_derivative, Released(), "field"_a, "axis"_a, "order"_a = 2,
+  module.def("second_derivative", of_field(second_derivative), "field"_a, "axis"_a, "order"_a = 2,
              "A centred second difference.");
-  module.def(
-      "gradient",
-      [](const GridField& field, int order) {
-        return wrap(released([&] { return gradient(field, order); }));
-      },
-      "field"_a, "order"_a = 2, "The three derivatives.");
-  module.def("divergence", divergence, Released(), "field"_a, "order"_a = 2,
+  module.def("gradient", of_field(gradient), "field"_a, "order"_a = 2, "The three derivatives.");
+  module.def("divergence", of_field(divergence), "field"_a, "order"_a = 2,
              "Of a field with three components.");
-  module.def("laplacian", laplacian, Released(), "field"_a, "order"_a = 2,
+  module.def("laplacian", of_field(laplacian), "field"_a, "order"_a = 2,
              "The sum of the second derivatives.");
   module.def("derivative_eigenvalue", derivative_eigenvalue, "k"_a, "spacing"_a, "order"_a = 2,
              "`derivative` multiplies exp(ikx) by i times this.");
@@ -94,19 +112,14 @@ void bind_spectral(nb::module_& module) {
                    [](const Spectral& self) { return from_triple(self.local_mode_start()); })
       .def("wavenumbers", &Spectral::wavenumbers, Released(), "axis"_a,
            "Of this rank's modes, in a shape that broadcasts.")
-      .def("forward", &Spectral::forward, Released(), "values"_a,
+      .def("forward", of_values(&Spectral::forward), "values"_a,
            "This rank's part of NumPy's rfftn, or for complex values fftn.")
-      .def("inverse", &Spectral::inverse, Released(), "modes"_a)
-      .def("derivative", &Spectral::derivative, Released(), "values"_a, "axis"_a)
-      .def(
-          "gradient",
-          [](const Spectral& self, const Array& values) {
-            return wrap(released([&] { return self.gradient(values); }));
-          },
-          "values"_a)
-      .def("divergence", &Spectral::divergence, Released(), "values"_a)
-      .def("laplacian", &Spectral::laplacian, Released(), "values"_a)
-      .def("solve_poisson", &Spectral::solve_poisson, Released(), "source"_a, "mass_squared"_a = 0.0,
+      .def("inverse", of_values(&Spectral::inverse), "modes"_a)
+      .def("derivative", of_values(&Spectral::derivative), "values"_a, "axis"_a)
+      .def("gradient", of_values(&Spectral::gradient), "values"_a)
+      .def("divergence", of_values(&Spectral::divergence), "values"_a)
+      .def("laplacian", of_values(&Spectral::laplacian), "values"_a)
+      .def("solve_poisson", of_values(&Spectral::solve_poisson), "source"_a, "mass_squared"_a = 0.0,
            "order"_a = nb::none(),
            "The f with `lap f - mass_squared * f = source`; with an order, for that centred difference.");
 }
@@ -122,6 +135,8 @@ void bind_stepping(nb::module_& module) {
               const nb::gil_scoped_acquire acquire;
               const nb::object given = (*function)(time);
               if (array_in(given)) return std::vector{*array_in(given)};
+              if (!nb::isinstance<nb::iterable>(given))
+                refuse("rates(time) must give a list, with a rate for each field", given);
               std::vector<Array> arrays;
               for (const nb::handle rate : given) arrays.push_back(to_array_on(rate, device));
               return arrays;

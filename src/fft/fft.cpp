@@ -58,7 +58,7 @@ Array scaled_transform(const Array& given, Kind kind, const Sizes& sizes, const 
   for (std::size_t k = 0; k < axes.size(); ++k) {
     const bool is_half = kind == Kind::to_real && k + 1 == axes.size();
     const std::int64_t had = a.shape()[axes[k]];
-    length = sizes ? (*sizes)[k] : is_half ? 2 * (had - 1) : had;
+    length = sizes ? ((*sizes)[k] == -1 ? had : (*sizes)[k]) : is_half ? 2 * (had - 1) : had;
     if (length < 1) throw ValueError(cat("fft: cannot transform ", length, " points along axis ", axes[k]));
     a = resized(a, axes[k], is_half ? length / 2 + 1 : length);
     items *= double(length);
@@ -93,6 +93,7 @@ Array frequencies(const Array& cycles, std::int64_t n, double spacing, DType dty
     return any(a, sizes, axes, norm);                                                      \
   }                                                                                        \
   Array one(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) { \
+    if (n == -1) throw ValueError("fft: cannot transform -1 points");                      \
     return any(a, n ? Sizes(Shape{*n}) : Sizes(), Shape{axis}, norm);                      \
   }
 ISOKERN_DEFINE(fft, fft2, fftn, Kind::forward)

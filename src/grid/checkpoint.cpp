@@ -103,7 +103,12 @@ class Checkpoint {
     if (exists && access(target.c_str(), W_OK) != 0) fail_to_write();
     File file(open(partial.c_str(), O_CREAT | O_WRONLY | O_CLOEXEC | O_NOFOLLOW, 0666));
     if (!file) fail_to_write();
-    if (flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    // The job that had the lock may have renamed this very file since, and it is then the checkpoint.
+    struct stat opened {
+    }, named{};
+    if ((flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+        fstat(file.descriptor(), &opened) != 0 || stat(partial.c_str(), &named) != 0 ||
+        opened.st_ino != named.st_ino)
       throw IoError(cat("cannot write '", path_, "': another job is saving to it"));
     claim = std::move(file);
     if (exists) fchmod(claim.descriptor(), existing.st_mode & 0777);

@@ -19,8 +19,12 @@ std::span<const double> first_weights(int order) {
   return {weights[order / 2 - 1], std::size_t(order / 2)};
 }
 
+// Integers become reals first, since their sums and differences would wrap.
 Array neighbour(const Field& field, int axis, std::int64_t distance) {
-  return field.shifted(axis == 0 ? distance : 0, axis == 1 ? distance : 0, axis == 2 ? distance : 0);
+  const Array items =
+      field.shifted(axis == 0 ? distance : 0, axis == 1 ? distance : 0, axis == 2 ? distance : 0);
+  const DType dtype = result_type({items, 1.0});
+  return dtype == items.dtype() ? items : items.astype(dtype);
 }
 
 // Calls `add(weight, distance)` unless the axis has a single point.
@@ -49,7 +53,7 @@ Array second_derivatives(const Field& field, std::initializer_list<int> axes, in
       centre -= 2 * weight;
     });
   }
-  return total ? *total + centre * field : zeros_like(field);
+  return total ? *total + centre * field : zeros_like(neighbour(field, 0, 0));
 }
 
 }  // namespace
@@ -61,7 +65,7 @@ Array derivative(const Field& field, int axis, int order) {
     add_to(total, weight / field.grid().spacing(axis) *
                       (neighbour(field, axis, distance) - neighbour(field, axis, -distance)));
   });
-  return total ? *total : zeros_like(field);
+  return total ? *total : zeros_like(neighbour(field, 0, 0));
 }
 
 Array second_derivative(const Field& field, int axis, int order) {

@@ -1,5 +1,7 @@
 #include "isokern/grid/field.hpp"
 
+#include <cmath>
+
 #include "core/text.hpp"
 #include "grid/partition.hpp"
 #include "isokern/creation.hpp"
@@ -9,6 +11,19 @@ namespace isokern::grid {
 namespace {
 
 constexpr std::int64_t line_bytes = 64, shortest_aligned_row = 8 * line_bytes;
+
+// Only the ranks at a face fill it, so an edge that the items cannot follow must be refused before.
+void check_edge(const Edge& edge, DType dtype) {
+  if (edge.kind == Edge::Kind::periodic) return;
+  if (!std::isfinite(edge.value)) throw ValueError(cat("Field: an edge's value is ", edge.value));
+  if (dtype.element().is_real() || (edge.kind == Edge::Kind::neumann && edge.value == 0)) return;
+  if (edge.kind == Edge::Kind::neumann || dtype.element().kind() != DType::Kind::signed_int)
+    throw TypeError(
+        cat("Field: items of ", dtype.name(), " cannot follow this edge: use reals, or a slope of 0"));
+  if (Scalar(2 * edge.value).to(dtype.element()).as<double>() != 2 * edge.value)
+    throw ValueError(
+        cat("Field: items of ", dtype.name(), " cannot have the mean ", edge.value, " on a face"));
+}
 
 // It looks at no rank's own share, so that every rank throws the same.
 void check(const Grid& grid, const Field::Options& options) {
@@ -21,6 +36,7 @@ void check(const Grid& grid, const Field::Options& options) {
     const Edges& edges = options.edges[axis];
     if ((edges.low.kind == Edge::Kind::periodic) != (edges.high.kind == Edge::Kind::periodic))
       throw ValueError(cat("Field: only one of the two edges along ", "xyz"[axis], " is periodic"));
+    for (const Edge& edge : {edges.low, edges.high}) check_edge(edge, options.dtype);
   }
 }
 

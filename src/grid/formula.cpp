@@ -1,6 +1,7 @@
 // Symbolic derivatives of a lazy expression's graph.
 #include "isokern/grid/formula.hpp"
 
+#include <algorithm>
 #include <numbers>
 #include <unordered_map>
 
@@ -68,6 +69,17 @@ Argument product(const Argument& a, const Argument& b) {
   if (a.scalar() && b.scalar()) return a.scalar()->as<double>() * b.scalar()->as<double>();
   return is_one(a) ? b : is_one(b) ? a : a * b;
 }
+
+// Notes that something has used a stand-in's item, which means nothing.
+class Tripwire final : public Arrival {
+ public:
+  explicit Tripwire(std::shared_ptr<bool> tripped) : tripped_(std::move(tripped)) {}
+  void finish() override { *tripped_ = true; }
+  bool exclude(DType, const Layout&, Box&) const override { return false; }
+
+ private:
+  std::shared_ptr<bool> tripped_;
+};
 
 }  // namespace
 
@@ -144,8 +156,23 @@ Formula::Formula(const Function& function, std::size_t variables, DType dtype, D
   if (variables == 0) throw ValueError("Formula: it needs a variable");
   if (!dtype.is_real()) throw TypeError(cat("Formula: the variables must be real, not ", dtype.name()));
   const auto state = std::make_shared<State>();
-  for (std::size_t k = 0; k < variables; ++k) state->variables.push_back(empty({}, dtype, device));
-  state->value = state->graph_of(function(state->variables).astype(dtype));
+  const auto was_read = std::make_shared<bool>();
+  for (std::size_t k = 0; k < variables; ++k) {
+    const Array& variable = state->variables.emplace_back(eval(ones({}, dtype, device)));
+    handle_of(variable).storage->expect(std::make_unique<Tripwire>(was_read));
+  }
+  Array result = function(state->variables);
+  if (*was_read) {
+    throw ValueError(
+        "Formula: the function asked for a variable's value, or is too long for one kernel. Use where() in "
+        "place of a branch, and isokern's math functions");
+  }
+  const auto is_result = [&](const Array& variable) {
+    return handle_of(variable).storage == handle_of(result).storage;
+  };
+  if (result.ndim() == 0 && !result.is_lazy() && std::ranges::none_of(state->variables, is_result))
+    result = state->as_array(result.scalar(), dtype);
+  state->value = state->graph_of(result.astype(dtype));
   for (std::size_t k = 0; k < variables; ++k) {
     State::Slopes known;
     state->derivatives.push_back(

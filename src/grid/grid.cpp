@@ -1,5 +1,6 @@
 #include "isokern/grid/grid.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/text.hpp"
@@ -62,6 +63,9 @@ Grid::Grid(const Triple& shape, const Options& options)
     if (!(box_[axis] > 0) || std::isinf(box_[axis]))
       throw ValueError(cat("Grid: the box's lengths must be positive, not ", box_[axis]));
   }
+  const auto boxes = from_all(communicator_, box_);
+  if (std::count(boxes.begin(), boxes.end(), box_) != communicator_.size())
+    throw ValueError("Grid: the ranks ask for boxes of different lengths");
   ranks_ = choose_ranks(shape, options.ranks, communicator_.size());
   const Box mine = Partition::of(*this).box_of(rank());
   local_start_ = as_triple(mine.low);
@@ -72,6 +76,8 @@ double Grid::spacing(int axis) const { return box_[grid_axis(axis)] / double(sha
 
 Array Grid::coordinates(int axis, DType dtype, double offset) const {
   axis = grid_axis(axis);
+  if (!dtype.is_real() && !dtype.is_complex())
+    throw TypeError(cat("coordinates: the dtype must be real, not ", dtype.name()));
   Shape shape(3, 1);
   shape[axis] = local_shape_[axis];
   const Array index = arange(shape[axis], int64, device_).reshape(shape) + local_start_[axis];

@@ -157,8 +157,11 @@ class Exchange {
       const Array mirror = layer(outermost - side * depth);
       const double distance = double(side * (2 * depth + 1)) * field_.grid().spacing(axis);
       const bool is_odd = edge.kind == Edge::Kind::dirichlet;
-      const Scalar constant = Scalar(edge.value * (is_odd ? 2 : distance)).to(field_.dtype());
-      layer(outermost + side * (depth + 1)).assign(is_odd ? constant - mirror : constant + mirror);
+      const auto constant = [&](double factor) { return Scalar(edge.value * factor).to(field_.dtype()); };
+      layer(outermost + side * (depth + 1))
+          .assign(is_odd            ? constant(2) - mirror
+                  : edge.value == 0 ? mirror
+                                    : constant(distance) + mirror);
     }
   }
 

@@ -1,9 +1,11 @@
 #include "isokern/grid/spectral.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "core/text.hpp"
+#include "grid/collective.hpp"
 #include "grid/pencils.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
@@ -115,6 +117,10 @@ Array Spectral::laplacian(const Array& values) const {
 Array Spectral::solve_poisson(const Array& source, double mass_squared, std::optional<int> order) const {
   if (!std::isfinite(mass_squared)) throw ValueError(cat("solve_poisson: mass_squared is ", mass_squared));
   const Array eigenvalues = laplacian_eigenvalues(grid_, dtype_, order) - mass_squared;
+  if (mass_squared < 0 &&
+      std::ranges::count(from_all(grid_.communicator(), char(any(eigenvalues == 0).item<bool>())), 1))
+    throw ValueError(cat("solve_poisson: mass_squared is ", mass_squared,
+                         ", an eigenvalue of the Laplacian, so there is no one solution"));
   return inverse(forward(source) *
                  (mass_squared == 0 ? where(eigenvalues == 0, 0, 1 / eigenvalues) : 1 / eigenvalues));
 }

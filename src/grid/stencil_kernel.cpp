@@ -1,6 +1,7 @@
 // Each distinct `f[dx, dy, dz]` in the text becomes a parameter of its own, which is given a shifted view.
 #include <algorithm>
 #include <charconv>
+#include <sstream>
 
 #include "codegen/language/source_map.hpp"
 #include "core/text.hpp"
@@ -12,8 +13,11 @@ namespace {
 
 using codegen::Tokens;
 
+constexpr const char* advice = "index a stencil's field by three whole numbers, as in f[1, 0, -1], or by i";
+
 struct Parameter {
   std::string name, type;  // the type is the text before the name
+  bool is_array;
 };
 
 struct Neighbour {
@@ -28,20 +32,29 @@ class Rewriter {
     const Tokens tokens = tokens_of("arguments", definition.arguments);
     for (const auto [begin, end] : tokens.split({0, tokens.size()})) {
       if (begin == end) continue;
+      const bool has_brackets = tokens[end - 1] == "]";
+      const codegen::Token& name = tokens[has_brackets ? tokens[end - 1].partner - 1 : end - 1];
       const std::size_t first = tokens[begin].at.offset;
-      parameters.push_back(
-          {tokens[end - 1].text, definition.arguments.substr(first, tokens[end - 1].at.offset - first)});
+      const std::string type =
+          definition.arguments.substr(first, name.at.offset - first) + (has_brackets ? "*" : "");
+      parameters.push_back({name.text, type, type.find('*') != std::string::npos});
     }
   }
 
   void rewrite() {
+    refuse_offsets_in("preamble", definition_.preamble);
+    for (const std::string& option : definition_.options) {
+      if (option.starts_with("-D")) refuse_offsets_in("options", option);
+    }
+
     const Tokens tokens = tokens_of("operation", definition_.operation);
     std::string out;
     std::size_t copied = 0;
     for (std::size_t k = 0; k < tokens.size(); ++k) {
       const auto parameter = std::find_if(parameters.begin(), parameters.end(),
                                           [&](const Parameter& each) { return tokens[k] == each.name; });
-      if (parameter == parameters.end() || tokens[k + 1] != "[" || tokens[k - 1].in(". ->")) continue;
+      if (parameter == parameters.end() || !parameter->is_array || tokens[k - 1].in(". ->")) continue;
+      if (tokens[k + 1] != "[") map_.fail(tokens[k].at, advice);
       const std::size_t close = tokens[k + 1].partner;
       if (close == k + 3 && tokens[k + 2] == "i") continue;
       const Triple shift = shift_at(tokens, k + 1);
@@ -50,7 +63,8 @@ class Rewriter {
         map_.fail(tokens[k].at, "a stencil may write only its own point, [0, 0, 0]");
       const std::size_t from = tokens[k].at.offset, to = tokens[close].at.offset + 1;
       std::string item = name_for({std::size_t(parameter - parameters.begin()), shift}) + "[i]";
-      item.resize(std::max(item.size(), to - from), ' ');  // Later errors keep their columns.
+      item.resize(std::max(item.size(), to - from), ' ');  // Later errors keep their columns and lines.
+      item.append(std::count(&definition_.operation[from], &definition_.operation[to], '\n'), '\n');
       out += definition_.operation.substr(copied, from - copied) + item;
       copied = to;
       k = close;
@@ -66,8 +80,19 @@ class Rewriter {
     return {codegen::tokenize(map_, map_.add_file(name, text)), map_};
   }
 
+  // C would take `f[1, 0, 0]` in a macro for `f[0]`, without a word.
+  void refuse_offsets_in(const char* name, const std::string& text) {
+    std::string open;
+    for (const codegen::Token& token : codegen::tokenize(map_, map_.add_file(name, text))) {
+      if (token.opens()) open += token.text;
+      if (token.closes() && !open.empty()) open.pop_back();
+      if (token == "," && open.ends_with('['))
+        map_.fail(token.at,
+                  "a stencil's offsets must stand in its operation: pass the neighbours' values here");
+    }
+  }
+
   Triple shift_at(const Tokens& tokens, std::size_t open) const {
-    const char* advice = "index a stencil's field by three whole numbers, as in f[1, 0, -1], or by i";
     const std::vector<codegen::Range> entries = tokens.arguments(open);
     if (entries.size() != 3) map_.fail(tokens[open].at, advice);
     Triple shift{};
@@ -100,6 +125,19 @@ class Rewriter {
   codegen::SourceMap map_;
 };
 
+// A compiler's message quotes lines of the rewritten text. This puts the user's own back.
+std::string with_own_lines(std::string message, const std::string& own, const std::string& rewritten) {
+  std::istringstream own_lines(own), rewritten_lines(rewritten);
+  for (std::string line, changed; getline(own_lines, line) && getline(rewritten_lines, changed);) {
+    if (changed == line) continue;
+    changed.erase(changed.find_last_not_of(' ') + 1);
+    for (std::size_t at = 0; !changed.empty() && (at = message.find(changed, at)) != std::string::npos;
+         at += line.size())
+      message.replace(at, changed.size(), line);
+  }
+  return message;
+}
+
 }  // namespace
 
 struct StencilKernel::State {
@@ -107,17 +145,19 @@ struct StencilKernel::State {
   std::vector<Parameter> parameters;
   std::vector<Neighbour> neighbours;
   ElementwiseKernel kernel;
+  std::string operation, rewritten;
 };
 
 StencilKernel::StencilKernel(ElementwiseKernel::Definition definition) {
+  const std::string operation = definition.operation;
   Rewriter rewriter(definition);
   rewriter.rewrite();
-  state_ = std::make_shared<State>(
-      State{definition.name, rewriter.parameters, rewriter.neighbours, ElementwiseKernel(definition)});
+  state_ = std::make_shared<State>(State{definition.name, rewriter.parameters, rewriter.neighbours,
+                                         ElementwiseKernel(definition), operation, definition.operation});
 }
 
 void StencilKernel::run(ListOf<Operand> operands) const {
-  const auto& [name, parameters, neighbours, kernel] = *state_;
+  const auto& [name, parameters, neighbours, kernel, operation, rewritten] = *state_;
   if (operands.size() != parameters.size())
     throw TypeError(cat("kernel '", name, "' takes ", parameters.size(), " arguments, but ", operands.size(),
                         " were given"));
@@ -142,7 +182,11 @@ void StencilKernel::run(ListOf<Operand> operands) const {
       throw ValueError(cat(subject, ": ", error.what()));
     }
   }
-  kernel.run(arguments);
+  try {
+    kernel.run(arguments);
+  } catch (const CompileError& error) {
+    throw CompileError(with_own_lines(error.what(), operation, rewritten));
+  }
 }
 
 }  // namespace isokern::grid

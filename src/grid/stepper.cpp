@@ -103,6 +103,10 @@ Stepper::Stepper(std::vector<Field> fields, Rates rates, Scheme scheme)
   for (const Field& field : fields) {
     if (!field.dtype().element().is_real())
       throw TypeError(cat("Stepper: the fields must be real or complex, not ", field.dtype().name()));
+    for (const Registers& earlier : state_->whole) {
+      if (may_share_memory(earlier.y, field))
+        throw ValueError("Stepper: a field is given twice, or with one of its components");
+    }
     Registers registers{field, field, empty_like(field)};
     registers.second = scheme == Scheme::rk4 ? empty_like(field) : registers.first;
     if (field.halo() != Triple{})

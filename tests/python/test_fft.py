@@ -47,3 +47,13 @@ def test_frequencies():
     for n in (1, 6, 7):
         np.testing.assert_array_equal(ik.fft.fftfreq(n, 0.3, device="cpu").get(), np.fft.fftfreq(n, 0.3))
         np.testing.assert_array_equal(ik.fft.rfftfreq(n, device="cpu").get(), np.fft.rfftfreq(n))
+
+
+def test_a_size_of_minus_one_means_the_whole_axis():
+    host = np.random.default_rng(0).random((3, 6))
+    x = ik.asarray(host, device="cpu")
+    for name in "fftn", "rfftn", "irfftn":
+        ours, numpys = (getattr(module.fft, name)(a, (5, -1), (0, 1)) for module, a in ((ik, x), (np, host)))
+        np.testing.assert_allclose(ours.get(), numpys, atol=1e-13)
+    with pytest.raises(ValueError, match="-1 points"):
+        ik.fft.fft(x, -1)

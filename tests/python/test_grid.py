@@ -1,5 +1,6 @@
 """The grid from Python against NumPy, and whole jobs under mpirun."""
 
+import math
 import os
 import shutil
 import signal
@@ -12,7 +13,19 @@ import numpy as np
 import pytest
 
 import isokern as ik
-from isokern.grid import Edge, Field, Grid, ScalarFields, Spectral, StencilKernel, add_halos, laplacian
+from isokern.grid import (
+    Edge,
+    Field,
+    Formula,
+    Grid,
+    ScalarFields,
+    Spectral,
+    StencilKernel,
+    Stepper,
+    add_halos,
+    derivative,
+    laplacian,
+)
 
 WAVE = Path(__file__).parents[2] / "examples" / "wave.py"
 
@@ -81,6 +94,93 @@ def test_poisson_in_single_precision():
     assert abs(laplacian(f) - 1.2 * f - source).max() < 1e-4
 
 
+@pytest.fixture
+def small():
+    return Grid((4, 5, 6), box=6.0, device="cpu")
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int8", "bool"])
+def test_differences_of_integers_do_not_wrap(small, dtype):
+    host = np.random.default_rng(0).integers(0, 2 if dtype == "bool" else 127, small.shape)
+    f = add_halos(small, host.astype(dtype), 1)
+    np.testing.assert_allclose(derivative(f, 2).get(), (np.roll(host, -1, 2) - np.roll(host, 1, 2)) / 2)
+    np.testing.assert_allclose(laplacian(f).get(), numpy_laplacian(host, small.spacing), atol=1e-12)
+
+
+def test_edges_that_the_items_cannot_follow_are_refused_at_once(small):
+    for dtype, edge, error in [
+        ("int32", Edge.neumann(0.5), TypeError),
+        ("uint8", Edge.dirichlet(), TypeError),
+        ("int32", Edge.dirichlet(0.25), ValueError),
+        ("int8", Edge.dirichlet(100), OverflowError),
+        ("float64", Edge.dirichlet(math.nan), ValueError),
+    ]:
+        with pytest.raises(error):
+            Field(small, dtype, halo=1, edges=edge)
+    cells = np.zeros(small.shape, ik.struct_dtype("cell", [("mass", "f4"), ("kind", "i4")]))
+    cells["kind"] = np.arange(small.size).reshape(small.shape)
+    mirrored = add_halos(small, cells, 2, Edge.neumann()).with_halos.get()
+    np.testing.assert_array_equal(mirrored["kind"], np.pad(cells["kind"], 2, "symmetric"))
+
+
+def test_a_stencils_offsets_cannot_hide_from_the_check(small):
+    arguments = "const double f[], double *out"
+    for operation, more in [
+        ("out[i] = NEXT", {"preamble": "#define NEXT f[1, 0, 0]"}),
+        ("out[i] = NEXT", {"options": ["-DNEXT=f[1,0,0]"]}),
+        ("out[i] = next(f)", {"preamble": "double next(global const double *p) { return p[1]; }"}),
+        ("out[i] = *(f + 1000)", {}),
+    ]:
+        with pytest.raises(ik.CompileError, match="a stencil's"):
+            StencilKernel(arguments, operation, **more)
+    host = np.random.default_rng(0).random(small.shape)
+    f, out = add_halos(small, host, 1), Field(small)
+    StencilKernel(arguments, "out[i] = TWICE(f[1, 0, 0])", "#define TWICE(x) (2 * (x))")(f, out)
+    np.testing.assert_array_equal(out.get(), 2 * np.roll(host, -1, 0))
+    with pytest.raises(ik.CompileError) as caught:
+        StencilKernel(arguments, "double x = f[1,\n0, 0];\nout[i] = f[1, 0, 0] + oops")(f, out)
+    assert "operation:3:23" in str(caught.value) and "out[i] = f[1, 0, 0] + oops" in str(caught.value)
+
+
+def test_a_potential_may_be_constant_but_may_not_branch(small):
+    for potential in lambda p: p * p if p > 0 else -p, lambda p: max(p, 0), lambda p: 1 - math.cos(p):
+        with pytest.raises(ValueError, match="asked for a variable's value"):
+            ScalarFields(small, 1, potential)
+    system = ScalarFields(small, 1, lambda p: 3)
+    system.velocities[...] = 2
+    system.step(0, 0.5)
+    np.testing.assert_allclose(system.values.get(), 1, 1e-14)
+    assert system.energies().potential == 3
+    assert Formula(lambda p: p, 1, device="cpu").derivative(0, system.values).min() == 1
+
+
+def test_transforms_take_host_data_and_their_own_gradient():
+    grid = Grid((3, 5, 7), box=2 * math.pi, device="cpu")
+    spectral, host = Spectral(grid), np.random.default_rng(0).random(grid.shape)
+    twice = spectral.divergence(spectral.gradient(host))
+    np.testing.assert_allclose(twice.get(), spectral.laplacian(host).get(), atol=1e-12)
+    with pytest.raises(ValueError, match="an eigenvalue"):
+        spectral.solve_poisson(host, -2)
+    f = spectral.solve_poisson(host, -2.5)
+    np.testing.assert_allclose((spectral.laplacian(f) + 2.5 * f).get(), host, atol=1e-12)
+
+
+def test_slips_are_named(small):
+    f = Field(small, halo=1, components=2)
+    assert repr(small) == "Grid((4, 5, 6), ranks=(1, 1, 1), box=(6.0, 6.0, 6.0), device='cpu')"
+    Stepper([f.component(0), f.component(1)], lambda t: [1, 2]).step(0, 1)
+    np.testing.assert_allclose(small.mean(f).get(), [1, 2])
+    for slip, error, message in [
+        (lambda: Stepper([f, f], lambda t: [1, 2]), ValueError, "given twice"),
+        (lambda: Stepper([f], lambda t: None).step(0, 1), TypeError, "a rate for each field"),
+        (lambda: laplacian(2 * f), TypeError, "add_halos"),
+        (lambda: Grid(4, box=(1, 2)), TypeError, "one length, or three"),
+        (lambda: small.coordinates(0, "int32"), TypeError, "must be real"),
+    ]:
+        with pytest.raises(error, match=message):
+            slip()
+
+
 class Jobs:
     def __init__(self, folder):
         self.folder = folder
@@ -146,6 +246,20 @@ print("went", "on")"""
     output = job(3, sys.executable, "-c", program, fails=True)
     assert ("lost" if "lost" in leave else "rank 1 ended") in output
     assert "went on" not in output
+
+
+def test_errors_that_one_rank_finds_reach_all(job):
+    program = """
+import math, pytest, isokern as ik
+from isokern.grid import *
+with pytest.raises(ValueError, match="different lengths"):
+    Grid(6, box=1 + Communicator.world().rank // 2, device="cpu")
+grid = Grid(6, box=2 * math.pi, device="cpu")
+with pytest.raises(ValueError, match="an eigenvalue"):
+    Spectral(grid).solve_poisson(1.0, -27)
+with pytest.raises(TypeError, match="cannot follow"):
+    Field(grid, "uint8", halo=1, edges=Edge.neumann(30))"""
+    job(3, sys.executable, "-c", program)
 
 
 def test_the_callers_communicator_and_a_fair_share_of_cores(job):

@@ -13,6 +13,7 @@ class Spectral {
   /// `dtype` is that of the values: a real or a complex one.
   explicit Spectral(const Grid& grid, DType dtype = float64);
 
+  const Grid& grid() const { return grid_; }
   Triple mode_shape() const;
   Triple local_mode_shape() const;
   Triple local_mode_start() const;
