@@ -20,6 +20,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off>")
+# g++ takes the sources of a unity build for headers.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 if(ISOKERN_SANITIZE)
   add_compile_options(-fsanitize=${ISOKERN_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${ISOKERN_SANITIZE})

@@ -252,6 +252,7 @@ isokern::runtime::Discovery isokern::runtime::discover_cuda() {
   const SharedLibrary library({"libcuda.so.1"}, "install NVIDIA's driver");
 #define ISOKERN_BIND(name, parameters) library.bind(api.name, #name);
   ISOKERN_CUDA_FUNCTIONS(ISOKERN_BIND)
+#undef ISOKERN_BIND
   owning_process = getpid();
   int count = 0;
   check(api.cuInit(0), "start");
