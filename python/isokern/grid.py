@@ -4,6 +4,9 @@ Without `mpirun` the same program runs on one rank. Every rank must make the cal
 the same order.
 """
 
+import atexit as _atexit
+import sys as _sys
+
 import isokern._core  # noqa: F401  (It makes the module below.)
 from isokern._grid import Communicator as Communicator
 from isokern._grid import Edge as Edge
@@ -26,3 +29,14 @@ from isokern._grid import save as save
 from isokern._grid import second_derivative as second_derivative
 from isokern._grid import second_derivative_eigenvalue as second_derivative_eigenvalue
 from isokern._grid import strip_halos as strip_halos
+
+
+@_atexit.register
+def _end_the_job_after_an_exception() -> None:
+    # Left alone, mpi4py would now wait for the other ranks, which may be waiting for this one.
+    mpi = _sys.modules.get("mpi4py.MPI")
+    failed = hasattr(_sys, "last_value") and not hasattr(_sys, "ps1")
+    if failed and mpi and mpi.Is_initialized() and not mpi.Is_finalized() and mpi.COMM_WORLD.size > 1:
+        from mpi4py.run import set_abort_status
+
+        set_abort_status(1)

@@ -19,7 +19,8 @@ using detail::Transport;
 class Alone final : public Transport {
  public:
   // No rank sends to itself.
-  std::unique_ptr<Transfer> start(std::span<const Message>, std::span<const Message>) override {
+  std::unique_ptr<Transfer> start(detail::Purpose, std::span<const Message>,
+                                  std::span<const Message>) override {
     return nullptr;
   }
   void all_gather(const void* mine, void* all, std::size_t bytes) override { std::memcpy(all, mine, bytes); }

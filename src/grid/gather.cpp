@@ -70,7 +70,8 @@ std::vector<Message> messages(const Grid& grid, int root, std::vector<HostArray>
 
 void move(const Grid& grid, bool sending, std::span<const Message> list) {
   const std::span<const Message> none;
-  grid.communicator().transport().start(sending ? list : none, sending ? none : list);
+  grid.communicator().transport().start(detail::Purpose::gathering, sending ? list : none,
+                                        sending ? none : list);
 }
 
 }  // namespace

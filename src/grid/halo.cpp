@@ -123,7 +123,8 @@ class Exchange {
       sends.push_back({partition_.rank_at(place), tag, narrowed(view_, rim)});
       receives.push_back({partition_.rank_at(place), directions - 1 - tag, narrowed(view_, halo)});
     }
-    Shipment shipment(field_.grid().communicator().transport(), view_.context(), sends, std::move(receives));
+    Shipment shipment(field_.grid().communicator().transport(), detail::Purpose::halos, view_.context(),
+                      sends, std::move(receives));
     detail::Storage& storage = *detail::handle_of(field_).storage;
     if (storage.exported) return shipment.finish();  // Another library would not wait.
     storage.expect(std::make_unique<HaloArrival>(std::move(shipment), field_, margin));

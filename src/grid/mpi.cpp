@@ -1,11 +1,13 @@
 // The only file that knows MPI. It is a library of its own, loaded when there is more than one rank.
 //
 // A rank that leaves early must not hang the others. So each counts its operations, and as MPI ends tells
-// the next rank in a ring how far it came. A rank that has come further ends the job.
+// the next rank in a ring how far it came. A rank that has come further ends the job. A rank that has waited
+// long tells it too, with what its last operations were for, which exposes a call that only some ranks made.
 #include <mpi.h>
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
@@ -16,8 +18,22 @@
 namespace isokern::detail {
 namespace {
 
-constexpr int farewell_tag = 1000;
+constexpr int progress_tag = 1000;
+constexpr double patience_seconds = 2;
 constexpr std::size_t longest_message = 1 << 30;  // MPI counts in ints.
+
+struct Progress {
+  static constexpr long long remembered = 64;
+  long long operations = 0;
+  Purpose purposes[remembered] = {};  // of the last operations, in a ring
+  bool is_final = false;
+};
+
+const char* text_of(Purpose purpose) {
+  constexpr const char* texts[] = {"at a barrier, a new grid, a gather, a scatter or a checkpoint",
+                                   "exchanging halos", "reducing", "transforming", "moving a whole grid"};
+  return texts[int(purpose)];
+}
 
 bool has_ended() {
   int ended = 0;
@@ -56,13 +72,12 @@ class MpiTransport final : public Transport {
     MPI_Comm_size(node, &node_size);
     cores = fair_cores(node);
     MPI_Comm_free(&node);
-    MPI_Irecv(&previous_operations_, 1, MPI_LONG_LONG, previous(), farewell_tag, communicator_,
-              &farewells_[0]);
+    listen();
   }
 
-  std::unique_ptr<Transfer> start(std::span<const Message> sends,
+  std::unique_ptr<Transfer> start(Purpose purpose, std::span<const Message> sends,
                                   std::span<const Message> receives) override {
-    auto transfer = std::make_unique<Requests>(*this);
+    auto transfer = std::make_unique<Requests>(*this, purpose);
     const auto post = [&](const Message& message, const auto& operation) {
       for (std::size_t done = 0; done < message.bytes; done += longest_message) {
         operation(static_cast<char*>(message.data) + done,
@@ -76,7 +91,7 @@ class MpiTransport final : public Transport {
   }
 
   void all_gather(const void* mine, void* all, std::size_t bytes) override {
-    Requests requests(*this);
+    Requests requests(*this, Purpose::agreeing);
     MPI_Iallgather(mine, int(bytes), MPI_BYTE, all, int(bytes), MPI_BYTE, communicator_,
                    &requests.list.emplace_back());
   }
@@ -86,18 +101,23 @@ class MpiTransport final : public Transport {
   }
 
   void say_farewell() {
-    MPI_Isend(&operations_, 1, MPI_LONG_LONG, (rank + 1) % size, farewell_tag, communicator_, &farewells_[1]);
+    own_.is_final = true;
+    tell(own_, farewell_);
   }
   void hear_farewell() {
-    MPI_Waitall(2, farewells_, MPI_STATUSES_IGNORE);
-    check_previous();
+    while (!previous_.is_final) {
+      MPI_Wait(&hearing_, MPI_STATUS_IGNORE);
+      hear();
+    }
+    MPI_Wait(&complaint_, MPI_STATUS_IGNORE);
+    MPI_Wait(&farewell_, MPI_STATUS_IGNORE);
   }
 
  private:
   struct Requests final : Transfer {
-    explicit Requests(MpiTransport& transport) : transport(transport) {
+    Requests(MpiTransport& transport, Purpose purpose) : transport(transport) {
       check_running();
-      ++transport.operations_;
+      transport.own_.purposes[transport.own_.operations++ % Progress::remembered] = purpose;
     }
     ~Requests() override {
       if (has_ended()) return;
@@ -109,27 +129,55 @@ class MpiTransport final : public Transport {
 
   int previous() const { return (rank + size - 1) % size; }
 
+  void tell(const Progress& progress, MPI_Request& request) {
+    MPI_Isend(&progress, sizeof progress, MPI_BYTE, (rank + 1) % size, progress_tag, communicator_, &request);
+  }
+  void listen() {
+    MPI_Irecv(&incoming_, sizeof incoming_, MPI_BYTE, previous(), progress_tag, communicator_, &hearing_);
+  }
+  void hear() {
+    previous_ = incoming_;
+    if (!previous_.is_final) listen();
+    check_previous();
+  }
+
   void check_previous() {
-    if (farewells_[0] != MPI_REQUEST_NULL || previous_operations_ >= operations_) return;
+    const auto [fewer, more] = std::minmax(own_.operations, previous_.operations);
+    for (long long k = std::max(0LL, more - Progress::remembered); k < fewer; ++k) {
+      const Purpose ours = own_.purposes[k % Progress::remembered],
+                    theirs = previous_.purposes[k % Progress::remembered];
+      if (ours == theirs) continue;
+      std::fprintf(stderr,
+                   "isokern: rank %d was %s where rank %d was %s, so the job ends. Every rank must make the "
+                   "same collective calls\n",
+                   previous(), text_of(theirs), rank, text_of(ours));
+      abort(1);
+    }
+    if (!previous_.is_final || previous_.operations >= own_.operations) return;
     std::fprintf(stderr, "isokern: rank %d ended while rank %d still needed it, so the job ends\n",
                  previous(), rank);
     abort(1);
   }
 
+  static bool is_done(MPI_Request& request) {
+    int done = 0;
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    return done != 0;
+  }
+
   void wait(MPI_Request& request) {
-    while (request != MPI_REQUEST_NULL) {
-      check_previous();
-      MPI_Request either[] = {request, farewells_[0]};
-      int which = 0;
-      MPI_Waitany(2, either, &which, MPI_STATUS_IGNORE);
-      request = either[0];
-      farewells_[0] = either[1];
+    check_previous();
+    for (const double start = MPI_Wtime(); !is_done(request);) {
+      if (!previous_.is_final && is_done(hearing_)) hear();
+      if (told_.operations != own_.operations && MPI_Wtime() - start > patience_seconds &&
+          is_done(complaint_))
+        tell(told_ = own_, complaint_);
     }
   }
 
   MPI_Comm communicator_ = MPI_COMM_NULL;
-  long long operations_ = 0, previous_operations_ = 0;
-  MPI_Request farewells_[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};  // received, sent
+  Progress own_, previous_, told_, incoming_;  // MPI reads and writes the last two.
+  MPI_Request hearing_ = MPI_REQUEST_NULL, complaint_ = MPI_REQUEST_NULL, farewell_ = MPI_REQUEST_NULL;
 };
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 

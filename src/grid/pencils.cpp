@@ -62,7 +62,8 @@ Array redistributed(const Grid& grid, const Array& values, const Triple& shape, 
     if (!out.empty()) sends.push_back({peer, 0, detail::readable(part_of(values, out))});
     if (!in.empty()) receives.push_back({peer, 0, detail::readable(part_of(result, in))});
   }
-  Shipment shipment(grid.communicator().transport(), values.device().context(), sends, std::move(receives));
+  Shipment shipment(grid.communicator().transport(), detail::Purpose::transposing, values.device().context(),
+                    sends, std::move(receives));
   if (!shared(had, gets).empty())
     primitives::copy(detail::readable(part_of(result, shared(gets, had))),
                      detail::readable(part_of(values, shared(had, gets))));

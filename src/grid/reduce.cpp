@@ -91,7 +91,7 @@ void share(const Grid& grid, int axis, std::span<Partial> partials, const std::v
     sends.push_back({partition.rank_at(there), 0, sent.data(), sent.size()});
     receives.push_back({partition.rank_at(there), 0, received[place].data(), received[place].size()});
   }
-  grid.communicator().transport().start(sends, receives);
+  grid.communicator().transport().start(Purpose::reducing, sends, receives);
 
   std::size_t offset = 0;
   for (std::size_t k = 0; k < partials.size(); offset += own[k++].bytes.size()) {

@@ -49,8 +49,8 @@ Shipment::Bundle::Bundle(runtime::Context& context, const std::vector<Parcel>& p
   }
 }
 
-Shipment::Shipment(detail::Transport& transport, runtime::Context& context, const std::vector<Parcel>& sends,
-                   std::vector<Parcel> receives)
+Shipment::Shipment(detail::Transport& transport, detail::Purpose purpose, runtime::Context& context,
+                   const std::vector<Parcel>& sends, std::vector<Parcel> receives)
     : receives_(std::move(receives)), outgoing_(context, sends), incoming_(context, receives_) {
   for (std::size_t k = 0; k < outgoing_.packed.size(); ++k)
     primitives::copy(outgoing_.packed[k], sends[k].view);
@@ -58,7 +58,7 @@ Shipment::Shipment(detail::Transport& transport, runtime::Context& context, cons
     context.backend().download(outgoing_.staging.get(), outgoing_.buffer->memory(), 0,
                                outgoing_.buffer->bytes());
   context.synchronize();  // This also ends any upload from the last use of the staging blocks.
-  transfer_ = transport.start(outgoing_.messages, incoming_.messages);
+  transfer_ = transport.start(purpose, outgoing_.messages, incoming_.messages);
 }
 
 void Shipment::finish() {

@@ -16,8 +16,8 @@ struct Parcel {
 class Shipment {
  public:
   /// What is sent may change once this returns.
-  Shipment(detail::Transport& transport, runtime::Context& context, const std::vector<Parcel>& sends,
-           std::vector<Parcel> receives);
+  Shipment(detail::Transport& transport, detail::Purpose purpose, runtime::Context& context,
+           const std::vector<Parcel>& sends, std::vector<Parcel> receives);
   /// Waits for the other ranks, and queues the unpacking.
   void finish();
 

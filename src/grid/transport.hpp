@@ -7,6 +7,9 @@
 
 namespace isokern::detail {
 
+/// What an operation is for. Ranks that differ in it have made different calls.
+enum class Purpose : char { agreeing, halos, reducing, transposing, gathering };
+
 struct Message {
   int peer, tag;
   void* data;
@@ -23,7 +26,7 @@ class Transfer {
 class Transport {
  public:
   virtual ~Transport() = default;
-  virtual std::unique_ptr<Transfer> start(std::span<const Message> sends,
+  virtual std::unique_ptr<Transfer> start(Purpose purpose, std::span<const Message> sends,
                                           std::span<const Message> receives) = 0;
   /// `all` has room for `bytes` from each rank.
   virtual void all_gather(const void* mine, void* all, std::size_t bytes) = 0;

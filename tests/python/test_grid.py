@@ -248,6 +248,29 @@ print("went", "on")"""
     assert "went on" not in output
 
 
+def test_an_exception_before_the_first_grid_ends_the_job(job):
+    pytest.importorskip("mpi4py")
+    program = """
+from mpi4py import MPI
+from isokern.grid import Grid
+assert MPI.COMM_WORLD.rank != 1, "lost"
+Grid(8, device="cpu")"""
+    assert "lost" in job(2, sys.executable, "-c", program, fails=True)
+
+
+def test_a_call_on_one_rank_alone_ends_the_job_and_a_slow_rank_does_not(job):
+    program = """
+import time, isokern as ik
+grid = ik.grid.Grid(8, device="cpu")
+time.sleep(2.5 * (grid.rank == 1))
+if grid.sum(1.0) == 512 and grid.rank == 0:
+    print("slow", "is fine", flush=True)
+    print(grid.sum(2.0))
+ik.grid.save("f.npy", ik.grid.Field(grid))"""
+    output = job(3, sys.executable, "-c", program, fails=True)
+    assert "slow is fine" in output and "rank 0 was reducing" in output
+
+
 def test_errors_that_one_rank_finds_reach_all(job):
     program = """
 import math, pytest, isokern as ik
