@@ -1,4 +1,7 @@
 // `isokern run`: builds the kernel that a request describes, and runs it on each device.
+#include <unistd.h>
+
+#include <csignal>
 #include <cstdio>
 
 #include "commands.hpp"
@@ -10,6 +13,32 @@ namespace isokern::cli {
 namespace {
 
 constexpr std::int64_t default_size = 50000;
+
+void report_crash(int) {
+  constexpr std::string_view message =
+      "isokern: error: the kernel crashed, as after an index outside an array or an integer division by "
+      "zero. "
+      "To find the line, run it with ISOKERN_CHECK=1 and --device cpu\n";
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+  _exit(bad_input);
+}
+
+// While it lives, a fault in the user's text ends the process with a message.
+class CrashReport {
+ public:
+  CrashReport() {
+    struct sigaction action {};
+    action.sa_handler = report_crash;
+    for (auto& [number, before] : signals_) sigaction(number, &action, &before);
+  }
+  CrashReport(const CrashReport&) = delete;
+  ~CrashReport() {
+    for (const auto& [number, before] : signals_) sigaction(number, &before, nullptr);
+  }
+
+ private:
+  std::pair<int, struct sigaction> signals_[4] = {{SIGSEGV, {}}, {SIGBUS, {}}, {SIGFPE, {}}, {SIGILL, {}}};
+};
 
 class Job {
  public:
@@ -89,6 +118,18 @@ class Job {
     return std::int64_t(variable.items->bytes.size() / variable.dtype.size());
   }
 
+  // A flat array fits any shape of its size. A transposed one would pair the wrong items.
+  static void check_shapes(const Variable& a, const Variable& b) {
+    const auto long_axes = [](const Variable& variable) {
+      std::vector<std::int64_t> extents(variable.items->shape.begin(), variable.items->shape.end());
+      std::erase(extents, 1);
+      return extents;
+    };
+    if (long_axes(a).size() < 2 || long_axes(b).size() < 2 || long_axes(a) == long_axes(b)) return;
+    throw ValueError("input '" + a.name + "' has shape " + to_string(a.items->shape) + ", but '" + b.name +
+                     "' has " + to_string(b.items->shape));
+  }
+
   // Arrays that are read item for item must agree. Others, such as tables, may have any length.
   void choose_shape() {
     const Variable* leader = nullptr;
@@ -98,7 +139,10 @@ class Job {
         throw ValueError("the kernel never writes the output '" + variable.name + "'");
       if (!variable.items || !parameters_[k].is_indexed_by_i || !parameters_[k].is_used) continue;
       if (!leader) leader = &variable;
-      if (count_of(*leader) == count_of(variable)) continue;
+      if (count_of(*leader) == count_of(variable)) {
+        check_shapes(*leader, variable);
+        continue;
+      }
       const auto [shorter, longer] = count_of(variable) < count_of(*leader) ? std::pair(&variable, leader)
                                                                             : std::pair(leader, &variable);
       throw ValueError("input '" + shorter->name + "' is too short: it has " +
@@ -136,6 +180,7 @@ class Job {
 
   std::vector<HostArray> run_once(Device device) const {
     const std::vector<Argument> arguments = upload(device);
+    const CrashReport report;
     if (reduction_) return {to_host(reduction_->run(arguments, options(device)))};
     map_->run(arguments, options(device));
     std::vector<HostArray> results;

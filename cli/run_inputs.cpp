@@ -59,14 +59,18 @@ HostArray converted(const HostArray& items, DType dtype, const std::string& path
 bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
 
 // The names in `name[...] = `, so that a result need not be saved to be compared.
-std::vector<std::string> assigned_arrays(std::string text) {
-  std::erase_if(text, [](unsigned char c) { return c == ' '; });
+std::vector<std::string> assigned_arrays(std::string_view text) {
+  std::vector<std::string> words;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (std::isspace(static_cast<unsigned char>(text[at]))) continue;
+    if (at == 0 || !is_word(text[at - 1]) || !is_word(text[at])) words.emplace_back();
+    words.back() += text[at];
+  }
   std::vector<std::string> names;
-  for (std::size_t at = text.find("[i]="); at != std::string::npos; at = text.find("[i]=", at + 1)) {
-    std::size_t start = at;
-    while (start > 0 && is_word(text[start - 1])) --start;
-    if (start < at && text[at + 4] != '=' && !text.substr(start).starts_with("else"))
-      names.push_back(text.substr(start, at - start));
+  for (std::size_t k = 0; k + 5 < words.size(); ++k) {
+    if (is_word(words[k][0]) && words[k + 1] + words[k + 2] + words[k + 3] + words[k + 4] == "[i]=" &&
+        words[k + 5] != "=")
+      names.push_back(words[k]);
   }
   return names;
 }

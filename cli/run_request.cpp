@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 #include "commands.hpp"
 #include "isokern/error.hpp"
@@ -74,6 +75,14 @@ bool is_identifier(std::string_view name) {
          std::all_of(name.begin(), name.end(), is_word);
 }
 
+bool same_file(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  const auto real = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+  };
+  return a == b || (!real(a).empty() && real(a) == real(b));
+}
+
 void add_named(std::vector<RunRequest::Named>& list, const std::string& flag, const std::string& text,
                bool needs_value) {
   const std::size_t equals = std::min(text.find('='), text.size());
@@ -84,7 +93,8 @@ void add_named(std::vector<RunRequest::Named>& list, const std::string& flag, co
   }
   for (const RunRequest::Named& earlier : list) {
     if (earlier.name == named.name) throw ValueError(flag + " names '" + named.name + "' twice");
-    if (!needs_value && !named.value.empty() && earlier.value == named.value)
+    if (!needs_value && !named.value.empty() && !earlier.value.empty() &&
+        same_file(earlier.value, named.value))
       throw ValueError(flag + " names the file '" + named.value + "' twice");
   }
   list.push_back(named);
@@ -186,6 +196,10 @@ std::optional<RunRequest> parse_run_request(int argc, char** argv) {
   } else {
     if (!request.neutral.empty()) throw ValueError("--neutral goes with --reduce");
     for (const std::string& output : outputs) add_named(request.outputs, "--out", output, false);
+  }
+  for (const RunRequest::Named& output : request.outputs) {
+    if (output.value.ends_with(".csv") || output.value.ends_with(".CSV"))
+      throw ValueError("--out writes .npy files, so it will not write '" + output.value + "'");
   }
   if (request.devices.empty()) request.devices = devices();
   if (request.devices.empty()) throw DeviceError("there is no device; isokern devices says what to install");

@@ -44,11 +44,15 @@ std::vector<std::size_t> matches(const Records& records, std::string_view name) 
 std::optional<Header> find_header(std::string_view text, char delimiter, std::string_view name) {
   std::optional<Header> found;
   Records records(text, delimiter);
+  std::size_t widest = 0;
   for (std::size_t seen = 0; seen < latest_header_row && records.next(); ++seen) {
     if (found && is_number(records.cell(found->column))) {
       found->has_numbers = true;
       break;
     }
+    // A name such as 2024 may also be a value, in a row no wider than the header above it.
+    if (is_number(name) && records.cells().size() <= widest) continue;
+    widest = std::max(widest, records.cells().size());
     if (const auto columns = matches(records, name); !columns.empty()) found = Header{records, columns[0]};
   }
   return found;
@@ -154,12 +158,25 @@ class ColumnReader {
     return Scalar(value);
   }
 
+  // For a cell that equals the sum of those above it.
+  void refuse_a_total(std::string_view cell) const {
+    for (std::string_view label : records_.cells()) {
+      if (label.ends_with(':')) label.remove_suffix(1);
+      for (const char* word :
+           {"total", "totals", "subtotal", "grand total", "sum", "summe", "gesamt", "totale"}) {
+        if (folded(label) == word)
+          refuse(cell, cat("is the total of the rows above: remove the row ", shown(label)));
+      }
+    }
+  }
+
   void store(std::string_view cell) {
-    if (!mark_ && cell.find_first_of(".,") != std::string_view::npos && is_number(cell))
-      mark_ = find_mark(cell);
+    if (!mark_ && has_mark(cell) && is_number(cell)) mark_ = find_mark(cell);
     std::string rewritten;
     std::string_view text = cell;
-    std::optional<double> value = mark_ == ',' ? std::nullopt : read_real(cell);
+    std::optional<double> value = mark_ != ','       ? read_real(cell)
+                                  : dtype_.is_real() ? read_real_with_comma(cell)
+                                                     : std::nullopt;
     if (!value) {
       std::optional<std::string> plain = plain_number(cell, mark_ ? mark_ : '.');
       if (!plain)
@@ -171,6 +188,9 @@ class ColumnReader {
     const bool overflows = std::isinf(dtype_.element() == float32 ? float(*value) : *value);
     if (overflows && text.find_first_of("iI") == std::string_view::npos)
       refuse(cell, cat("is too large for ", dtype_.name()));
+    if (total_ != 0 && std::abs(*value - total_) <= 1e-3 * std::abs(total_) && bytes_.size() > dtype_.size())
+      refuse_a_total(cell);
+    total_ += *value;
     if (dtype_ == float32) return append(float(*value));
     if (dtype_ == float64) return append(*value);
     if (!dtype_.is_complex() && *value != std::trunc(*value))
@@ -190,6 +210,7 @@ class ColumnReader {
   Records records_;
   DType dtype_;
   char mark_;
+  double total_ = 0;
   std::vector<char> bytes_;
 };
 

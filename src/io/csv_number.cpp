@@ -31,6 +31,13 @@ std::optional<double> read_real(std::string_view text) {
   return std::copysign(tiny ? 0.0 : HUGE_VAL, text[0] == '-' ? -1 : 1);
 }
 
+std::optional<double> read_real_with_comma(std::string_view text) {
+  char swapped[64];
+  if (text.size() > sizeof swapped) return std::nullopt;
+  std::ranges::transform(text, swapped, [](char c) { return c == ',' ? '.' : c == '.' ? ',' : c; });
+  return read_real({swapped, text.size()});
+}
+
 std::optional<std::string> plain_number(std::string_view cell, char mark) {
   std::string out = take(cell, "-") || take(cell, "\xe2\x88\x92") ? "-" : "";
   if (out.empty()) take(cell, "+");
@@ -48,12 +55,12 @@ std::optional<std::string> plain_number(std::string_view cell, char mark) {
     break;
   }
   if (take(cell, {&mark, 1})) out += '.';
-  if (cell.find_first_of(".,") != std::string_view::npos || !read_real(out += cell)) return std::nullopt;
+  if (has_mark(cell) || !read_real(out += cell)) return std::nullopt;
   return out;
 }
 
 char evident_mark(std::string_view cell) {
-  if (cell.find_first_of(".,") == std::string_view::npos) return 0;
+  if (!has_mark(cell)) return 0;
   const bool with_point = plain_number(cell, '.').has_value(),
              with_comma = plain_number(cell, ',').has_value();
   return with_point == with_comma ? '\0' : with_point ? '.' : ',';

@@ -1,6 +1,8 @@
 #include "io/csv_text.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 
 namespace isokern::io {
 namespace {
@@ -14,7 +16,12 @@ void append_utf8(std::string& out, unsigned code) {
 bool is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
 
 bool looks_like_latin1(std::string_view bytes) {
-  for (std::size_t at = 0; at < bytes.size(); ++at) {
+  std::size_t at = 0;
+  for (std::uint64_t word = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
+    std::memcpy(&word, &bytes[at], sizeof word);
+    if (word & 0x8080808080808080) break;
+  }
+  for (; at < bytes.size(); ++at) {
     if (!(bytes[at] & 0x80)) continue;
     return is_continuation(bytes[at]) || at + 1 == bytes.size() || !is_continuation(bytes[at + 1]);
   }
@@ -96,7 +103,16 @@ bool Records::next() {
     ++row_;
     open_quote_ = false;
     for (bool more = true; more;) {
-      cells_.push_back(take_cell());
+      // Most cells have no quote, space or foreign letter, and so end where the first odd byte stands.
+      const char *const first = rest_.data(), *const last = first + rest_.size(), delimiter = delimiter_;
+      const char* end = first;
+      while (end != last && static_cast<signed char>(*end) > '"' && *end != delimiter) ++end;
+      if (end == last || *end == delimiter || *end == '\n' || *end == '\r') {
+        cells_.emplace_back(first, end - first);
+        rest_.remove_prefix(end - first);
+      } else {
+        cells_.push_back(take_cell());
+      }
       more = !rest_.empty() && rest_[0] == delimiter_ && delimiter_ != '\n';
       rest_.remove_prefix(std::min<std::size_t>(rest_.size(), rest_.starts_with("\r\n") ? 2 : 1));
     }

@@ -56,6 +56,8 @@ def test_forms_of_one_table(isokern, content):
         ("name,weight\nx,1\n", "its columns are 'name', 'weight'"),
         ('name,height\nx,1\n"y,2\n', "never closed"),
         ("name,height\n", "no values"),
+        ("name,height\nx,1.5\ny,2\nTotal:,3.5\n", "row 4, column 2 ('height'): '3.5' is the total"),
+        ("name;height\nx;1,25\ny;1,2,5\n", "'1,2,5' is not a number"),
         ("", "empty"),
     ],
 )
@@ -69,3 +71,17 @@ def test_the_decimal_mark_can_be_given(isokern, mark, value):
     Path("d.csv").write_text('name,height\nx,"1,234"\n')
     isokern(*READ, "--decimal", mark)
     assert np.load("c.npy").tolist() == [value]
+
+
+def test_a_row_is_a_total_only_by_both_its_label_and_its_value(isokern):
+    Path("d.csv").write_text("name,height\nx,1\ny,2\nz,3\nTotal,40\n")
+    isokern(*READ)
+    assert np.load("c.npy").tolist() == [1, 2, 3, 40]
+
+
+def test_a_number_names_a_column_only_in_the_header(isokern):
+    Path("d.csv").write_text("Sales\nshop,2023,2024\nx,3,1\ny,4,2\n")
+    read = [word.replace("height", "2024") for word in READ]
+    isokern(*read)
+    assert np.load("c.npy").tolist() == [1, 2]
+    assert "no column '3'" in isokern(*(word.replace("2024", "3") for word in read), status=2)

@@ -186,3 +186,26 @@ def test_a_failed_write_keeps_the_output(isokern):
 def test_headers_past_a_limit_are_refused_in_little_memory(isokern, header, message):
     Path("a.npy").write_bytes(b"\x93NUMPY\2\0" + len(header).to_bytes(4, "little") + header.encode())
     assert message in isokern(*COPY, status=2, preexec_fn=limited(resource.RLIMIT_AS, 256 << 20))
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["c[i] = a[i] + b[i]", "--in", "b=turned.npy", "--out", "c=c.npy"], "(3, 2), but 'a' has (2, 3)"),
+        (["c[i] = d[i] = a[i]", "--out", "c=c.npy", "--out", "d=./c.npy"], "twice"),
+        (["c[i] = a[i]", "--out", "c=c.csv"], "writes .npy"),
+        (["c[i] = a[i] / a[0]", "--out", "c=c.npy"], "ISOKERN_CHECK=1"),
+        (["c[i] = a[i + (1L << 50)]", "--out", "c=c.npy"], "ISOKERN_CHECK=1"),
+    ],
+)
+def test_slips_that_would_give_a_wrong_file_or_no_message(isokern, words, message):
+    a = np.arange(6).reshape(2, 3)
+    np.save("a.npy", a)
+    np.save("turned.npy", a.T)
+    assert message in isokern("run", *words, "--in", "a=a.npy", "--device", "cpu", status=2)
+    assert list(Path().glob("c.*")) == []
+
+
+def test_results_are_found_in_any_statement(isokern):
+    text = "if (a[i] == 1)\n\tc[ i ]\t= 1; else d[i] = 2"
+    assert "50" in isokern("run", text, "--in", "a=uniform", "--size", "50", "--device", "cpu")
