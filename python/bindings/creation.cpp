@@ -6,8 +6,8 @@
 namespace isokern::python {
 namespace {
 
-void bind(nb::module_& module, const char* name, Array (*function)(const Shape&, DType, Device),
-          const char* doc) {
+void define(nb::module_& module, const char* name, Array (*function)(const Shape&, DType, Device),
+            const char* doc) {
   module.def(
       name,
       [function](nb::handle shape, nb::handle dtype, nb::handle device) {
@@ -22,9 +22,9 @@ void bind(nb::module_& module, const char* name, Array (*function)(const Shape&,
 }  // namespace
 
 void bind_creation(nb::module_& module) {
-  bind(module, "empty", empty, "A new array whose items are unspecified. The default dtype is float64.");
-  bind(module, "zeros", zeros, "A new array of zeros. The default dtype is float64.");
-  bind(module, "ones", ones, "A new array of ones. The default dtype is float64.");
+  define(module, "empty", empty, "A new array whose items are unspecified. The default dtype is float64.");
+  define(module, "zeros", zeros, "A new array of zeros. The default dtype is float64.");
+  define(module, "ones", ones, "A new array of ones. The default dtype is float64.");
   // isokern/_creation.py gives these NumPy's defaults.
   module.def("_full", [](nb::handle shape, nb::handle value, nb::handle dtype, Device device) {
     const Shape extents = to_shape(shape);

@@ -86,7 +86,7 @@ std::string doc_of(const char* name) {
          "` of each item, with NumPy's broadcasting and promotion. It is lazy, and fuses.";
 }
 
-void bind(nb::module_& module, const char* name, Unary function) {
+void define(nb::module_& module, const char* name, Unary function) {
   module.def(
       name,
       [function](nb::handle x, nb::handle out) {
@@ -96,14 +96,14 @@ void bind(nb::module_& module, const char* name, Unary function) {
       "x"_a, "out"_a = nb::none(), doc_of(name).c_str());
 }
 
-void bind(nb::module_& module, const char* name, Binary function) {
+void define(nb::module_& module, const char* name, Binary function) {
   module.def(
       name,
       [function](nb::handle x, nb::handle y, nb::handle out) { return deliver(call(function, x, y), out); },
       "x"_a, "y"_a, "out"_a = nb::none(), doc_of(name).c_str());
 }
 
-void bind(nb::module_& module, const char* name, Ternary function, const char* doc) {
+void define(nb::module_& module, const char* name, Ternary function, const char* doc) {
   module.def(
       name,
       [function](nb::handle x, nb::handle y, nb::handle z) {
@@ -114,7 +114,7 @@ void bind(nb::module_& module, const char* name, Ternary function, const char* d
       doc);
 }
 
-void bind(nb::module_& module, const char* name, Twofold function, const char* doc) {
+void define(nb::module_& module, const char* name, Twofold function, const char* doc) {
   module.def(
       name,
       [function](nb::handle x) {
@@ -155,11 +155,11 @@ std::vector<PyType_Slot> operator_slots() {
 }
 
 void bind_elementwise(nb::module_& module) {
-#define ISOKERN_BIND(name) bind(module, #name, &isokern::name);
+#define ISOKERN_BIND(name) define(module, #name, &isokern::name);
   ISOKERN_UNARY_FUNCTIONS(ISOKERN_BIND)
   ISOKERN_BINARY_FUNCTIONS(ISOKERN_BIND)
 #undef ISOKERN_BIND
-  bind(module, "where", where, "`where(condition, x, y)`: x where the condition holds, else y.");
+  define(module, "where", where, "`where(condition, x, y)`: x where the condition holds, else y.");
   module.def(
       "where",
       [](nb::handle condition) {
@@ -167,11 +167,11 @@ void bind_elementwise(nb::module_& module) {
         return wrap(released([&] { return nonzero(mask); }));
       },
       "`where(condition)`: `nonzero(condition)`.");
-  bind(module, "_clip", clip, "`minimum(maximum(x, low), high)`");
+  define(module, "_clip", clip, "`minimum(maximum(x, low), high)`");
   module.def("_deliver", deliver, "result"_a, "out"_a.none());
-  bind(module, "fma", fma, "`fma(x, y, z)`: `x * y + z`, rounded once.");
-  bind(module, "frexp", frexp, "The fraction in [0.5, 1) and the int32 exponent.");
-  bind(module, "modf", modf, "The fractional and the whole part.");
+  define(module, "fma", fma, "`fma(x, y, z)`: `x * y + z`, rounded once.");
+  define(module, "frexp", frexp, "The fraction in [0.5, 1) and the int32 exponent.");
+  define(module, "modf", modf, "The fractional and the whole part.");
 }
 
 }  // namespace isokern::python

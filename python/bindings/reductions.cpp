@@ -15,8 +15,8 @@ void bind_both(nb::module_& module, ArrayClass& type, const char* name, const Bo
   type.def(name, body, extra...);
 }
 
-void bind(nb::module_& module, ArrayClass& type, const char* name,
-          Array (*function)(const Array&, const Axes&, bool, std::optional<DType>), const char* doc) {
+void define(nb::module_& module, ArrayClass& type, const char* name,
+            Array (*function)(const Array&, const Axes&, bool, std::optional<DType>), const char* doc) {
   const auto body = [function](nb::handle a, nb::handle axis, nb::handle dtype, nb::handle out,
                                bool keepdims) {
     const Array array = to_array(a);
@@ -28,8 +28,8 @@ void bind(nb::module_& module, ArrayClass& type, const char* name,
             "keepdims"_a = false, doc);
 }
 
-void bind(nb::module_& module, ArrayClass& type, const char* name,
-          Array (*function)(const Array&, const Axes&, bool), const char* doc) {
+void define(nb::module_& module, ArrayClass& type, const char* name,
+            Array (*function)(const Array&, const Axes&, bool), const char* doc) {
   const auto body = [function](nb::handle a, nb::handle axis, nb::handle out, bool keepdims) {
     const Array array = to_array(a);
     const Axes axes = to_axes(axis);
@@ -38,8 +38,8 @@ void bind(nb::module_& module, ArrayClass& type, const char* name,
   bind_both(module, type, name, body, "axis"_a = nb::none(), "out"_a = nb::none(), "keepdims"_a = false, doc);
 }
 
-void bind(nb::module_& module, ArrayClass& type, const char* name,
-          Array (*function)(const Array&, const Axes&, bool, double), const char* doc) {
+void define(nb::module_& module, ArrayClass& type, const char* name,
+            Array (*function)(const Array&, const Axes&, bool, double), const char* doc) {
   const auto body = [function](nb::handle a, nb::handle axis, nb::handle dtype, nb::handle out, double ddof,
                                bool keepdims, double correction) {
     if (ddof != 0 && correction != 0) throw ValueError("give ddof or correction, not both");
@@ -57,8 +57,8 @@ void bind(nb::module_& module, ArrayClass& type, const char* name,
             "ddof"_a = 0.0, "keepdims"_a = false, "correction"_a = 0.0, doc);
 }
 
-void bind(nb::module_& module, ArrayClass& type, const char* name,
-          Array (*function)(const Array&, const Array&), const char* doc) {
+void define(nb::module_& module, ArrayClass& type, const char* name,
+            Array (*function)(const Array&, const Array&), const char* doc) {
   const auto body = [function](nb::handle a, nb::handle b) {
     const Array left = to_array(a, array_in(b)), right = to_array(b, &left);
     return computed([&] { return function(left, right); });
@@ -70,21 +70,21 @@ void bind(nb::module_& module, ArrayClass& type, const char* name,
 }  // namespace
 
 void bind_reductions(nb::module_& module, ArrayClass& array) {
-  bind(module, array, "sum", sum, "The sum over the axes, by the tree. Integers are summed in 64 bits.");
-  bind(module, array, "prod", prod, "The product over the axes, by the tree.");
-  bind(module, array, "mean", mean, "The mean over the axes.");
-  bind(module, array, "min", min, "The least item over the axes. NaN wins.");
-  bind(module, array, "max", max, "The greatest item over the axes. NaN wins.");
-  bind(module, array, "argmin", argmin, "The index of the first least item.");
-  bind(module, array, "argmax", argmax, "The index of the first greatest item.");
-  bind(module, array, "any", any, "Whether any item is not zero.");
-  bind(module, array, "all", all, "Whether no item is zero.");
-  bind(module, array, "count_nonzero", count_nonzero, "How many items are not zero.");
-  bind(module, array, "var", var, "The variance, in one pass and with no cancellation.");
-  bind(module, array, "std", stddev, "The standard deviation, in one pass and with no cancellation.");
-  bind(module, array, "dot", dot, "NumPy's dot product, summed by the tree.");
-  bind(module, array, "vdot", vdot, "The sum of `conj(a) * b` over all items.");
-  bind(module, array, "matmul", matmul, "The matrix product, summed by the tree. It is no BLAS.");
+  define(module, array, "sum", sum, "The sum over the axes, by the tree. Integers are summed in 64 bits.");
+  define(module, array, "prod", prod, "The product over the axes, by the tree.");
+  define(module, array, "mean", mean, "The mean over the axes.");
+  define(module, array, "min", min, "The least item over the axes. NaN wins.");
+  define(module, array, "max", max, "The greatest item over the axes. NaN wins.");
+  define(module, array, "argmin", argmin, "The index of the first least item.");
+  define(module, array, "argmax", argmax, "The index of the first greatest item.");
+  define(module, array, "any", any, "Whether any item is not zero.");
+  define(module, array, "all", all, "Whether no item is zero.");
+  define(module, array, "count_nonzero", count_nonzero, "How many items are not zero.");
+  define(module, array, "var", var, "The variance, in one pass and with no cancellation.");
+  define(module, array, "std", stddev, "The standard deviation, in one pass and with no cancellation.");
+  define(module, array, "dot", dot, "NumPy's dot product, summed by the tree.");
+  define(module, array, "vdot", vdot, "The sum of `conj(a) * b` over all items.");
+  define(module, array, "matmul", matmul, "The matrix product, summed by the tree. It is no BLAS.");
   module.def(
       "norm",
       [](nb::handle a, double order, nb::handle axis, bool keepdims) {

@@ -26,7 +26,8 @@ Array with_new_axes(Array a, Shape axes) {
 
 // Binds `function(array, convert(argument))`.
 template <class Function, class Convert, class... Extra>
-void bind(nb::module_& module, const char* name, Function function, Convert convert, const Extra&... extra) {
+void define(nb::module_& module, const char* name, Function function, Convert convert,
+            const Extra&... extra) {
   module.def(
       name,
       [function, convert](nb::handle a, nb::handle given) {
@@ -98,13 +99,13 @@ void bind_joining(nb::module_& module, const char* name, Array (*function)(ListO
 
 void bind_views(nb::module_& module, ArrayClass& array) {
   bind_methods(array);
-  bind(module, "broadcast_to", broadcast_to, to_shape, "shape"_a, "A read-only view that repeats items.");
-  bind(module, "expand_dims", with_new_axes, to_shape, "axis"_a = 0, "A view with new axes of extent 1.");
-  bind(module, "squeeze", squeeze, to_optional_shape, "axis"_a = nb::none(),
-       "A view without axes of extent 1.");
-  bind(module, "flip", flip, to_optional_shape, "axis"_a = nb::none(),
-       "A view with the axes, or all, reversed.");
-  bind(module, "_diff", diff, to_integer, "axis"_a);
+  define(module, "broadcast_to", broadcast_to, to_shape, "shape"_a, "A read-only view that repeats items.");
+  define(module, "expand_dims", with_new_axes, to_shape, "axis"_a = 0, "A view with new axes of extent 1.");
+  define(module, "squeeze", squeeze, to_optional_shape, "axis"_a = nb::none(),
+         "A view without axes of extent 1.");
+  define(module, "flip", flip, to_optional_shape, "axis"_a = nb::none(),
+         "A view with the axes, or all, reversed.");
+  define(module, "_diff", diff, to_integer, "axis"_a);
   bind_joining(module, "concatenate", concatenate, "Join arrays along an axis that they have.");
   bind_joining(module, "stack", stack, "Join arrays of one shape along a new axis.");
   module.def(

@@ -66,7 +66,7 @@ kernel void check(PARAMETERS) {
   char least = -128;
   WHOLE(((struct node){1, q}).class);
   WHOLE(sizeof(Record)), WHOLE((char *)record.v - (char *)&record), WHOLE((char *)&record.d - (char *)&record);
-  WHOLE(node.new + node.class), WHOLE(new + class + main + operator + namespace), WHOLE(least), WHOLE(blue);
+  WHOLE((long)node.new + node.class), WHOLE(new + class + main + operator + namespace), WHOLE(least), WHOLE(blue);
   WHOLE(primes[p % 4]), EXACT(limits[q % 3]), EXACT(first_of(reals + me)), WHOLE(later(7)), WHOLE(HAS_DOUBLE);
   WHOLE(JOIN(1, 2) + TWICE(TWICE(JOIN(ne, w)))), WHOLE(sizeof(NAME_OF(a + "b"))), WHOLE('\n' + 0x10 + 010);
   WHOLE(INT_MIN), WHOLE(LONG_MIN), WHOLE(ULONG_MAX), WHOLE(UINT_MAX), WHOLE(CHAR_MIN), WHOLE(SHRT_MAX);
