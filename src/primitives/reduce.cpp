@@ -76,11 +76,12 @@ class Reduction {
                            " bytes is too large for the local memory of ", context_.info().name));
     }
     const std::int64_t slots = power_below(room / value_bytes_);
-    const int threads = value_bytes_ > 4 ? tuning::gpu_reduce_wide_threads : tuning::gpu_threads;
+    const int threads = value_bytes_ > 8 ? tuning::gpu_reduce_wide_threads : tuning::gpu_threads;
     tiling_.threads = int(std::min(slots, power_below(std::min<std::size_t>(threads, limits.group_threads))));
     tiling_.depth = int(std::min<std::int64_t>(slots / tiling_.threads, tuning::gpu_reduce_depth));
 
-    const std::size_t run_bytes = tuning::gpu_reduce_run_bytes;
+    // A thread's run is loaded in pieces, which must stay in the cache until it has them all.
+    const std::size_t run_bytes = tuning::gpu_reduce_run_bytes / (iteration_.streams() > 1 ? 2 : 1);
     const std::int64_t wanted =
         power_below(run_bytes / std::max<std::size_t>(iteration_.largest_item_bytes(), across_ ? 4 : 1));
     run_ = int(std::clamp<std::int64_t>(wanted, across_ ? 8 : 4, tuning::gpu_reduce_longest_run));

@@ -21,8 +21,8 @@ inline constexpr std::size_t gpu_transposed_tile_bytes = 128;
 
 inline constexpr std::size_t gpu_reduce_run_bytes = 64;
 inline constexpr int gpu_reduce_longest_run = 16;    ///< The skeleton takes no more.
-inline constexpr int gpu_reduce_wide_threads = 128;  ///< For accumulators of more than 4 bytes.
-inline constexpr int gpu_reduce_depth = 16;
+inline constexpr int gpu_reduce_wide_threads = 128;  ///< For accumulators of more than 8 bytes.
+inline constexpr int gpu_reduce_depth = 8;
 inline constexpr std::size_t gpu_reduce_shared_bytes = 32 << 10;
 inline constexpr int gpu_reduce_band = 32;  ///< Rows that a group takes when threads run across them.
 
