@@ -35,7 +35,9 @@ IK_FN ik_real_fN ik_atan_fN(ik_real_fN x) {
   const ik_mask_fN outer = a > 1.0f;
   const ik_real_fN inverse = ik_moderate_inverse_fN(a < 0x1p70f ? a : ik_splat_fN(0x1p70f));
   const ik_real_fN w = outer ? -inverse : a, z = w * w, n = outer ? ik_splat_fN(1) : ik_splat_fN(0);
-  return ik_flip_fN(ik_right_angles_plus_fN(n, w, z, ik_atan_poly_fN(z)), ik_sign_of_fN(x));
+  // The right angle comes last, so that a result near it is rounded only once at its own size.
+  const ik_real_fN rest = ik_fma_fN(w * z, ik_atan_poly_fN(z), n * ik_half_pi_lo_fN) + w;
+  return ik_flip_fN(ik_fma_fN(n, ik_half_pi_fN, rest), ik_sign_of_fN(x));
 }
 
 IK_FN ik_real_fN ik_atan2_fN(ik_real_fN y, ik_real_fN x) {
