@@ -11,7 +11,7 @@ import numpy as np
 
 from isokern import _core
 from isokern._core import Array
-from isokern._creation import beside
+from isokern._creation import asarray
 
 _NAMESPACES = {"numpy": "isokern", "numpy.fft": "isokern.fft", "numpy.linalg": "isokern.linalg"}
 _UNLIKE = (np.partition, np.save)  # isokern's functions of these names do something else.
@@ -24,6 +24,10 @@ _METHODS = {
 }  # fmt: skip
 
 
+class HostOnlyError(ValueError):
+    """A value of an argument that NumPy's function takes and isokern's does not."""
+
+
 def _on_host(value: Any) -> Any:
     if isinstance(value, Array):
         host = value.get()
@@ -33,7 +37,20 @@ def _on_host(value: Any) -> Any:
 
 
 def _run_on_host(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
-    return function(*_on_host(args), **{name: _on_host(value) for name, value in kwargs.items()})
+    """The arrays in `out` get the results; nothing else can be written."""
+    given = {name: _on_host(value) for name, value in kwargs.items() if name != "out"}
+    if "out" not in kwargs:
+        return function(*_on_host(args), **given)
+    several = isinstance(kwargs["out"], tuple)
+    outs = kwargs["out"] if several else (kwargs["out"],)
+    copies = tuple(out.get() if isinstance(out, Array) else out for out in outs)
+    results = function(*_on_host(args), **given, out=copies if several else copies[0])
+    for out, copy in zip(outs, copies, strict=True):
+        if isinstance(out, Array):
+            out[...] = copy
+    if len(outs) == 1:
+        return results if outs[0] is None else outs[0]
+    return tuple(result if out is None else out for result, out in zip(results, outs, strict=True))
 
 
 def _is_about_signature(error: TypeError) -> bool:
@@ -48,8 +65,12 @@ def array_function(self: Array, function: Any, types: Any, args: Any, kwargs: di
     own = getattr(namespace, function.__name__, None)
     if own is None or function in _UNLIKE or isinstance(kwargs.get("out"), np.ndarray):
         return _run_on_host(function, args, kwargs)
+    if function is np.angle and len(args) > 1:  # The second is `deg` there, and `out` here.
+        return _run_on_host(function, args, kwargs)
     try:
         return own(*args, **kwargs)
+    except HostOnlyError:
+        pass
     except TypeError as error:
         if not _is_about_signature(error):
             raise
@@ -58,6 +79,26 @@ def array_function(self: Array, function: Any, types: Any, args: Any, kwargs: di
 
 def _is_foreign(value: Any) -> bool:
     return hasattr(value, "__array_ufunc__") and not isinstance(value, Array | np.ndarray)
+
+
+def _converted(ufunc: np.ufunc, inputs: Any, dtype: Any, near: Array) -> tuple[Array, ...]:
+    """A ufunc's `dtype` is that of its results: the inputs take the dtypes that lead there."""
+    weak = (int, float, complex)
+    values = [x if isinstance(x, Array) or type(x) in weak else np.asarray(x) for x in inputs]
+    given: Any = (*(type(x) if type(x) in weak else x.dtype for x in values), *[None] * ufunc.nout)
+    signature: Any = (*[None] * ufunc.nin, *[np.dtype(dtype)] * ufunc.nout)
+    wanted = ufunc.resolve_dtypes(given, signature=signature)
+    return tuple(
+        asarray(x, to, None if isinstance(x, Array) else near.device)
+        for x, to in zip(values, wanted, strict=False)
+    )
+
+
+def _keywords(ufunc: np.ufunc, method: str) -> tuple[str, ...]:
+    """Those that work on the device."""
+    if method == "__call__":
+        return ("out", "dtype", "where")
+    return ("out", "axis", "keepdims", *(["dtype"] if ufunc in (np.add, np.multiply) else []))
 
 
 def array_ufunc(self: Array, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
@@ -70,13 +111,16 @@ def array_ufunc(self: Array, ufunc: np.ufunc, method: str, *inputs: Any, **kwarg
         raise TypeError(
             f"numpy.{ufunc.__name__}.at cannot change an isokern array: use a kernel with atomics"
         )
-    if own is None or any(isinstance(out, np.ndarray) for out in outs):
+    if kwargs.get("dtype") is None:
+        kwargs.pop("dtype", None)
+    is_known = all(key in _keywords(ufunc, method) for key in kwargs)
+    if own is None or not is_known or any(isinstance(out, np.ndarray) for out in outs):
         return _run_on_host(getattr(ufunc, method), inputs, kwargs)
     kwargs.pop("out", None)
     if method != "__call__":
         kwargs.setdefault("axis", 0)
     elif (dtype := kwargs.pop("dtype", None)) is not None:
-        inputs = tuple(beside(value, self).astype(dtype) for value in inputs)
+        inputs = _converted(ufunc, inputs, dtype, self)
     mask = kwargs.pop("where", True) if method == "__call__" else True
     results = own(*inputs, **kwargs)
     if not outs:

@@ -35,7 +35,7 @@ def ndim(a: ArrayLike) -> int:
 
 def size(a: ArrayLike, axis: int | None = None) -> int:
     """The number of items, in all or along one axis."""
-    return math.prod(shape(a)) if axis is None else shape(a)[axis]
+    return math.prod(shape(a)) if axis is None else shape(a)[normalize_axis_index(axis, ndim(a))]
 
 
 def astype(x: Array, dtype: DTypeLike, /, *, copy: bool = True, device: DeviceLike = None) -> Array:
@@ -48,12 +48,16 @@ def copy(a: ArrayLike) -> Array:
     return asarray(a, copy=True)
 
 
-def copyto(dst: Any, src: ArrayLike, *, where: Any = True) -> None:
+def copyto(dst: Any, src: ArrayLike, casting: Any = "same_kind", where: Any = True) -> None:
     """`dst[...] = src`, where the mask holds. Either may be a NumPy array."""
     if isinstance(dst, Array):
+        if dst.dtype.names is None:  # NumPy judges the conversion, on no items.
+            dtype = src.dtype if isinstance(src, Array) else np.asarray(src).dtype
+            sample: Any = src if isinstance(src, int | float | complex) else np.empty(0, dtype)
+            np.copyto(np.empty(0, dst.dtype), sample, casting)
         dst[...] = src if where is True else _core.where(beside(where, dst), src, dst)
     else:
-        np.copyto(dst, np.asarray(src), where=np.asarray(where))
+        np.copyto(dst, np.asarray(src), casting, np.asarray(where))
 
 
 def reshape(a: ArrayLike, /, shape: ShapeLike, *, copy: bool | None = None) -> Array:
@@ -153,7 +157,7 @@ def roll(a: ArrayLike, shift: int | Sequence[int], axis: int | Sequence[int] | N
 def tile(a: ArrayLike, reps: int | Sequence[int]) -> Array:
     """The whole array, repeated along each axis."""
     a = asarray(a)
-    counts = tuple(reps) if isinstance(reps, Sequence) else (reps,)
+    counts = tuple(map(operator.index, np.atleast_1d(np.asarray(reps))))
     pairs = list(
         zip((1,) * (a.ndim - len(counts)) + counts, (1,) * (len(counts) - a.ndim) + a.shape, strict=True)
     )

@@ -107,6 +107,10 @@ def isclose(
     a: ArrayLike, b: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> Array:
     """Whether `abs(a - b) <= atol + rtol * abs(b)`, item by item."""
+    if isinstance(a, Array) and a.dtype.kind in "fc" and type(b) in (int, float):
+        b = asarray(b, a.dtype, a.device)
+    elif isinstance(b, Array) and b.dtype.kind in "fc" and type(a) in (int, float):
+        a = asarray(a, b.dtype, b.device)
     a, b = _pair(a, b)
     b = b if b.dtype.kind in "fc" else b.astype(np.float64)
     close = (abs(a - b) <= atol + rtol * abs(b)) & _core.isfinite(b) | (a == b)

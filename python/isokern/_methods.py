@@ -80,6 +80,12 @@ def _complex(self: Array) -> complex:
     return complex(self.item() if self.size == 1 else float(self))
 
 
+def _round(self: Array, ndigits: int | None = None) -> Any:
+    if self.ndim:
+        raise TypeError(f"round() takes a 0-d array, and this has shape {self.shape}: use its round method")
+    return round(self.item(), ndigits)
+
+
 def _restore(items: HostArray, device: str) -> Array:
     """Unpickles on the same device if this machine has it, else on the default one."""
     try:
@@ -116,6 +122,7 @@ _METHODS = {
     "__iter__": _iter,
     "__reduce__": lambda self: (_restore, (self.get(), self.device.name)),
     "__repr__": _repr,
+    "__round__": _round,
     "__str__": _str,
     "argsort": _sorting.argsort,
     "clip": _math.clip,

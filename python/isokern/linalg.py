@@ -3,6 +3,7 @@
 from isokern import _core
 from isokern._core import Array, matmul
 from isokern._creation import asarray
+from isokern._dispatch import HostOnlyError
 from isokern._manipulation import matrix_transpose
 from isokern._math import outer, tensordot, vecdot
 from isokern._typing import ArrayLike, Axes
@@ -22,5 +23,5 @@ def norm(x: ArrayLike, ord: float | str | None = None, axis: Axes = None, keepdi
     if ord is None or (ord == "fro" and axes == 2):
         return _core.norm(x, 2, axis, keepdims)
     if axes != 1 or isinstance(ord, str):
-        raise ValueError(f"norm: there is no order {ord!r} over {axes} axes; see vector_norm")
+        raise HostOnlyError(f"norm: there is no order {ord!r} over {axes} axes; see vector_norm")
     return _core.norm(x, ord, axis, keepdims)

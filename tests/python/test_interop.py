@@ -34,6 +34,39 @@ def test_other_numpy_functions_read_host_copies(device, tmp_path):
         np.fill_diagonal(x, 0)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "np.less(x, 1.5, dtype=bool)",
+        "np.abs(x * 1j, dtype='f4')",
+        "np.ldexp(x, k, dtype='f8')",
+        "np.add.reduce(x, initial=1)",
+        "np.maximum.reduce(x, dtype='f8')",
+        "np.add(k, 1.5, out=k, casting='unsafe') is k and k",
+        "np.take(x, [2, 1, 0], out=x) is x and x",
+        "np.copyto(k, x, 'unsafe') or k",
+        "np.linalg.norm(x[None], np.inf)",
+        "np.angle(x, True)",
+        "np.tile(x, np.array([2, 1]))",
+        "np.isclose(x, 0.3, 0, 0)",
+        "round(x[0])",
+    ],
+)
+def test_numpy_arguments_keep_their_meaning(call):
+    host = {"x": np.float32([2.75, -4, 0.3]), "k": np.int32([1, 2, 3])}
+    ours = {name: ik.asarray(items, device="cpu") for name, items in host.items()}
+    actual, expected = (np.asarray(eval(call, {"np": np, **names})) for names in (ours, host))
+    np.testing.assert_array_equal(actual, expected, strict=True)
+
+
+def test_numpy_refuses_lossy_conversions():
+    x, k = ik.asarray([1.5], device="cpu"), ik.asarray([1], device="cpu")
+    with pytest.raises(TypeError, match="same_kind"):
+        np.copyto(k, x)
+    with pytest.raises(TypeError, match="same_kind"):
+        np.add(x, x, dtype=int)
+
+
 @pytest.mark.parametrize("dtype", NUMBERS, ids=str)
 def test_dlpack_keeps_dtype_and_address(dtype):
     host = np.arange(12).astype(dtype).reshape(3, 4)[::-1, 1::2]
