@@ -53,6 +53,8 @@ Shape all_axes(std::size_t rank) {
 
 Array Array::reshape(const Shape& requested) const {
   Shape target = requested;
+  if (std::count(target.begin(), target.end(), -1) > 1)
+    throw ValueError(cat("reshape: only one extent may be -1, and the shape is ", to_string(requested)));
   auto* unknown = std::find(target.begin(), target.end(), -1);
   if (unknown != target.end()) *unknown = 1;
   const std::int64_t known = checked_size(target, 1);

@@ -149,3 +149,8 @@ def test_printing_is_numpys_and_reads_only_what_it_shows(main_device):
 def test_scalars_and_iteration(device):
     a = ik.asarray([3, 1], device=device)
     assert ([int(item) for item in a], len(a), "abcd"[a[0]], complex(a[1])) == ([3, 1], 2, "d", 1)
+
+
+def test_reshape_infers_one_extent_at_most():
+    with pytest.raises(ValueError, match=r"only one extent.*\(-1, -1\)"):
+        ik.zeros(4).reshape(-1, -1)

@@ -41,7 +41,9 @@ def test_programs_in_both_languages(device):
     x = ik.asarray(np.arange(8, dtype="i4"), device=device)
     opencl = ik.Program("kernel void add(global int *x, int k) { x[get_global_id(0)] += k * K; }", "-DK=2")
     opencl.kernel("add")(x, 5, global_size=8)
-    cuda = ik.Program("__global__ void neg(int *x) { x[blockIdx.x * blockDim.x + threadIdx.x] *= -1; }")
+    cuda = ik.Program(
+        "using namespace std; __global__ void neg(int *x) { x[blockIdx.x * blockDim.x + threadIdx.x] *= -1; }"
+    )
     cuda.kernel("neg")(x, grid=2, block=3)
     assert x.tolist() == [-10, -11, -12, -13, -14, -15, 16, 17]
     with pytest.raises(TypeError, match="global_size"):

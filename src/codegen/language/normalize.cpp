@@ -114,6 +114,7 @@ class Normalizer {
 
   std::size_t cuda_word(std::size_t k) {
     const Token& token = t_[k];
+    if (token == "using" && t_[k + 1] == "namespace" && t_[k + 2] == "std" && t_[k + 3] == ";") return k + 3;
     if (token == "std" && t_[k + 1] == "::") return k + 1;
     if (token.in("static_cast reinterpret_cast const_cast") && t_[k + 1] == "<") {
       std::size_t close = k + 2;
