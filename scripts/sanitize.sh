@@ -34,18 +34,24 @@ case $checker in
     export ISOKERN_TEST_DEVICES=cpu ISOKERN_THREADS=4 TSAN_OPTIONS=halt_on_error=1
     run setarch -R
     ;;
-  oclgrind)
+  oclgrind) # It interprets one kernel at a time, so it gets the small tests of each skeleton.
+    [ $# -gt 0 ] || folders=(kernels) FILTER='*Skeletons*:*Aliases*:*Views*:*Structs*'
     build
     log=$(mktemp)
     trap 'rm -f "$log"' EXIT
+    export ISOKERN_CACHE_DIR=$PWD/$build/oclgrind-cache # Its binaries depend on the options below.
     export ISOKERN_TEST_DEVICES=opencl OCLGRIND_DATA_RACES=1 OCLGRIND_UNIFORM_WRITES=1
+    # It lacks intrinsics that optimising and inlining would use.
+    export OCLGRIND_BUILD_OPTIONS='-cl-opt-disable -Dalways_inline=unused'
     OCL_ICD_VENDORS=$(echo /usr/lib/oclgrind/liboclgrind-rt-icd.so) run 2>"$log" || { cat "$log"; exit 1; }
     ! grep -A8 -E '^(Invalid|.*data race|Work-group divergence|OCLGRIND FATAL)' "$log"
     ;;
   compute-sanitizer)
     build
     export ISOKERN_TEST_DEVICES=cuda skipped='*Fault*:*Fork*:*Soak*'
-    for tool in memcheck racecheck; do run compute-sanitizer --tool $tool --error-exitcode 1; done
+    run compute-sanitizer --tool memcheck --error-exitcode 1
+    skipped+=':*Threads*' # racecheck loses track of launches from several threads.
+    run compute-sanitizer --tool racecheck --error-exitcode 1
     ;;
   *)
     echo "usage: sanitize.sh address|thread|oclgrind|compute-sanitizer [FOLDER...]" >&2

@@ -50,6 +50,13 @@ def test_programs_in_both_languages(device):
         cuda.kernel("neg")(x)
 
 
+def test_what_a_dim3_leaves_out_is_one():
+    x = ik.zeros(1, ik.int32, device="cpu")
+    text = "__global__ void f(int *x) { dim3 a = {4, 5}, b = {7,}; *x = a.x * a.y * a.z * b.x * b.y * b.z; }"
+    ik.Program(text).kernel("f")(x, grid=1, block=1)
+    assert x.tolist() == [140]
+
+
 @pytest.mark.parametrize("engine", [ik.random.Philox, ik.random.Threefry])
 def test_draws_are_the_cpus_and_resume(device, engine):
     rng = engine(42, device)

@@ -125,6 +125,7 @@ class Normalizer {
       return k + 1;
     }
     if (const std::size_t last = thread_index(k); last != none) return last;
+    if (token == "dim3") fill_extents(k);
     if (const std::string type = cuda_vector_name(token.text); !type.empty()) {
       put(token, type);
       return k;
@@ -135,6 +136,18 @@ class Normalizer {
       return k;
     }
     return none;
+  }
+
+  // The extents that a `dim3`'s braces leave out are 1.
+  void fill_extents(std::size_t k) {
+    for (std::size_t at = k + 1; t_[at].is_word() || t_[at].in("= , {"); at = t_.after(at)) {
+      if (t_[at] != "{") continue;
+      const std::size_t close = t_[at].partner;
+      std::size_t given = 0;
+      for (const Range part : t_.arguments(at)) given += part.begin < part.end;
+      const char* comma = t_[close - 1].in("{ ,") ? "" : ",";
+      if (given < 3) replacements_[close] = cat(comma, std::string_view("1,1,1}").substr(2 * given));
+    }
   }
 
   std::size_t thread_index(std::size_t k) {
