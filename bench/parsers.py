@@ -1,5 +1,6 @@
 """Time and memory of what isokern parses or accumulates, at a usual size and at ten times that."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -34,15 +35,16 @@ peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 before, start = peak(), time.perf_counter()
 {work}
 seconds, size = time.perf_counter() - start, sum(map(os.path.getsize, os.listdir())) / 1e6
-print(f"{{1e3 * seconds:.3g}} ms, {{peak() - before:.0f}} MiB" + f", {{size / seconds:.0f}} MB/s" * (size > 0))
+print(f"{{1e3 * seconds:.0f}} ms, {{peak() - before:.0f}} MiB" + f", {{size / seconds:.0f}} MB/s" * (size > 0))
 """
 
 
 def measured(size: int, prepare: str, work: str) -> str:
     """The second of two runs, so that no kernel is compiled."""
     command = [sys.executable, "-c", PROGRAM.format(size=size, prepare=prepare, work=work)]
+    env = {**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     with tempfile.TemporaryDirectory() as folder:
-        return [subprocess.check_output(command, cwd=folder, text=True).strip() for _ in range(2)][1]
+        return [subprocess.check_output(command, cwd=folder, env=env, text=True).strip() for _ in range(2)][1]
 
 
 print("| what | size | at that size | at ten times |\n| --- | --- | --- | --- |")
