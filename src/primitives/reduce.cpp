@@ -87,7 +87,7 @@ class Reduction {
     run_ = int(std::clamp<std::int64_t>(wanted, across_ ? 8 : 4, tuning::gpu_reduce_longest_run));
     const std::size_t cost =
         translation_.snippet_costs[0] + translation_.snippet_costs[1];  // the map and the operator
-    if (cost > tuning::heavy_cost / 2 || value_bytes_ > 64 || !context_.info().is_gpu) run_ = 4;
+    if (cost > tuning::heavy_cost / 2 || value_bytes_ > 64) run_ = 4;
     if (cost > tuning::heavy_cost || value_bytes_ > 256) run_ = 1;
   }
 
