@@ -180,7 +180,9 @@ class GlueWriter {
         // The padding keeps a column's items in different cache sets.
         fields += cat(x.type, " ", x.field(), "[IK_RUN][IK_RUN + ", 64 / x.dtype.size(), "]; ");
         // Rows this short end before the processor starts to fetch ahead.
-        tiles += cat("    for (long y = 0; y < height; y += ", std::max<std::size_t>(1, 64 / x.dtype.size()), ") __builtin_prefetch(a->p", x.number, " + ik_step(a, p, IK_FAST, 6).at", x.strides, " + y);\n");
+        tiles += cat("    for (long y = 0; y < height; y += ", std::max<std::size_t>(1, 64 / x.dtype.size()),
+                     ") __builtin_prefetch(a->p", x.number, " + ik_step(a, p, IK_FAST, 6).at", x.strides,
+                     " + y);\n");
         tiles += cat("    for (long y = 0; y < height; ++y) ", staged, "[j][y] = (&", x.memory(), ")[y];\n");
         loads += cat("  x.", x.field(), " = ", staged, "[j][s->row];\n");
       } else if (x.source == Source::draw && x.step == Binding::Step::one) {
