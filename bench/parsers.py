@@ -35,7 +35,8 @@ peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 before, start = peak(), time.perf_counter()
 {work}
 seconds, size = time.perf_counter() - start, sum(map(os.path.getsize, os.listdir())) / 1e6
-print(f"{{1e3 * seconds:.0f}} ms, {{peak() - before:.0f}} MiB" + f", {{size / seconds:.0f}} MB/s" * (size > 0))
+rate = f", {{size / seconds:.0f}} MB/s" if size else ""
+print(f"{{1e3 * seconds:.0f}} ms, {{peak() - before:.0f}} MiB{{rate}}")
 """
 
 
