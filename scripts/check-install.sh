@@ -52,8 +52,8 @@ for way; do
     clang)
       cmake -S . -B "$work/clang" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_UNITY_BUILD=ON
       cmake --build "$work/clang" --target isokern_cli isokern_grid
-      diff <(ISOKERN_CXX=clang++ "$work/clang/isokern" verify --device cpu --json) \
-        <(ISOKERN_CXX=g++ "$build/isokern" verify --device cpu --json)
+      ISOKERN_CXX=clang++ "$work/clang/isokern" verify --device cpu --json >"$work/digests"
+      ISOKERN_CXX=g++ "$build/isokern" verify --device cpu --json | diff - "$work/digests"
       ;;
     *) echo "check-install.sh: unknown way '$way'" >&2 && exit 2 ;;
   esac
