@@ -25,6 +25,19 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
+# The program that was written against 0.1.0. Without VkFFT, its transforms run on the CPU alone.
+add_executable(released_program released/program.cpp)
+target_compile_options(released_program PRIVATE -O0)
+target_link_libraries(released_program PRIVATE isokern::grid isokern::fft isokern::math)
+set(run_released sh -c [[exec "$0" "$1" "${ISOKERN_TEST_DEVICES:-all}" $2]] $<TARGET_FILE:released_program>
+    ${CMAKE_CURRENT_SOURCE_DIR}/released/data)
+if(TARGET isokern_vkfft)
+  add_test(NAME released COMMAND ${run_released})
+else()
+  add_test(NAME released COMMAND ${run_released} no-fft)
+  add_test(NAME released_fft COMMAND released_program ${CMAKE_CURRENT_SOURCE_DIR}/released/data cpu fft)
+endif()
+
 set(huge_folders runtime kernels array scan sort)
 foreach(folder IN LISTS huge_folders)
   add_test(NAME huge_${folder} COMMAND test_${folder} --gtest_filter=*Huge*)

@@ -1,0 +1,27 @@
+"""The program that was written against release 0.1.0 still runs, and gives that release's bits."""
+
+from pathlib import Path
+
+import pytest
+
+import isokern as ik
+
+PROGRAM = Path(__file__).parents[1] / "released" / "program.py"
+
+
+@pytest.mark.parametrize(
+    "topics", ["names devices libraries", "arrays", "functions", "kernels", "bits", "stored", "grid"]
+)
+def test_the_released_program(python, device, topics):
+    printed = python(PROGRAM, device, *topics.split())
+    assert all(f"{topic} passed" in printed for topic in topics.split())
+
+
+def test_the_released_programs_transforms(python, device):
+    if device.kind == "opencl":
+        try:
+            ik.fft.fft(ik.ones(2, ik.complex64, device))
+        except ik.DeviceError as error:
+            assert "libvkfft-dev" in str(error)
+            pytest.skip("built without VkFFT")
+    assert "fft passed" in python(PROGRAM, device, "fft")
