@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Tries isokern as a new user would, outside the checkout: check-install.sh BUILD [WAY...]
-# The ways are wheel, find_package (the default two), sdist, git, add_subdirectory and clang.
+# The ways are wheel, find_package (the default two), sdist, git, add_subdirectory, clang, cuda and cuda12.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source=$PWD build=$(realpath "$1") python=${PYTHON:-python3}
@@ -35,12 +35,40 @@ try_project() {
   "$folder/build/consumer"
 }
 
+# try_cuda EXTRA: the wheel and NVIDIA's packages give a CUDA device, with every toolkit hidden. Without a GPU,
+# the tests' stand-in plays the driver: kernels are then compiled but not run.
+try_cuda() (
+  cd "$(mktemp -d -p "$work")"
+  "$python" -m venv env
+  env/bin/pip install --quiet --no-compile --disable-pip-version-check "$(echo "$work"/wheel/*)[$1]"
+  unset CUDA_HOME
+  "$build/isokern" devices | grep -q '^cuda:' || export LD_LIBRARY_PATH=$build/tests/stand_ins/driver STAND_IN=1
+  ISOKERN_CACHE_DIR=$PWD/cache unshare --map-root-user --mount bash -ec '
+    for folder in /usr/local/cuda*/; do [ ! -d "$folder" ] || mount -t tmpfs none "$folder"; done
+    env/lib/*/site-packages/isokern/bin/isokern devices | grep "^cuda:0"
+    env/bin/python -c "$0"' "
+import os, sys, isokern as ik
+total = ik.arange(100, device='cuda').sum().item()
+assert total == 4950 or 'STAND_IN' in os.environ
+used = {line.split()[-1] for line in open('/proc/self/maps') if 'libnvrtc' in line}
+assert len(used) == 2 and all(path.startswith(os.path.realpath(sys.prefix)) for path in used), used"
+)
+
+# make_package KIND: builds the wheel or the sdist, once.
+make_package() {
+  [ -d "$work/$1" ] || "$python" -m build --"$1" --outdir "$work/$1" >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
+}
+
 for way; do
   echo "== $way"
   case $way in
     wheel | sdist)
-      "$python" -m build --"$way" --outdir "$work/$way" >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
+      make_package "$way"
       try_package "$work/$way"/*
+      ;;
+    cuda | cuda12)
+      make_package wheel
+      try_cuda "$way"
       ;;
     git) try_package "git+file://$source" ;;
     find_package)

@@ -29,6 +29,7 @@ struct DeviceInfo {
   std::size_t local_memory_bytes = 0;
   std::size_t max_group_threads = 0;
   int compute_units = 1;
+  int nvrtc_version = 0;  ///< On CUDA: 12090 for NVRTC 12.9.
 };
 
 /// The driver's objects behind a device, for libraries that work on isokern's memory.
@@ -89,10 +90,15 @@ std::vector<Device> devices();
 /// The back ends with no device, each with what to install.
 std::vector<AbsentBackend> absent_backends();
 inline Device device(std::string_view name) { return {name}; }
+/// The CUDA device whose memory holds this address, by the driver's word.
+Device cuda_device_of(const void* pointer);
 /// As set, else ISOKERN_DEVICE, else CUDA, else an OpenCL GPU, else the CPU.
 Device default_device();
 void set_default_device(Device device);
 std::string_view to_string(DeviceKind kind);
+
+/// Also looks for NVIDIA's Python packages in this folder, a `site-packages`. Call it before CUDA is used.
+void add_package_folder(const std::string& folder);
 
 /// The threads that CPU kernels use: as set, else ISOKERN_THREADS, else the cores this process may use.
 int cpu_threads();

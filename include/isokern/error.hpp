@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace isokern {
 
@@ -52,6 +53,9 @@ struct DeviceError : Error {
 /// A file that cannot be read, understood or written.
 struct IoError : Error {
   using Error::Error;
+  IoError(const std::string& message, int code) : Error(message), code(code) {}
+  /// The system's errno, or 0 if the fault is in the file's content.
+  int code = 0;
 };
 
 }  // namespace isokern

@@ -274,11 +274,13 @@ ArrayClass bind_array(nb::module_& module) {
           "copy", [](const Array& a) { return computed([&] { return a.copy(); }); }, "New items, in C order.")
       .def(
           "to_device",
-          [](const Array& a, nb::handle device) {
+          [](const Array& a, nb::handle device, nb::handle stream) {
+            if (!stream.is_none()) throw ValueError("to_device: stream must be None: a device has one queue");
             const Device to = to_device(device);
             return computed([&] { return a.to_device(to); });
           },
-          "device"_a, "These items if they are there already, else a copy.");
+          "device"_a, nb::kw_only(), "stream"_a = nb::none(),
+          "These items if they are there already, else a copy.");
   bind_evaluation(module);
   return type;
 }

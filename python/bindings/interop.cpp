@@ -33,6 +33,7 @@ struct Versioned {
 };
 
 constexpr std::uint64_t read_only_flag = 1, copied_flag = 2;
+constexpr std::int32_t host_type = 1, pinned_host_type = 3, managed_type = 13;
 
 std::uint8_t type_code(DType dtype) {
   switch (dtype.kind()) {
@@ -105,6 +106,9 @@ Array array_from(nb::handle capsule, Device device) {
     read_only = managed->flags & read_only_flag;
   }
   const Tensor& tensor = managed->tensor;
+  const bool is_on_host = tensor.device_type == host_type || tensor.device_type == pinned_host_type;
+  if (is_on_host != (device.kind() == DeviceKind::cpu) && tensor.device_type != managed_type)
+    throw nb::buffer_error("from_dlpack: __dlpack__ returned memory on another device than was asked for");
   const DType dtype = dtype_in(tensor);
   Shape shape, strides;
   shape.append(tensor.shape, tensor.ndim);
@@ -151,8 +155,10 @@ void bind_interop(nb::module_& module) {
                                     steps.empty() ? c_strides(extents) : steps, to_dtype(dtype), device,
                                     keep_alive(owner), read_only, stream);
              });
-  module.def("_own_stream",
-             [](Device device) { return reinterpret_cast<std::uintptr_t>(device.native_handles().queue); });
+  module.def("_cuda_device_of", [](std::uintptr_t address) {
+    return released([&] { return cuda_device_of(reinterpret_cast<const void*>(address)); });
+  });
+  module.def("_add_package_folder", [](nb::handle folder) { add_package_folder(to_path(folder)); });
 }
 
 }  // namespace isokern::python

@@ -15,18 +15,26 @@ PyObject* python_kind(const Error& error) {
   if (dynamic_cast<const TypeError*>(&error)) return PyExc_TypeError;
   if (dynamic_cast<const IndexError*>(&error)) return PyExc_IndexError;
   if (dynamic_cast<const MemoryError*>(&error)) return PyExc_MemoryError;
-  if (dynamic_cast<const IoError*>(&error)) return PyExc_OSError;
   if (dynamic_cast<const CompileError*>(&error)) return compile_error;
   if (dynamic_cast<const DeviceError*>(&error)) return device_error;
   return PyExc_RuntimeError;
 }
 
-void raise(PyObject* kind, std::string_view message) {
+// The subclass of OSError that Python has for an errno. The message keeps its words.
+void raise_system_error(int code, nb::handle text) try {
+  const nb::object error = nb::handle(PyExc_OSError)(code, "").type()(text);
+  error.attr("errno") = code;
+  PyErr_SetObject(error.type().ptr(), error.ptr());
+} catch (nb::python_error& error) {
+  error.restore();
+}
+
+void raise(PyObject* kind, std::string_view message, int code = 0) {
   // Ctrl-C also ends the compiler, whose failure is then beside the point.
   if (PyErr_Occurred() || PyErr_CheckSignals() != 0) return;
   const nb::object text =
       nb::steal(PyUnicode_DecodeUTF8(message.data(), Py_ssize_t(message.size()), "replace"));
-  if (text.is_valid()) PyErr_SetObject(kind, text.ptr());
+  if (text.is_valid()) code ? raise_system_error(code, text) : PyErr_SetObject(kind, text.ptr());
 }
 
 void bind_errors(nb::module_& module) {
@@ -56,6 +64,8 @@ void set_python_error() noexcept {
     throw;
   } catch (nb::python_error& error) {
     error.restore();
+  } catch (const IoError& error) {
+    raise(PyExc_OSError, error.what(), error.code);
   } catch (const Error& error) {
     raise(python_kind(error), error.what());
   } catch (const std::bad_alloc&) {

@@ -1,5 +1,6 @@
 """Sharing memory with other libraries: DLPack and the CUDA array interface."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,11 @@ def dlpack(
     copy: bool | None = None,
 ) -> Any:
     """A DLPack capsule. From now on, expressions that read this array run at once."""
+    if stream is not None and not isinstance(stream, Integral):
+        raise TypeError(f"__dlpack__: stream must be an integer or None, not {type(stream).__name__}")
+    for name, pair in (("max_version", max_version), ("dl_device", dl_device)):
+        if pair is not None and not (isinstance(pair, (tuple, list)) and len(pair) == 2):
+            raise TypeError(f"__dlpack__: {name} must be a pair of integers or None, not {pair!r}")
     if self.dtype.names:
         raise BufferError(f"DLPack has no type for {self.dtype}: export a field, or a view as numbers")
     moves = dl_device is not None and tuple(dl_device) != dlpack_device(self)
@@ -44,33 +50,46 @@ def dlpack(
     versioned = max_version is not None and max_version[0] >= 1
     if shared.is_read_only and not versioned:
         raise BufferError("only version 1 of DLPack can mark an array as read-only: copy it first")
-    if stream == -1 and shared.device.kind == "cuda":  # The consumer asks for no ordering.
-        stream = _core._own_stream(shared.device)
-    elif stream is not None and stream < 0:
-        stream = None
     kind = _TYPES[shared.device.kind]
-    return _core._to_capsule(shared, kind, stream or _LEGACY_STREAM, versioned, shared is not self)
+    stream = stream if stream and stream > 0 else _LEGACY_STREAM
+    return _core._to_capsule(shared, kind, stream, versioned, shared is not self)
+
+
+def _share(x: Any, place: _core.Device, **request: Any) -> Array:
+    stream = {"stream": _LEGACY_STREAM} if place.kind == "cuda" else {}
+    try:
+        capsule = x.__dlpack__(max_version=(1, 0), **request, **stream)
+    except TypeError:  # A producer from before version 1.
+        capsule = x.__dlpack__(**stream)
+    return _core._from_capsule(capsule, place)
 
 
 def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = None) -> Array:
     """An array over the memory of a NumPy, PyTorch, CuPy or JAX array. Each side sees the other's writes."""
+    wanted = None if device is None else _core.device(device)
     if isinstance(x, Array):
         shared = x
     elif not hasattr(x, "__dlpack__"):
         raise AttributeError(f"from_dlpack: a {type(x).__name__} has no __dlpack__; asarray copies host data")
     else:
-        place = _device_of(*x.__dlpack_device__())
-        stream = {"stream": _LEGACY_STREAM} if place.kind == "cuda" else {}
+        source = tuple(x.__dlpack_device__())
+        request: dict[str, Any] = {"copy": False} if copy is False else {}
         try:
-            capsule = x.__dlpack__(max_version=(1, 0), **stream)
-        except TypeError:  # A producer from before version 1.
-            capsule = x.__dlpack__(**stream)
-        shared = _core._from_capsule(capsule, place)
-    if device is None or _core.device(device) == shared.device:
+            place = _device_of(*source)
+        except (BufferError, _core.DeviceError):
+            if wanted is None:
+                raise
+            # Only the producer reaches this memory, so it brings the items to the host.
+            place, source = _core.device("cpu"), (_CPU, 0)
+            request["dl_device"] = source
+        if place == wanted:
+            request["dl_device"] = source
+        shared = _share(x, place, **request)
+    if wanted is None or wanted == shared.device:
         return shared.copy() if copy else shared
     if copy is False:
         raise ValueError(f"from_dlpack: the array is on {shared.device}, and moving it needs a copy")
-    return shared.to_device(device)
+    return shared.to_device(wanted)
 
 
 def cuda_array_interface(self: Array) -> dict[str, Any]:
@@ -105,9 +124,11 @@ def share_cuda(obj: Any) -> Array:
         raise ValueError(
             "a CUDA array must have no mask, this machine's byte order, and strides of whole items"
         )
-    # The interface does not say which GPU holds the memory.
-    place = _core.default_device() if _core.default_device().kind == "cuda" else _core.device("cuda")
     address, read_only = given["data"]
+    if 0 in given["shape"]:  # Such an array has no memory to ask about.
+        place = _core.default_device() if _core.default_device().kind == "cuda" else _core.device("cuda")
+    else:
+        place = _core._cuda_device_of(address)
     steps = [step // dtype.itemsize for step in strides]
     stream = given.get("stream") or _LEGACY_STREAM
     return _core._import_address(address, given["shape"], steps, dtype, place, obj, bool(read_only), stream)

@@ -7,6 +7,7 @@ namespace isokern::detail {
 
 void run_fused_scan(const Lowering& lowering, const FusedScanText& text, primitives::Operands operands,
                     runtime::Context& context, const Shape& shape, primitives::AxisMask along) {
+  lowering.check_dtypes(context);
   static auto* const scanners = new LruCache<primitives::Scanner>(256);
   const std::string key = cat(text.item.id(), text.arguments, ';', text.input, ';', text.combine, ';',
                               text.output, ';', lowering.key());

@@ -9,18 +9,24 @@ using namespace detail;
 
 Location borrow(const Array& array, bool for_writing) {
   const runtime::View view = for_writing ? writable(array) : readable(array);
-  ExportGuard().add(*handle_of(array).storage);
-  return {view.buffer->memory(), view.byte_offset()};
+  Location location{view.buffer->memory(), view.byte_offset()};
+  if (const Storage& storage = *handle_of(array).storage; storage.exported) {
+    const auto guard = std::make_shared<ExportGuard>();
+    guard->add(storage);
+    location.loan = guard;
+  }
+  return location;
 }
 
 Location export_memory(const Array& array, std::uintptr_t stream) {
-  const Location location = borrow(array, false);
+  const runtime::View view = readable(array);
   Storage& storage = *handle_of(array).storage;
+  view.buffer->note_export();
+  // This comes first, so that an expression made meanwhile does not stay lazy.
+  if (storage.exported.exchange(true)) storage.context.backend().follow_others(0);
   release_readers(storage);
-  storage.stream = stream;
-  storage.exported = true;
-  storage.context.backend().order_with_stream(stream, /*ours_first=*/true);
-  return location;
+  storage.context.backend().precede_others(stream);
+  return {view.buffer->memory(), view.byte_offset()};
 }
 
 Array import_memory(Location first_item, const Shape& shape, const Shape& strides, DType dtype, Device device,
@@ -47,7 +53,7 @@ Array import_memory(Location first_item, const Shape& shape, const Shape& stride
                           dtype, layout});
   Storage& storage = *handle_of(array).storage;
   storage.read_only = read_only;
-  storage.stream = stream;
+  if (stream != default_stream) storage.context.backend().follow_others(stream);
   storage.exported = true;
   return array;
 }

@@ -239,7 +239,20 @@ void Lowering::run_around_arrivals(const primitives::KernelFamily& family, runti
   }
 }
 
+void Lowering::check_dtypes(const runtime::Context& context) const {
+  if (context.info().has_double) [[likely]]
+    return;
+  for (const Step& step : steps_) {
+    if (step.dtype.element() != float64) continue;
+    throw TypeError(cat(context.info().name, " (", context.info().model,
+                        ") has no float64, and this computes in ", step.dtype.name(),
+                        ". That is also the default for reals, and what integers give with a real number or "
+                        "in a division: use float32 (with astype or dtype=), or another device"));
+  }
+}
+
 void Lowering::run_map(runtime::Context& context, const Shape& shape) {
+  check_dtypes(context);
   const auto family = kernels<primitives::KernelFamily>().get(key(), [&] {
     return std::make_shared<primitives::KernelFamily>(
         "expression", codegen::KernelText{.arguments = arguments_text(),
@@ -253,6 +266,7 @@ void Lowering::run_map(runtime::Context& context, const Shape& shape) {
 
 void Lowering::run_reduce(runtime::Context& context, const Shape& shape, primitives::AxisMask along,
                           std::span<runtime::Buffer* const> results) {
+  check_dtypes(context);
   const auto reducer = kernels<primitives::Reducer>().get(key(), [&] { return make_reducer(); });
   primitives::reduce(*reducer, context, closed_operands(), shape, along, results);
 }

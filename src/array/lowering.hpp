@@ -25,6 +25,8 @@ class Lowering {
   /// Reduces a value. `index` and `divisor` are `none` unless the fold needs them.
   void fold(Fold::Kind kind, Value value, Value index, Value divisor, DType result);
 
+  /// Throws TypeError if the device lacks a dtype of the steps.
+  void check_dtypes(const runtime::Context& context) const;
   void run_map(runtime::Context& context, const Shape& shape);
   void run_reduce(runtime::Context& context, const Shape& shape, primitives::AxisMask along,
                   std::span<runtime::Buffer* const> results);

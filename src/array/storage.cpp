@@ -2,6 +2,7 @@
 
 #include "array/evaluate.hpp"
 #include "core/text.hpp"
+#include "isokern/interop.hpp"
 
 namespace isokern::detail {
 
@@ -135,15 +136,13 @@ bool may_overlap(const Storage& a, DType a_dtype, const Layout& a_layout, const 
 }
 
 void ExportGuard::enter(const Storage& storage) {
-  const std::uintptr_t stream = storage.stream;
-  if (std::find(streams_.begin(), streams_.end(), stream) != streams_.end()) return;
-  context_ = &storage.context;
-  context_->backend().order_with_stream(stream, /*ours_first=*/false);
-  streams_.push_back(stream);
+  if (std::find(contexts_.begin(), contexts_.end(), &storage.context) != contexts_.end()) return;
+  storage.context.backend().follow_others(0);
+  contexts_.push_back(&storage.context);
 }
 
 void ExportGuard::leave() noexcept try {
-  for (std::uintptr_t stream : streams_) context_->backend().order_with_stream(stream, /*ours_first=*/true);
+  for (runtime::Context* context : contexts_) context->backend().precede_others(default_stream);
 } catch (const Error&) {
   return;  // The device has failed, and its next use says so.
 }

@@ -75,9 +75,8 @@ class Storage {
 
   runtime::Context& context;
   const Handle whole;
-  /// Other libraries can reach the memory, and use this CUDA stream.
+  /// Other libraries can reach the memory.
   std::atomic<bool> exported{false};
-  std::atomic<std::uintptr_t> stream{0};
   bool read_only = false;
 
  private:
@@ -129,7 +128,7 @@ class ExportGuard {
   ExportGuard() = default;
   ExportGuard(const ExportGuard&) = delete;
   ~ExportGuard() {
-    if (!streams_.empty()) leave();
+    if (!contexts_.empty()) leave();
   }
   void add(const Storage& storage) {
     if (storage.exported.load(std::memory_order_relaxed)) [[unlikely]]
@@ -139,8 +138,7 @@ class ExportGuard {
  private:
   void enter(const Storage& storage);
   void leave() noexcept;
-  runtime::Context* context_ = nullptr;
-  SmallVector<std::uintptr_t, 2> streams_;
+  SmallVector<runtime::Context*, 2> contexts_;
 };
 
 }  // namespace isokern::detail

@@ -20,6 +20,11 @@ namespace isokern {
 
 std::string system_reason() { return std::generic_category().message(errno); }
 
+void fail_on_file(std::string_view action, std::string_view path) {
+  const int code = errno;
+  throw IoError(cat("cannot ", action, " '", path, "': ", std::generic_category().message(code)), code);
+}
+
 std::string setting(const char* name) {
   const char* value = std::getenv(name);
   return value ? value : "";
@@ -34,14 +39,14 @@ File File::open(const std::string& path) {
   struct stat status {};
   const bool is_folder = file && fstat(file.descriptor_, &status) == 0 && S_ISDIR(status.st_mode);
   if (is_folder) errno = EISDIR;
-  if (!file || is_folder) throw IoError(cat("cannot read '", path, "': ", system_reason()));
+  if (!file || is_folder) fail_on_file("read", path);
   return file;
 }
 
 File File::in_memory(std::string_view content) {
   File file(memfd_create("isokern", MFD_CLOEXEC));
   if (!file || !file.write(content) || lseek(file.descriptor_, 0, SEEK_SET) != 0) {
-    throw IoError(cat("cannot make a file in memory: ", system_reason()));
+    throw IoError(cat("cannot make a file in memory: ", system_reason()), errno);
   }
   return file;
 }
@@ -51,7 +56,7 @@ std::size_t File::read(void* to, std::size_t bytes) const {
   while (done < bytes) {
     const ssize_t got = ::read(descriptor_, static_cast<char*>(to) + done, bytes - done);
     if (got == 0) break;
-    if (got < 0 && errno != EINTR) throw IoError(cat("read failed: ", system_reason()));
+    if (got < 0 && errno != EINTR) throw IoError(cat("read failed: ", system_reason()), errno);
     if (got > 0) done += got;
   }
   return done;
@@ -111,7 +116,7 @@ AtomicFile::~AtomicFile() {
   if (named_) unlink(temporary_.c_str());
 }
 
-void AtomicFile::fail() const { throw IoError(cat("cannot write '", shown_path_, "': ", system_reason())); }
+void AtomicFile::fail() const { fail_on_file("write", shown_path_); }
 
 void AtomicFile::write(std::string_view bytes) {
   errno = ENOSPC;

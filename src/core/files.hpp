@@ -59,6 +59,9 @@ class AtomicFile {
 /// The system's words for errno.
 std::string system_reason();
 
+/// Throws IoError with errno, as "cannot read 'PATH': the system's words".
+[[noreturn]] void fail_on_file(std::string_view action, std::string_view path);
+
 /// An environment variable, or "" if it is not set.
 std::string setting(const char* name);
 

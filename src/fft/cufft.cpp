@@ -1,6 +1,8 @@
 // CUDA's transforms. The work area comes from isokern's pool, so a cached plan holds little memory.
+#include <map>
 #include <mutex>
 
+#include "core/cuda_folders.hpp"
 #include "core/shared_library.hpp"
 #include "fft/plan.hpp"
 #include "isokern/creation.hpp"
@@ -11,10 +13,21 @@ namespace {
 
 using Size = long long;
 
+// cuFFT 12 belongs to CUDA 13, and cuFFT 11 to CUDA 12. The toolkit of the device's NVRTC fits it for sure.
+SharedLibrary cufft_for(const DeviceInfo& info) {
+  const bool is_newer = info.nvrtc_version >= 13000;
+  std::vector<std::string> paths = in_cuda_folders({is_newer ? "libcufft.so.12" : "libcufft.so.11"}, "cufft");
+  if (std::stoi(info.driver) >= 13) {
+    const auto others =
+        in_cuda_folders({is_newer ? "libcufft.so.11" : "libcufft.so.12", "libcufft.so"}, "cufft");
+    paths.insert(paths.end(), others.begin(), others.end());
+  }
+  return {paths, cat("FFTs on CUDA need cuFFT: pip install nvidia-cufft", is_newer ? "" : "-cu12",
+                     ", or set CUDA_HOME to a toolkit")};
+}
+
 struct Cufft {
-  Cufft() {
-    const SharedLibrary library(in_cuda_folders({"libcufft.so.12", "libcufft.so.11", "libcufft.so"}),
-                                "FFTs on CUDA need the toolkit's cuFFT: install it, or set CUDA_HOME");
+  explicit Cufft(const SharedLibrary& library) {
     library.bind(create, "cufftCreate");
     library.bind(destroy, "cufftDestroy");
     library.bind(set_auto_allocation, "cufftSetAutoAllocation");
@@ -38,18 +51,22 @@ struct Cufft {
   int (*pop_context)(void**) = nullptr;
 };
 
-const Cufft& cufft() {
-  static const Cufft api;
-  return api;
+const Cufft& cufft(Device device) {
+  static auto* const by_device = new std::map<std::string, Cufft>;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (!by_device->contains(device.name())) by_device->emplace(device.name(), cufft_for(device.info()));
+  return by_device->at(device.name());
 }
 
 struct InContext {
-  explicit InContext(void* context) { cufft().push_context(context); }
+  InContext(const Cufft& api, void* context) : api(api) { api.push_context(context); }
   InContext(const InContext&) = delete;
   ~InContext() {
     void* ours = nullptr;
-    cufft().pop_context(&ours);
+    api.pop_context(&ours);
   }
+  const Cufft& api;
 };
 
 void check(int status, const char* action) {
@@ -67,37 +84,39 @@ int type_of(const Problem& problem) {
 class CufftPlan final : public Plan {
  public:
   CufftPlan(const Problem& problem, Device device)
-      : device_(device),
+      : api_(cufft(device)),
+        device_(device),
         handles_(device.native_handles()),
         direction_(problem.kind == Kind::forward || problem.kind == Kind::from_real ? -1 : 1) {
-    const InContext context(handles_.context);
-    check(cufft().create(&plan_), "make a plan");
+    const InContext context(api_, handles_.context);
+    check(api_.create(&plan_), "make a plan");
     try {
       std::vector<Size> sizes(problem.sizes.begin(), problem.sizes.end());
-      check(cufft().set_auto_allocation(plan_, 0), "make a plan");
-      check(cufft().make_plan(plan_, int(sizes.size()), sizes.data(), nullptr, 1, 0, nullptr, 1, 0,
-                              type_of(problem), problem.batch, &work_bytes_),
+      check(api_.set_auto_allocation(plan_, 0), "make a plan");
+      check(api_.make_plan(plan_, int(sizes.size()), sizes.data(), nullptr, 1, 0, nullptr, 1, 0,
+                           type_of(problem), problem.batch, &work_bytes_),
             "make a plan");
-      check(cufft().set_stream(plan_, handles_.queue), "make a plan");
+      check(api_.set_stream(plan_, handles_.queue), "make a plan");
     } catch (...) {
-      cufft().destroy(plan_);
+      api_.destroy(plan_);
       throw;
     }
   }
   ~CufftPlan() override {
-    const InContext context(handles_.context);
-    cufft().destroy(plan_);
+    const InContext context(api_, handles_.context);
+    api_.destroy(plan_);
   }
 
   void run(void* in, void* out) override {
     const Array work = empty({std::int64_t(work_bytes_)}, uint8, device_);
     const std::lock_guard lock(mutex_);
-    const InContext context(handles_.context);
-    if (work_bytes_) check(cufft().set_work_area(plan_, borrow(work, true).memory), "transform");
-    check(cufft().run(plan_, in, out, direction_), "transform");
+    const InContext context(api_, handles_.context);
+    if (work_bytes_) check(api_.set_work_area(plan_, borrow(work, true).memory), "transform");
+    check(api_.run(plan_, in, out, direction_), "transform");
   }
 
  private:
+  const Cufft& api_;
   Device device_;
   NativeHandles handles_;
   int direction_, plan_ = 0;

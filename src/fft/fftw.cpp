@@ -1,5 +1,10 @@
 // The CPU's transforms. FFTW is under the GPL, so it is loaded at run time and never linked.
+#include <pthread.h>
+
+#include <atomic>
 #include <mutex>
+#include <system_error>
+#include <thread>
 
 #include "core/shared_library.hpp"
 #include "fft/plan.hpp"
@@ -14,6 +19,23 @@ struct Dimension {
 // Measuring would choose another algorithm, and so other bits, from one run to the next.
 constexpr unsigned estimate = 1U << 6;
 constexpr std::int64_t items_per_thread = 1 << 14;
+
+using Work = void* (*)(char*);
+using Spawner = void (*)(Work work, char* jobs, std::size_t job_bytes, int count, void*);
+
+void run_on_new_threads(Work work, char* jobs, std::size_t job_bytes, int count, void*) {
+  std::vector<std::jthread> threads;
+  int next = 1;
+  try {
+    for (; next < count; ++next) threads.emplace_back(work, jobs + next * job_bytes);
+  } catch (const std::system_error&) {
+    for (; next < count; ++next) work(jobs + next * job_bytes);
+  }
+  work(jobs);
+}
+
+std::mutex planning;  // Only running a plan is safe from several threads.
+std::atomic<bool> is_forked{false};
 
 struct Fftw {
   explicit Fftw(const std::string& suffix) {
@@ -34,6 +56,7 @@ struct Fftw {
       int (*start_threads)() = nullptr;
       bind(threads, start_threads, "init_threads");
       if (start_threads()) bind(threads, set_threads, "plan_with_nthreads");
+      threads.bind_optional(set_spawner, cat("fftw", suffix, "_threads_set_callback").c_str());
     } catch (const DeviceError&) {
       set_threads = nullptr;  // FFTW was built without them.
     }
@@ -46,9 +69,16 @@ struct Fftw {
   decltype(run_complex) run_from_real = nullptr, run_to_real = nullptr;
   void (*destroy)(void*) = nullptr;
   void (*set_threads)(int) = nullptr;
+  void (*set_spawner)(Spawner, void*) = nullptr;  // Since FFTW 3.3.9.
 };
 
 const Fftw& fftw(bool is_double) {
+  [[maybe_unused]] static const int watches_forks =
+      pthread_atfork([] { planning.lock(); }, [] { planning.unlock(); },
+                     [] {
+                       is_forked = true;
+                       planning.unlock();
+                     });
   if (is_double) {
     static const Fftw for_doubles("");
     return for_doubles;
@@ -56,8 +86,6 @@ const Fftw& fftw(bool is_double) {
   static const Fftw for_floats("f");
   return for_floats;
 }
-
-std::mutex planning;  // Only running a plan is safe from several threads.
 
 class FftwPlan final : public Plan {
  public:
@@ -73,9 +101,12 @@ class FftwPlan final : public Plan {
       batch.out_stride *= out_shape[d];
     }
     const std::lock_guard lock(planning);
+    // In a forked child, FFTW would wait for workers that only the parent has.
+    if (is_forked && api_.set_spawner) api_.set_spawner(run_on_new_threads, nullptr);
+    const int threads = is_forked && !api_.set_spawner ? 1 : cpu_threads();
     if (api_.set_threads)
       api_.set_threads(
-          int(std::min<std::int64_t>(cpu_threads(), 1 + batch.size * batch.in_stride / items_per_thread)));
+          int(std::min<std::int64_t>(threads, 1 + batch.size * batch.in_stride / items_per_thread)));
     if (problem.is_real()) {
       const bool forward = problem.kind == Kind::from_real;
       plan_ =

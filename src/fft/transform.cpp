@@ -1,6 +1,8 @@
 // Brings any transform into the form that the libraries take, and keeps their plans.
 #include "fft/transform.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 
 #include "core/lru_cache.hpp"
@@ -26,19 +28,28 @@ std::unique_ptr<Plan> make_plan(const Problem& problem, Device device, void* in,
   return std::unique_ptr<Plan>(plan_with_vkfft(problem, device));
 }
 
+using Plans = LruCache<std::unique_ptr<Plan>>;
+
+// A forked child starts afresh: it can neither run nor destroy its parent's plans.
+Plans& plans() {
+  static Plans* const kept = [] {
+    pthread_atfork(nullptr, nullptr, [] { new (&plans()) Plans(plans_kept); });
+    return new Plans(plans_kept);
+  }();
+  return *kept;
+}
+
 // False if the library has no such transform.
 bool run(const Problem& problem, const Array& from, const Array& to) {
-  static auto* const plans = new LruCache<std::unique_ptr<Plan>>(plans_kept);
   const Device device = from.device();
-  void* const in = borrow(from, problem.kind == Kind::to_real).memory;
-  void* const out = borrow(to, true).memory;
+  const Location in = borrow(from, problem.kind == Kind::to_real), out = borrow(to, true);
   const std::string key = cat(device.name(), " ", cpu_threads(), " ", int(problem.kind), " ",
                               problem.is_double, to_string(problem.sizes), problem.batch);
-  const auto plan = plans->get(key, [&] {
+  const auto plan = plans().get(key, [&] {
     device.synchronize();  // The plan that this one displaces may still be running.
-    return std::make_shared<std::unique_ptr<Plan>>(make_plan(problem, device, in, out));
+    return std::make_shared<std::unique_ptr<Plan>>(make_plan(problem, device, in.memory, out.memory));
   });
-  if (*plan) (*plan)->run(in, out);
+  if (*plan) (*plan)->run(in.memory, out.memory);
   return *plan != nullptr;
 }
 

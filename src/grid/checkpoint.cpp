@@ -63,7 +63,7 @@ class Checkpoint {
       try {
         parts = read_part(file);
       } catch (const IoError& error) {
-        throw IoError(cat("cannot read '", path_, "': ", error.what()));
+        throw IoError(cat("cannot read '", path_, "': ", error.what()), error.code);
       }
     });
     std::vector<Array> uploaded;
@@ -76,9 +76,7 @@ class Checkpoint {
  private:
   const Grid& grid() const { return fields_[0].grid(); }
   DType dtype() const { return fields_[0].dtype(); }
-  [[noreturn]] void fail_to_write() const {
-    throw IoError(cat("cannot write '", path_, "': ", system_reason()));
-  }
+  [[noreturn]] void fail_to_write() const { fail_on_file("write", path_); }
 
   // Calls `move(bytes)` with the file at each run of this rank's part of field `k`.
   template <class Move>

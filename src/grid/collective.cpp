@@ -12,7 +12,10 @@ void together(const Communicator& communicator, const std::function<void()>& wor
   if (communicator.size() == 1) return work();
   enum Outcome : char { fine, value, type, memory, io, other };
   Outcome outcome = fine;
-  std::array<char, 1024> message{};
+  struct {
+    int code;
+    std::array<char, 1024> message;
+  } failure{};
   try {
     work();
   } catch (const std::exception& error) {
@@ -21,19 +24,21 @@ void together(const Communicator& communicator, const std::function<void()>& wor
               : dynamic_cast<const MemoryError*>(&error) ? memory
               : dynamic_cast<const IoError*>(&error)     ? io
                                                          : other;
-    std::string_view(error.what()).copy(message.data(), message.size() - 1);
+    std::string_view(error.what()).copy(failure.message.data(), failure.message.size() - 1);
+    if (outcome == io) failure.code = static_cast<const IoError&>(error).code;
   }
   const std::vector<Outcome> outcomes = from_all(communicator, outcome);
   const auto failed =
       std::find_if(outcomes.begin(), outcomes.end(), [](Outcome each) { return each != fine; });
   if (failed == outcomes.end()) return;
   const auto rank = failed - outcomes.begin();
-  const std::string text = cat(from_all(communicator, message)[rank].data(), " (on rank ", rank, ")");
+  failure = from_all(communicator, failure)[rank];
+  const std::string text = cat(failure.message.data(), " (on rank ", rank, ")");
   switch (*failed) {
     case value: throw ValueError(text);
     case type: throw TypeError(text);
     case memory: throw MemoryError(text);
-    case io: throw IoError(text);
+    case io: throw IoError(text, failure.code);
     default: throw DeviceError(text);
   }
 }

@@ -79,7 +79,9 @@ int Communicator::node_size() const { return transport_->node_size; }
 Device Communicator::pick_device(std::string_view name) const {
   const Device first = name.empty() ? Device() : Device(name);
   const std::string asked = name.empty() ? setting("ISOKERN_DEVICE") : std::string(name);
-  if (!first.info().is_gpu || first.info().index != 0 || asked.find(':') != std::string::npos) return first;
+  if (!first.info().is_gpu || first != Device(to_string(first.kind())) ||
+      asked.find(':') != std::string::npos)
+    return first;
   std::vector<Device> alike = devices();
   std::erase_if(alike, [&](const Device& other) { return other.info().platform != first.info().platform; });
   return alike[on_this_node("OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", node_rank()) % alike.size()];

@@ -55,6 +55,8 @@ Array redistributed(const Grid& grid, const Array& values, const Triple& shape, 
   const Box had = before.box_of(grid.rank()), gets = after.box_of(grid.rank());
   Array result = allocate(joined(components_of(values.shape()), gets.extents()), to.axes, values.dtype(),
                           values.device());
+  detail::ExportGuard exports;
+  exports.add(*detail::handle_of(values).storage);
   std::vector<Parcel> sends, receives;
   for (int peer = 0; peer < grid.communicator().size(); ++peer) {
     const Box out = shared(had, after.box_of(peer)), in = shared(gets, before.box_of(peer));

@@ -40,7 +40,8 @@ Sizes fit(const Sizes& range, std::int64_t items, bool must_divide) {
   return box;
 }
 
-Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel, const WorkRange& range) {
+Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel, const WorkRange& range,
+            std::size_t kernel_threads) {
   const auto refuse = [&](const auto&... words) {
     throw ValueError(cat("kernel '", kernel.name, "': ", words...));
   };
@@ -65,10 +66,11 @@ Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel,
     room /= std::max<std::int64_t>(launch.global_size[d], 1);
   }
   const auto most_threads = std::int64_t(context.limits().group_threads);
+  const auto chosen_threads =
+      std::int64_t(std::min<std::size_t>(std::min(usual_group, most_threads), kernel_threads));
   const bool is_fixed = kernel.required_group[0] > 0;
   if (range.local.empty()) {
-    launch.group_size =
-        is_fixed ? kernel.required_group : fit(launch.global_size, std::min(usual_group, most_threads), true);
+    launch.group_size = is_fixed ? kernel.required_group : fit(launch.global_size, chosen_threads, true);
   }
   const auto local = [&] { return show(launch.group_size, is_fixed ? 3 : rank); };
   if (is_fixed && launch.group_size != kernel.required_group) {
@@ -93,7 +95,7 @@ Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel,
     launch.tile = fit(launch.global_size,
                       std::clamp<std::int64_t>(share > 64 ? share / 64 * 64 : share, 1, cpu_tile), false);
   } else if (!kernel.sees_group && range.local.empty()) {
-    launch.tile = fit(launch.global_size, std::min(usual_group, most_threads), false);
+    launch.tile = fit(launch.global_size, chosen_threads, false);
   }
   for (int d = 0; d < 3; ++d) launch.tiles[d] = (launch.global_size[d] + launch.tile[d] - 1) / launch.tile[d];
   return launch;
@@ -145,9 +147,11 @@ std::string Program::source(runtime::Context& context) const {
 
 void Program::launch(runtime::Context& context, const codegen::WholeKernel& kernel, const WorkRange& range,
                      std::span<const ProgramOperand> operands) const {
-  Launch launch = plan(context, kernel, range);
+  const auto entry = [&](bool wide) { return &built(context, wide)[&kernel - kernels(context).data()]; };
+  const runtime::Kernel* const on_gpu = context.is_cpu() ? nullptr : entry(false);
+  Launch launch = plan(context, kernel, range, on_gpu ? on_gpu->most_threads() : SIZE_MAX);
   const bool has_local_argument = context.info().kind == DeviceKind::opencl && kernel.takes_local;
-  const std::size_t most_local = context.limits().local_bytes;
+  const std::size_t most_local = context.limits().most_local_bytes();
   std::size_t local_bytes = std::min<std::size_t>(range.shared_bytes, most_items);
 
   static const runtime::Memory no_memory = nullptr;
@@ -193,7 +197,7 @@ void Program::launch(runtime::Context& context, const codegen::WholeKernel& kern
     shape.cost = SIZE_MAX;
   bool wide = false;
   for (int d = 0; d < 3; ++d) wide |= context.is_cpu() && launch.offset[d] + launch.global_size[d] > 1 << 30;
-  built(context, wide)[&kernel - kernels(context).data()].launch(shape, arguments);
+  (on_gpu ? on_gpu : entry(wide))->launch(shape, arguments);
 }
 
 }  // namespace isokern::primitives

@@ -1,6 +1,7 @@
 // What a back end does for one device. It moves bytes and runs finished text; it knows no algorithms.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -23,6 +24,9 @@ struct Limits {
   std::size_t argument_bytes = 1024;
   std::size_t allocation_bytes = 0;
   bool nvidia = false;
+  std::size_t local_bytes_on_request = 0;  ///< What a launch may ask for, where that is more.
+
+  std::size_t most_local_bytes() const { return std::max(local_bytes, local_bytes_on_request); }
 };
 
 struct Source {
@@ -54,6 +58,14 @@ class Function {
   /// Queues the kernel. On the CPU it runs IK_ENTRY over the product of `groups`, and has ended on return.
   /// `local` arguments exist on OpenCL alone.
   virtual void launch(const LaunchShape& shape, std::span<const LaunchArgument> arguments) = 0;
+
+  /// The largest group that the driver vouches for: a kernel with many registers allows less than its device.
+  std::size_t most_threads = SIZE_MAX;
+
+ protected:
+  /// For a launch that the driver refuses: these throw ValueError if the limit is why.
+  void check_group(const LaunchShape& shape, const std::array<std::size_t, 3>& most_along) const;
+  static void check_local_memory(std::size_t bytes, std::size_t most_bytes);
 };
 
 class Module {
@@ -107,14 +119,19 @@ class Backend {
 
   /// The driver's own objects, for libraries that work on our memory.
   virtual NativeHandles native() = 0;
-  /// Orders our queue and another library's CUDA stream, one after the other's work so far.
-  virtual void order_with_stream(std::uintptr_t /*stream*/, bool /*ours_first*/) { synchronize(); }
+  /// What is queued from now on runs after what other libraries have queued on the device so far. `stream`,
+  /// unless 0, is a CUDA stream of theirs, and need not outlive the call.
+  virtual void follow_others(std::uintptr_t /*stream*/) {}
+  /// What other libraries queue from now on, on `stream` or any other, runs after what is queued so far.
+  virtual void precede_others(std::uintptr_t /*stream*/) { synchronize(); }
+  /// Whether the driver says that this address is in the device's memory.
+  virtual bool holds(const void* /*pointer*/) { return false; }
 
   DeviceInfo info;
   Limits limits;
 };
 
-/// The devices of one kind, or why there are none.
+/// The devices of one kind, and why any is absent. A null one cannot be used, but takes up its number.
 struct Discovery {
   std::vector<std::unique_ptr<Backend>> devices;
   std::string absence;

@@ -21,7 +21,7 @@ Buffer::Buffer(Context& context, Memory memory, std::size_t bytes, std::shared_p
 Buffer::~Buffer() {
   drop_mirror();
   if (block_.bytes) {
-    context_.pool.give(block_);
+    context_.pool.give(block_, exported_.load(std::memory_order_relaxed));
     return;
   }
   try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "runtime/context.hpp"
@@ -37,12 +38,16 @@ class Buffer {
   const Memory* make_mirror();
   void drop_mirror();
 
+  /// Other libraries get the address, so its next user must come after their work.
+  void note_export() { exported_ = true; }
+
  private:
   Context& context_;
   Pool::Block block_;
   std::size_t bytes_;
   std::shared_ptr<void> owner_;
   HostMemory mirror_;
+  std::atomic<bool> exported_{false};
 };
 
 using BufferPtr = std::shared_ptr<Buffer>;

@@ -19,6 +19,7 @@ class Kernel {
 
   /// Does nothing if there are no groups.
   void launch(const LaunchShape& shape, std::span<const LaunchArgument> arguments) const;
+  std::size_t most_threads() const { return function_->most_threads; }
 
  private:
   Context* context_;

@@ -18,9 +18,18 @@ std::size_t rounded(std::size_t bytes) {
 
 }  // namespace
 
+// Not as the block is freed: that happens in any thread at any time, such as while it captures a CUDA graph.
+void Pool::outwait_others() {
+  if (!holds_exported_) [[likely]]
+    return;
+  backend_.follow_others(0);
+  holds_exported_ = false;
+}
+
 Pool::Block Pool::take_cached(std::size_t bytes) {
   for (auto at = cached_.lower_bound(bytes); at != cached_.end() && at->first <= bytes + bytes / 8; ++at) {
     if (at->second.empty()) continue;
+    outwait_others();
     const Block block{at->second.back(), at->first};
     at->second.pop_back();
     usage_.cached -= block.bytes;
@@ -32,6 +41,7 @@ Pool::Block Pool::take_cached(std::size_t bytes) {
 void Pool::trim_to(std::size_t cached_bytes) {
   for (auto at = cached_.rbegin(); at != cached_.rend() && usage_.cached > cached_bytes; ++at) {
     for (; !at->second.empty() && usage_.cached > cached_bytes; at->second.pop_back()) {
+      outwait_others();
       backend_.release(at->second.back(), at->first);
       usage_.cached -= at->first;
     }
@@ -39,7 +49,8 @@ void Pool::trim_to(std::size_t cached_bytes) {
 }
 
 Pool::Block Pool::take(std::size_t wanted) {
-  const std::size_t bytes = rounded(wanted);
+  const std::size_t largest = backend_.limits.allocation_bytes;
+  const std::size_t bytes = wanted <= largest ? std::min(rounded(wanted), largest) : rounded(wanted);
   std::lock_guard lock(mutex_);
   const bool fits =
       bytes <= usage_.limit && usage_.in_use <= usage_.limit - bytes && !fault_due(Fault::allocation);
@@ -54,6 +65,11 @@ Pool::Block Pool::take(std::size_t wanted) {
       block.memory = backend_.allocate(bytes);
     }
   }
+  // Some drivers give more than they promise, so this limit only explains a refusal.
+  if (fits && !block.memory && wanted > largest) {
+    throw MemoryError(cat("cannot allocate ", wanted, " bytes on ", backend_.info.name,
+                          ": its driver's limit for one buffer is ", largest));
+  }
   if (!block.memory) {
     throw MemoryError(cat("out of memory on ", backend_.info.name, ": cannot allocate ", wanted,
                           " bytes with ", usage_.in_use, " in use and a limit of ", usage_.limit));
@@ -63,9 +79,10 @@ Pool::Block Pool::take(std::size_t wanted) {
   return block;
 }
 
-void Pool::give(Block block) noexcept {
+void Pool::give(Block block, bool was_exported) noexcept {
   std::lock_guard lock(mutex_);
   usage_.in_use -= block.bytes;
+  holds_exported_ |= was_exported;
   try {
     cached_[block.bytes].push_back(block.memory);
     usage_.cached += block.bytes;

@@ -20,7 +20,8 @@ class Pool {
 
   /// Throws MemoryError, after giving back what is cached and trying again.
   Block take(std::size_t bytes);
-  void give(Block block) noexcept;
+  /// Other libraries may still have work queued on a block that `was_exported`.
+  void give(Block block, bool was_exported) noexcept;
 
   MemoryUsage usage();
   void set_limit(std::size_t bytes);
@@ -30,11 +31,13 @@ class Pool {
  private:
   Block take_cached(std::size_t bytes);
   void trim_to(std::size_t cached_bytes);
+  void outwait_others();
 
   Backend& backend_;
   std::mutex mutex_;
   std::map<std::size_t, std::vector<Memory>> cached_;
   MemoryUsage usage_;
+  bool holds_exported_ = false;
 };
 
 }  // namespace isokern::runtime

@@ -19,6 +19,7 @@ struct Family {
   std::once_flag discovered;
   std::vector<Context*> contexts;
   std::string absence;
+  bool has_unusable = false;
 };
 
 std::array<Family, 3>& families() {
@@ -49,9 +50,11 @@ const Family& family(DeviceKind kind) {
     runtime::Discovery discovery = discover(kind);
     found.absence = discovery.absence;
     for (auto& backend : discovery.devices) {
+      found.has_unusable |= !backend;
+      if (!backend) continue;
       DeviceInfo& info = backend->info;
       info.kind = kind;
-      info.index = int(found.contexts.size());
+      info.index = int(&backend - discovery.devices.data());
       info.name = kind == DeviceKind::cpu ? "cpu" : cat(to_string(kind), ":", info.index);
       info.compute_units = backend->limits.compute_units;
       info.local_memory_bytes = backend->limits.local_bytes;
@@ -80,7 +83,7 @@ Context& find(std::string_view name, std::string_view origin = "") {
     for (Context* context : candidates.contexts) {
       if (matches(context->info(), selector)) return *context;
     }
-    if (candidates.contexts.empty())
+    if (candidates.contexts.empty() || candidates.has_unusable)
       problem = cat("device '", name, "'", origin, " is absent: ", candidates.absence);
   }
   std::string known;
@@ -121,6 +124,15 @@ std::vector<Device> devices() {
     for (Context* context : family(kind).contexts) all.emplace_back(*context);
   }
   return all;
+}
+
+Device cuda_device_of(const void* pointer) {
+  find("cuda");
+  for (Context* context : family(DeviceKind::cuda).contexts) {
+    if (context->backend().holds(pointer)) return Device(*context);
+  }
+  throw ValueError(cat("the address ", reinterpret_cast<std::uintptr_t>(pointer),
+                       " is not in the memory of a usable CUDA device"));
 }
 
 std::vector<AbsentBackend> absent_backends() {

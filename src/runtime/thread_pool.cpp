@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
-#include <cstdio>
 #include <cstring>
 #include <system_error>
 #include <thread>
 
 #include "core/files.hpp"
+#include "core/quotas.hpp"
 #include "core/text.hpp"
 #include "isokern/device.hpp"
 #include "isokern/error.hpp"
@@ -25,16 +25,10 @@ std::atomic<int> thread_count{0};
 
 int usable_cores() {
   cpu_set_t allowed;
-  int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
-                                                                  : int(std::thread::hardware_concurrency());
-  if (std::FILE* file = std::fopen("/sys/fs/cgroup/cpu.max", "re")) {  // a container's quota
-    long quota = 0, period = 0;
-    if (std::fscanf(file, "%ld %ld", &quota, &period) == 2 && period > 0) {
-      cores = int(std::min<long>(cores, (quota + period - 1) / period));
-    }
-    std::fclose(file);
-  }
-  return std::clamp(cores, 1, max_threads);
+  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                        ? CPU_COUNT(&allowed)
+                        : int(std::thread::hardware_concurrency());
+  return std::clamp(std::min(cores, quotas().cores), 1, max_threads);
 }
 
 int threads_from_environment() {

@@ -1,5 +1,8 @@
 #include "isokern/fft.hpp"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "support/devices.hpp"
 #include "support/fourier.hpp"
 #include "support/reference.hpp"
@@ -73,6 +76,26 @@ TEST_P(Fft, RefusesBadInput) {
                     ik::fft::fftn(x, {}, ik::Shape{0, -2});
                   }),
                   "twice");
+}
+
+TEST_P(Fft, AForkedChildTransformsOnTheCpu) {
+  const int threads = ik::cpu_threads();
+  ik::set_cpu_threads(4);
+  ik::fft::fft(noise({64}, ik::complex64));  // The child must not touch this device's plan.
+  for (const ik::DType dtype : {ik::complex64, ik::complex128}) {
+    const ik::Array x = ik::random::Philox(3, "cpu").uniform({1 << 17}, dtype, -1, 1).copy();
+    const auto expected = as_spectrum(ik::fft::fft(x));
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(120);
+      for (std::int64_t n = 2; n < 40; ++n) ik::fft::fft(x, n);
+      _exit(relative_error(as_spectrum(ik::fft::fft(x)), expected) < tolerance(dtype) ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+  }
+  ik::set_cpu_threads(threads);
 }
 
 }  // namespace

@@ -110,6 +110,43 @@ def test_dlpack_copies_to_the_host_on_request(device):
     assert np.from_dlpack(ik.asarray([1, 2], device=device), device="cpu").tolist() == [1, 2]
 
 
+class Producer:
+    """Claims to hold `host` on a device of DLPack's type `kind`, and notes what it is asked."""
+
+    def __init__(self, host, kind):
+        self.host, self.kind, self.asked = host, kind, None
+
+    def __dlpack_device__(self):
+        return self.kind, 0
+
+    def __dlpack__(self, **asked):
+        self.asked = asked
+        if self.kind != 1 and (asked.get("dl_device") != (1, 0) or asked.get("copy") is False):
+            raise BufferError("the items cannot leave without a copy")
+        return (self.host if self.kind == 1 else self.host.copy()).__dlpack__(
+            max_version=asked["max_version"]
+        )
+
+
+def test_from_dlpack_tells_the_producer_which_device(device):
+    near, far = Producer(np.arange(3.0), 1), Producer(np.arange(3.0), 10)
+    ik.from_dlpack(near, device="cpu", copy=False)[0] = 5
+    assert near.host[0] == 5 and near.asked == {"max_version": (1, 0), "dl_device": (1, 0), "copy": False}
+    moved = ik.from_dlpack(far, device=device)
+    assert moved.device == device and moved.tolist() == [0, 1, 2]
+    with pytest.raises(BufferError, match="device type 10"):
+        ik.from_dlpack(far)
+    with pytest.raises(BufferError, match="without a copy"):
+        ik.from_dlpack(far, device="cpu", copy=False)
+
+
+def test_to_device_takes_no_stream_but_none(device):
+    x = ik.asarray([1, 2], device="cpu")
+    assert x.to_device(device, stream=None).tolist() == [1, 2]
+    with pytest.raises(ValueError, match="stream must be None"):
+        x.to_device(device, stream=1)
+
+
 def test_torch_on_the_cpu():
     torch = pytest.importorskip("torch")
     tensor = torch.arange(4.0)
@@ -150,3 +187,138 @@ def test_cupy(cuda):
 
     ik.asarray(OnlyTheInterface())[1] = 9
     assert OnlyTheInterface.array.tolist() == [0, 9, 4]
+
+
+class Torch:
+    def __init__(self):
+        self.torch = pytest.importorskip("torch")
+        self.from_dlpack = self.torch.from_dlpack
+
+    def on(self, kind):
+        return self.torch.cuda.stream(None if kind == "default" else self.torch.cuda.Stream())
+
+    def from_interface(self, array):
+        return self.torch.as_tensor(Interface(array), device="cuda")
+
+    def ones(self, count):
+        return self.torch.ones(count, device="cuda")
+
+    def linger(self):
+        self.torch.cuda._sleep(200_000_000)
+
+    def to_host(self, array):
+        self.torch.cuda.synchronize()
+        return array.cpu().numpy()
+
+
+class CuPy:
+    def __init__(self):
+        self.cupy = pytest.importorskip("cupy")
+        self.from_dlpack = self.cupy.from_dlpack
+        self.spin = self.cupy.RawKernel(
+            'extern "C" __global__ void spin() {'
+            "  for (long long start = clock64(); clock64() - start < 200000000;) {} }",
+            "spin",
+        )
+
+    def on(self, kind):
+        streams = self.cupy.cuda.Stream
+        return (
+            streams(non_blocking=True)
+            if kind == "own"
+            else streams.null
+            if kind == "default"
+            else streams.ptds
+        )
+
+    def from_interface(self, array):
+        return self.cupy.asarray(Interface(array))
+
+    def ones(self, count):
+        return self.cupy.ones(count, "f4")
+
+    def linger(self):
+        self.spin((1,), (1,), ())
+
+    def to_host(self, array):
+        self.cupy.cuda.Device().synchronize()
+        return array.get()
+
+
+class Interface:
+    """Hides all of an array but its CUDA array interface."""
+
+    def __init__(self, array):
+        self.array, self.__cuda_array_interface__ = array, array.__cuda_array_interface__
+
+
+@pytest.fixture(
+    params=[(Torch, "default"), (Torch, "own"), (CuPy, "default"), (CuPy, "own"), (CuPy, "per thread")],
+    ids=lambda pair: f"{pair[0].__name__}-{pair[1]}",
+)
+def library(request, cuda):
+    """Another library, at work on one of its streams. Its `linger` holds that stream up."""
+    kind, stream = request.param
+    library = kind()
+    with library.on(stream):
+        yield library
+
+
+# Loading a kernel or allocating can wait for the whole device, which would hide a fault in the first round.
+ROUNDS, COUNT = 3, 1 << 20
+
+
+@pytest.mark.parametrize("way", ["from_dlpack", "from_interface"])
+def test_an_exported_block_is_reused_after_the_consumer_has_read_it(library, cuda, way):
+    x = ik.eval(ik.ones(COUNT, "f4", cuda))
+    for _ in range(ROUNDS):
+        taken = getattr(library, way)(x * 2)
+        library.linger()
+        result = taken + 0
+        del taken
+        others = [ik.eval(x * 3) for _ in range(4)]
+        assert (library.to_host(result) == 2).all()
+        del result, others
+
+
+@pytest.mark.parametrize(
+    "way", [ik.from_dlpack, lambda array: ik.asarray(Interface(array))], ids=["dlpack", "interface"]
+)
+def test_work_on_imported_memory_is_ordered_both_ways(library, way):
+    theirs = library.ones(COUNT)
+    ours = way(theirs)
+    for _ in range(ROUNDS):
+        library.linger()
+        theirs += 1
+        ours *= 2
+    theirs += 1
+    assert (library.to_host(theirs) == 23).all()
+
+
+def test_a_transform_reads_shared_memory_before_its_owner_changes_it(library, cuda):
+    delay = ik.Program(
+        "__global__ void k(float *x) { for (int k = 0; k < 20000000; ++k) *x = *x * *x + 0.25f; }"
+    )
+    scratch = ik.zeros(1, "f4", cuda)
+    for _ in range(ROUNDS):
+        theirs = library.ones(COUNT)
+        ours = ik.from_dlpack(theirs)
+        delay.kernel("k")(scratch, grid=1, block=1)
+        spectrum = ik.fft.rfft(ours)
+        theirs *= 0
+        assert spectrum[0].item() == pytest.approx(COUNT)
+
+
+@pytest.mark.parametrize("non_blocking", [False, True])
+def test_the_consumer_may_destroy_its_stream(cuda, non_blocking):
+    library = CuPy()
+    for _ in range(ROUNDS):
+        ours = ik.ones(COUNT, "f4", cuda)
+        with library.cupy.cuda.Stream(non_blocking=non_blocking):
+            theirs = library.ones(COUNT)
+            taken, given = ik.asarray(Interface(theirs)), library.from_dlpack(ours)
+            library.linger()
+            given += 1
+            theirs += 2
+        gc.collect()
+        assert ((ours + taken).get() == 5).all()

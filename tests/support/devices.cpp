@@ -1,5 +1,6 @@
 #include "support/devices.hpp"
 
+#include <limits>
 #include <sstream>
 
 #include "backends/cuda/nvrtc.hpp"
@@ -24,10 +25,17 @@ std::string label(const testing::TestParamInfo<ik::Device>& info) {
   return name;
 }
 
-bool has_nvrtc() try { return !ik::cuda::nvrtc_identity().empty(); } catch (const ik::DeviceError&) {
+namespace {
+const ik::cuda::Nvrtc& nvrtc() {
+  static const auto instance = ik::cuda::Nvrtc::fitting(std::numeric_limits<int>::max(), 90);
+  return instance;
+}
+}  // namespace
+
+bool has_nvrtc() try { return nvrtc().version() > 0; } catch (const ik::DeviceError&) {
   return false;
 }
 
-void compile_with_nvrtc(const std::string& source) { ik::cuda::nvrtc_compile({source}, 90); }
+void compile_with_nvrtc(const std::string& source) { nvrtc().compile({source}); }
 
 }  // namespace support

@@ -9,6 +9,7 @@
 #include "backends/cpu/compiler.hpp"
 #include "backends/cpu/module.hpp"
 #include "core/files.hpp"
+#include "core/quotas.hpp"
 #include "core/text.hpp"
 #include "isokern/error.hpp"
 #include "runtime/thread_pool.hpp"
@@ -59,8 +60,7 @@ class CpuBackend final : public runtime::Backend {
     info.platform = "native";
     info.driver = compiler_.path();
     info.memory_bytes = std::size_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-    const std::size_t container = std::strtoull(start_of("/sys/fs/cgroup/memory.max").c_str(), nullptr, 10);
-    if (container) info.memory_bytes = std::min(info.memory_bytes, container);
+    info.memory_bytes = std::min(info.memory_bytes, quotas().memory_bytes);
     limits = {.compute_units = cpu_threads(),
               .local_bytes = 256 << 10,
               .argument_bytes = SIZE_MAX,

@@ -22,6 +22,8 @@ using Address = unsigned long long;
   X(cuDevicePrimaryCtxRetain, (Handle*, int))                                                               \
   X(cuCtxGetCurrent, (Handle*))                                                                             \
   X(cuCtxSetCurrent, (Handle))                                                                              \
+  X(cuCtxSynchronize, ())                                                                                   \
+  X(cuPointerGetAttribute, (void*, int, Address))                                                           \
   X(cuStreamCreate, (Handle*, unsigned))                                                                    \
   X(cuStreamSynchronize, (Handle))                                                                          \
   X(cuStreamWaitEvent, (Handle, Handle, unsigned))                                                          \
@@ -35,6 +37,7 @@ using Address = unsigned long long;
   X(cuModuleLoadData, (Handle*, const void*))                                                               \
   X(cuModuleUnload, (Handle))                                                                               \
   X(cuModuleGetFunction, (Handle*, Handle, const char*))                                                    \
+  X(cuFuncGetAttribute, (int*, int, Handle))                                                                \
   X(cuFuncSetAttribute, (Handle, int, int))                                                                 \
   X(cuLaunchKernel,                                                                                         \
     (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**, void**)) \
@@ -45,18 +48,29 @@ using Address = unsigned long long;
   X(cuEventSynchronize, (Handle))                                                                           \
   X(cuEventElapsedTime, (float*, Handle, Handle))
 
+// Since CUDA 12.5.
+#define ISOKERN_CUDA_NEWER_FUNCTIONS(X) \
+  X(cuCtxRecordEvent, (Handle, Handle)) \
+  X(cuCtxWaitEvent, (Handle, Handle))
+
 // X(our name, the header's name, value)
-#define ISOKERN_CUDA_CONSTANTS(X)                                           \
-  X(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY, 2)                             \
-  X(not_found, CUDA_ERROR_NOT_FOUND, 500)                                   \
-  X(not_ready, CUDA_ERROR_NOT_READY, 600)                                   \
-  X(max_block_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)        \
-  X(max_shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8)   \
-  X(multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)          \
-  X(capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)     \
-  X(capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)     \
-  X(max_dynamic_shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
-  X(stream_non_blocking, CU_STREAM_NON_BLOCKING, 1)                         \
+#define ISOKERN_CUDA_CONSTANTS(X)                                                     \
+  X(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                       \
+  X(not_found, CUDA_ERROR_NOT_FOUND, 500)                                             \
+  X(not_ready, CUDA_ERROR_NOT_READY, 600)                                             \
+  X(max_block_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)                  \
+  X(max_shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8)             \
+  X(max_block_depth, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 4)                          \
+  X(max_shared_on_request, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
+  X(multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                    \
+  X(capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)               \
+  X(capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)               \
+  X(kernel_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                       \
+  X(static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                            \
+  X(pointer_ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                          \
+  X(event_without_timing, CU_EVENT_DISABLE_TIMING, 2)                                 \
+  X(max_dynamic_shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)           \
+  X(stream_non_blocking, CU_STREAM_NON_BLOCKING, 1)                                   \
   X(host_mapped, CU_MEMHOSTALLOC_DEVICEMAP, 2)
 
 #define ISOKERN_CONSTANT(name, original, value) inline constexpr int name = value;
@@ -66,6 +80,7 @@ ISOKERN_CUDA_CONSTANTS(ISOKERN_CONSTANT)
 struct Driver {
 #define ISOKERN_POINTER(name, parameters) int(*name) parameters = nullptr;
   ISOKERN_CUDA_FUNCTIONS(ISOKERN_POINTER)
+  ISOKERN_CUDA_NEWER_FUNCTIONS(ISOKERN_POINTER)
 #undef ISOKERN_POINTER
 };
 

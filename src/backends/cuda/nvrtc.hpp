@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/shared_library.hpp"
 #include "runtime/backend.hpp"
 
 namespace isokern::cuda {
@@ -21,11 +22,32 @@ namespace isokern::cuda {
   X(nvrtcGetPTXSize, (void*, std::size_t*))                                                              \
   X(nvrtcGetPTX, (void*, char*))
 
-/// NVRTC's version and our flags. Throws DeviceError if it is not installed.
-std::string nvrtc_identity();
+/// One of the installed NVRTCs, set to compile for one kind of card. It needs no GPU.
+class Nvrtc {
+ public:
+  /// The first whose code a driver (12040 for CUDA 12.4) and a card (90 for sm_90) can run, and best one that
+  /// knows the card. Otherwise throws DeviceError with what is wrong with each.
+  static Nvrtc fitting(int driver_version, int capability);
 
-/// Machine code for a compute capability such as 90, or PTX if this NVRTC is older than the card. Needs no
-/// GPU.
-std::string nvrtc_compile(const runtime::Source& source, int capability);
+  /// Counted as the driver's is.
+  int version() const { return version_; }
+  /// Its version, target and flags.
+  std::string identity() const;
+  /// Machine code, or PTX if it is older than the card.
+  std::string compile(const runtime::Source& source) const;
+
+ private:
+  Nvrtc(const SharedLibrary& library, int driver_version, int capability);
+  int closest_architecture() const;
+  bool load_builtins(const std::string& beside) const;
+
+#define ISOKERN_POINTER(name, parameters) int(*name) parameters = nullptr;
+  ISOKERN_NVRTC_FUNCTIONS(ISOKERN_POINTER)
+#undef ISOKERN_POINTER
+  int version_ = 0, capability_, architecture_ = 0;
+};
+
+/// "12.4" for 12040.
+inline std::string version_text(int version) { return cat(version / 1000, ".", version % 1000 / 10); }
 
 }  // namespace isokern::cuda

@@ -99,13 +99,33 @@ void finish_at_thread_end(Handle queue) {
     pending.queues.push_back(queue);
 }
 
+template <class T>
+T device_property(Handle device, unsigned what) {
+  T value{};
+  api.clGetDeviceInfo(device, what, sizeof value, &value, nullptr);
+  return value;
+}
+
+std::array<Size, 3> most_items_along(Handle device) {
+  const auto sizes = device_property<std::array<Size, 16>>(device, max_item_sizes);
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+// Where kernels are launched.
+struct Site {
+  Handle device, queue;
+  bool is_pocl;
+};
+
 class ClKernel final : public runtime::Function {
  public:
-  ClKernel(Handle queue, Handle kernel) : queue_(queue), kernel_(kernel, {api.clReleaseKernel}) {}
+  ClKernel(const Site& site, Handle kernel) : site_(site), kernel_(kernel, {api.clReleaseKernel}) {
+    if (const auto threads = property<Size>(kernel_group_size)) most_threads = threads;
+  }
 
   void launch(const runtime::LaunchShape& shape,
               std::span<const runtime::LaunchArgument> arguments) override {
-    finish_at_thread_end(queue_);
+    if (site_.is_pocl) finish_at_thread_end(site_.queue);
     Size global[3];
     for (int d = 0; d < 3; ++d) global[d] = shape.groups[d] * shape.threads[d];
     std::lock_guard lock(mutex_);  // Arguments are state of the kernel object.
@@ -115,31 +135,45 @@ class ClKernel final : public runtime::Function {
           argument.kind == runtime::LaunchArgument::Kind::memory ? sizeof(Memory) : argument.size;
       check(api.clSetKernelArg(kernel_.get(), index++, size, argument.data), "set a kernel's argument");
     }
-    check(api.clEnqueueNDRangeKernel(queue_, kernel_.get(), shape.dimensions, nullptr, global,
-                                     shape.threads.data(), 0, nullptr, nullptr),
-          "launch a kernel");
+    const int status = api.clEnqueueNDRangeKernel(site_.queue, kernel_.get(), shape.dimensions, nullptr,
+                                                  global, shape.threads.data(), 0, nullptr, nullptr);
+    // Some drivers run more than they promise, so the limits only explain a refusal.
+    if (status != 0) [[unlikely]] {
+      check_local_memory(property<Bits>(kernel_local_memory),
+                         device_property<Bits>(site_.device, local_memory));
+      if (status == invalid_group_size || status == invalid_item_size || status == out_of_resources)
+        check_group(shape, most_items_along(site_.device));
+    }
+    check(status, "launch a kernel");
   }
 
  private:
-  Handle queue_;
+  template <class T>
+  T property(unsigned what) const {
+    T value{};
+    api.clGetKernelWorkGroupInfo(kernel_.get(), site_.device, what, sizeof value, &value, nullptr);
+    return value;
+  }
+
+  Site site_;
   Owned kernel_;
   std::mutex mutex_;
 };
 
 class ClProgram final : public runtime::Module {
  public:
-  ClProgram(Handle queue, Owned program) : queue_(queue), program_(std::move(program)) {}
+  ClProgram(const Site& site, Owned program) : site_(site), program_(std::move(program)) {}
 
   std::unique_ptr<runtime::Function> function(const std::string& name) override {
     int status = 0;
     Handle kernel = api.clCreateKernel(program_.get(), name.c_str(), &status);
     if (status == invalid_kernel_name) throw ValueError(cat("the program has no kernel named '", name, "'"));
     check(status, "load a kernel");
-    return std::make_unique<ClKernel>(queue_, kernel);
+    return std::make_unique<ClKernel>(site_, kernel);
   }
 
  private:
-  Handle queue_;
+  Site site_;
   Owned program_;
 };
 
@@ -153,7 +187,7 @@ class ClBackend final : public runtime::Backend {
     info.vendor = text_of(api.clGetDeviceInfo, device, device_vendor);
     info.driver = text_of(api.clGetDeviceInfo, device, driver_version);
     info.platform = text_of(api.clGetPlatformInfo, platform, platform_name);
-    info.is_gpu = !(query<Bits>(device_type) & type_cpu);
+    info.is_gpu = (query<Bits>(device_type) & (type_cpu | type_gpu)) == type_gpu;
     info.has_double = query<Bits>(double_config) != 0;
     info.memory_bytes = query<Bits>(global_memory);
     is_pocl_ = info.platform == "Portable Computing Language";
@@ -164,6 +198,8 @@ class ClBackend final : public runtime::Backend {
               .argument_bytes = query<Size>(max_parameter_size),
               .allocation_bytes = query<Bits>(max_allocation),
               .nvidia = info.platform.starts_with("NVIDIA")};
+    if (const Size along_first = most_items_along(device)[0])
+      limits.group_threads = std::min(limits.group_threads, along_first);
 
     const Bits config = query<Bits>(single_config);
     // CL_FP_FMA tells only whether fma() is fast: the function is exact everywhere.
@@ -233,7 +269,7 @@ class ClBackend final : public runtime::Backend {
       check(status, "load a kernel");
       program = build(created, source.math);
     }
-    return std::make_unique<ClProgram>(open().queue, std::move(program));
+    return std::make_unique<ClProgram>(Site{handles_.device, open().queue, is_pocl_}, std::move(program));
   }
 
   std::unique_ptr<runtime::Marker> mark() override { return std::make_unique<ClEvent>(open().queue); }
@@ -243,9 +279,7 @@ class ClBackend final : public runtime::Backend {
  private:
   template <class T>
   T query(unsigned what) const {
-    T value{};
-    api.clGetDeviceInfo(handles_.device, what, sizeof value, &value, nullptr);
-    return value;
+    return device_property<T>(handles_.device, what);
   }
 
   const NativeHandles& open() {
@@ -313,6 +347,7 @@ isokern::runtime::Discovery isokern::runtime::discover_opencl() {
   const SharedLibrary library({"libOpenCL.so.1", "libOpenCL.so"}, advice);
 #define ISOKERN_BIND(name, result, parameters) library.bind(api.name, #name);
   ISOKERN_OPENCL_FUNCTIONS(ISOKERN_BIND)
+#undef ISOKERN_BIND
   owning_process = getpid();
   Discovery discovery{{}, cat("no OpenCL platform has a device: ", advice)};
   // Khronos's loader cuts this list short in place, which would hide platforms from child processes.

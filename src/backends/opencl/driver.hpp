@@ -36,6 +36,7 @@ using Size = std::size_t;
   X(clReleaseProgram, int, (Handle))                                                                        \
   X(clCreateKernel, Handle, (Handle, const char*, int*))                                                    \
   X(clReleaseKernel, int, (Handle))                                                                         \
+  X(clGetKernelWorkGroupInfo, int, (Handle, Handle, unsigned, Size, void*, Size*))                          \
   X(clSetKernelArg, int, (Handle, unsigned, Size, const void*))                                             \
   X(clEnqueueNDRangeKernel, int,                                                                            \
     (Handle, Handle, unsigned, const Size*, const Size*, const Size*, unsigned, const Handle*, Handle*))    \
@@ -50,14 +51,19 @@ using Size = std::size_t;
 // X(our name, the header's name, value)
 #define ISOKERN_OPENCL_CONSTANTS(X)                                 \
   X(allocation_failure, CL_MEM_OBJECT_ALLOCATION_FAILURE, -4)       \
+  X(out_of_resources, CL_OUT_OF_RESOURCES, -5)                      \
   X(out_of_host_memory, CL_OUT_OF_HOST_MEMORY, -6)                  \
   X(invalid_kernel_name, CL_INVALID_KERNEL_NAME, -46)               \
+  X(invalid_group_size, CL_INVALID_WORK_GROUP_SIZE, -54)            \
+  X(invalid_item_size, CL_INVALID_WORK_ITEM_SIZE, -55)              \
   X(platform_name, CL_PLATFORM_NAME, 0x0902)                        \
   X(type_all, CL_DEVICE_TYPE_ALL, 0xFFFFFFFF)                       \
   X(type_cpu, CL_DEVICE_TYPE_CPU, 2)                                \
+  X(type_gpu, CL_DEVICE_TYPE_GPU, 4)                                \
   X(device_type, CL_DEVICE_TYPE, 0x1000)                            \
   X(compute_units, CL_DEVICE_MAX_COMPUTE_UNITS, 0x1002)             \
   X(max_group_size, CL_DEVICE_MAX_WORK_GROUP_SIZE, 0x1004)          \
+  X(max_item_sizes, CL_DEVICE_MAX_WORK_ITEM_SIZES, 0x1005)          \
   X(max_allocation, CL_DEVICE_MAX_MEM_ALLOC_SIZE, 0x1010)           \
   X(max_parameter_size, CL_DEVICE_MAX_PARAMETER_SIZE, 0x1017)       \
   X(single_config, CL_DEVICE_SINGLE_FP_CONFIG, 0x101B)              \
@@ -77,6 +83,8 @@ using Size = std::size_t;
   X(binary_sizes, CL_PROGRAM_BINARY_SIZES, 0x1165)                  \
   X(binaries, CL_PROGRAM_BINARIES, 0x1166)                          \
   X(build_log, CL_PROGRAM_BUILD_LOG, 0x1183)                        \
+  X(kernel_group_size, CL_KERNEL_WORK_GROUP_SIZE, 0x11B0)           \
+  X(kernel_local_memory, CL_KERNEL_LOCAL_MEM_SIZE, 0x11B2)          \
   X(event_status, CL_EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)        \
   X(command_end, CL_PROFILING_COMMAND_END, 0x1283)
 
