@@ -9,7 +9,7 @@ from isokern._core import Array
 from isokern._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike
 
 __all__ = [
-    "arange", "array", "asarray", "ascontiguousarray", "empty_like", "eye", "full", "full_like", "linspace",
+    "arange", "array", "asarray", "ascontiguousarray", "empty_like", "eye", "full", "full_like",
     "meshgrid", "ones_like", "tril", "triu", "zeros_like",
 ]  # fmt: skip
 
@@ -48,9 +48,12 @@ def asarray(
     return result if converts else source.copy() if copy else source
 
 
-def array(obj: Any, dtype: DTypeLike = None, device: DeviceLike = None, *, copy: bool | None = True) -> Array:
-    """`asarray`, which by default copies."""
-    return asarray(obj, dtype, device, copy=copy)
+def array(
+    obj: Any, dtype: DTypeLike = None, device: DeviceLike = None, *, copy: bool | None = True, ndmin: int = 0
+) -> Array:
+    """`asarray`, which by default copies. Axes of extent 1 go in front until there are `ndmin`."""
+    result = asarray(obj, dtype, device, copy=copy)
+    return result if result.ndim >= ndmin else result[(None,) * (ndmin - result.ndim)]
 
 
 def ascontiguousarray(a: ArrayLike, dtype: DTypeLike = None) -> Array:
@@ -62,6 +65,20 @@ def ascontiguousarray(a: ArrayLike, dtype: DTypeLike = None) -> Array:
 def beside(obj: Any, other: Array) -> Array:
     """An isokern array as it is; anything else on `other`'s device."""
     return obj if isinstance(obj, Array) else asarray(obj, device=other.device)
+
+
+def either(**spellings: Any) -> Any:
+    """The value of an argument that has two names, or None."""
+    first, second = spellings.values()
+    if first is not None and second is not None:
+        raise TypeError("give {} or {}, not both".format(*spellings))
+    return second if first is None else first
+
+
+def pair(a: ArrayLike, b: ArrayLike) -> tuple[Array, Array]:
+    """Both as arrays, with host data on the other's device."""
+    first = beside(a, b) if isinstance(b, Array) else asarray(a)
+    return first, beside(b, first)
 
 
 def index_array(obj: Any, device: DeviceLike) -> Array:
@@ -132,56 +149,58 @@ def full_like(
 
 
 def arange(
-    start: Any, stop: Any = None, step: Any = 1, dtype: DTypeLike = None, device: DeviceLike = None
+    start: Any = None, stop: Any = None, step: Any = 1, dtype: DTypeLike = None, device: DeviceLike = None
 ) -> Array:
     """Evenly spaced values in [start, stop). It is lazy: inside an expression it takes no memory."""
     if stop is None:
         start, stop = 0, start
+    if stop is None:
+        raise TypeError("arange: stop is required")
+    start, step = 0 if start is None else start, 1 if step is None else step
     if dtype is None:
         dtype = _dtypes.result_type(np.int64, start, stop, step)
     return _core._arange(start, stop, step, dtype, _core.device(device))
 
 
-def linspace(
-    start: complex,
-    stop: complex,
-    num: int = 50,
-    endpoint: bool = True,
-    *,
+def eye(
+    n_rows: int | None = None,
+    n_cols: int | None = None,
+    k: int = 0,
     dtype: DTypeLike = None,
     device: DeviceLike = None,
+    *,
+    N: int | None = None,
+    M: int | None = None,
 ) -> Array:
-    """`num` evenly spaced values from `start` to `stop`. It is lazy."""
-    place = _core.device(device)
-    if not (np.iscomplexobj(start) or np.iscomplexobj(stop)):
-        return _core._linspace(start.real, stop.real, num, dtype or np.float64, place, bool(endpoint))
-    result = _core.empty(num, dtype or np.complex128, place)
-    result.real = linspace(start.real, stop.real, num, endpoint, device=place)
-    result.imag = linspace(start.imag, stop.imag, num, endpoint, device=place)
-    return result
+    """Ones on the k-th diagonal above the main one. It is lazy. `N` and `M` are NumPy's names."""
+    rows, columns = either(n_rows=n_rows, N=N), either(n_cols=n_cols, M=M)
+    if rows is None:
+        raise TypeError("eye: n_rows is required")
+    columns = rows if columns is None else columns
+    return _core._eye(rows, columns, k, np.float64 if dtype is None else dtype, _core.device(device))
 
 
-def eye(
-    n_rows: int, n_cols: int | None = None, k: int = 0, dtype: DTypeLike = None, device: DeviceLike = None
-) -> Array:
-    """Ones on the k-th diagonal above the main one. It is lazy."""
-    columns = n_rows if n_cols is None else n_cols
-    return _core._eye(n_rows, columns, k, np.float64 if dtype is None else dtype, _core.device(device))
-
-
-def meshgrid(*arrays: ArrayLike, indexing: str = "xy", sparse: bool = False) -> tuple[Array, ...]:
-    """Coordinate arrays from coordinate vectors. They are lazy."""
+def meshgrid(
+    *arrays: ArrayLike, indexing: str = "xy", sparse: bool = False, copy: bool = True
+) -> tuple[Array, ...]:
+    """Coordinate arrays from coordinate vectors. They are lazy, or without `copy` views."""
     if indexing not in ("xy", "ij"):
         raise ValueError(f"indexing must be 'xy' or 'ij', not {indexing!r}")
     axes = list(range(len(arrays)))
     if indexing == "xy":
         axes[:2] = axes[1::-1]
+    near = next((a for a in arrays if isinstance(a, Array)), None)
     lines = [
-        asarray(a).reshape([-1 if d == axis else 1 for d in range(len(arrays))])
+        (asarray(a) if near is None else beside(a, near)).reshape(
+            [-1 if d == axis else 1 for d in range(len(axes))]
+        )
         for a, axis in zip(arrays, axes, strict=True)
     ]
     shape = np.broadcast_shapes(*(line.shape for line in lines))
-    return tuple((line if sparse else _core.broadcast_to(line, shape)).astype(line.dtype) for line in lines)
+    return tuple(
+        (line if sparse else _core.broadcast_to(line, shape)).astype(line.dtype, copy=bool(copy))
+        for line in lines
+    )
 
 
 def _above_diagonal(a: Array) -> Array:

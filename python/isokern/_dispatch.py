@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from isokern import _core
 from isokern._core import Array
-from isokern._creation import asarray
+from isokern._dtypes import AbsentDTypeError
+from isokern._keywords import HostOnlyError, elementwise
 
 _NAMESPACES = {"numpy": "isokern", "numpy.fft": "isokern.fft", "numpy.linalg": "isokern.linalg"}
 _UNLIKE = (np.partition, np.save)  # isokern's functions of these names do something else.
+_TAKE_LIKE = (np.arange, np.array, np.asarray, np.empty, np.zeros)
 _METHODS = {
     "reduce": {
         "add": "sum", "multiply": "prod", "minimum": "min", "maximum": "max", "logical_and": "all",
@@ -22,10 +23,6 @@ _METHODS = {
     },
     "accumulate": {"add": "cumsum", "multiply": "cumprod"},
 }  # fmt: skip
-
-
-class HostOnlyError(ValueError):
-    """A value of an argument that NumPy's function takes and isokern's does not."""
 
 
 def _on_host(value: Any) -> Any:
@@ -54,7 +51,12 @@ def _run_on_host(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]
 
 
 def _is_about_signature(error: TypeError) -> bool:
-    signs = ("incompatible function arguments", "unexpected keyword argument", "positional argument")
+    signs = (
+        "incompatible function arguments",
+        "unexpected keyword argument",
+        "positional argument",
+        "multiple values",
+    )
     return any(sign in str(error) for sign in signs)
 
 
@@ -65,11 +67,11 @@ def array_function(self: Array, function: Any, types: Any, args: Any, kwargs: di
     own = getattr(namespace, function.__name__, None)
     if own is None or function in _UNLIKE or isinstance(kwargs.get("out"), np.ndarray):
         return _run_on_host(function, args, kwargs)
-    if function is np.angle and len(args) > 1:  # The second is `deg` there, and `out` here.
-        return _run_on_host(function, args, kwargs)
     try:
+        if function in _TAKE_LIKE and kwargs.get("device") is None:
+            return own(*args, **kwargs | {"device": self.device})
         return own(*args, **kwargs)
-    except HostOnlyError:
+    except (HostOnlyError, AbsentDTypeError):
         pass
     except TypeError as error:
         if not _is_about_signature(error):
@@ -81,23 +83,10 @@ def _is_foreign(value: Any) -> bool:
     return hasattr(value, "__array_ufunc__") and not isinstance(value, Array | np.ndarray)
 
 
-def _converted(ufunc: np.ufunc, inputs: Any, dtype: Any, near: Array) -> tuple[Array, ...]:
-    """A ufunc's `dtype` is that of its results: the inputs take the dtypes that lead there."""
-    weak = (int, float, complex)
-    values = [x if isinstance(x, Array) or type(x) in weak else np.asarray(x) for x in inputs]
-    given: Any = (*(type(x) if type(x) in weak else x.dtype for x in values), *[None] * ufunc.nout)
-    signature: Any = (*[None] * ufunc.nin, *[np.dtype(dtype)] * ufunc.nout)
-    wanted = ufunc.resolve_dtypes(given, signature=signature)
-    return tuple(
-        asarray(x, to, None if isinstance(x, Array) else near.device)
-        for x, to in zip(values, wanted, strict=False)
-    )
-
-
 def _keywords(ufunc: np.ufunc, method: str) -> tuple[str, ...]:
     """Those that work on the device."""
     if method == "__call__":
-        return ("out", "dtype", "where")
+        return ("out", "dtype", "casting", *(["axis", "keepdims"] if ufunc is np.vecdot else ["where"]))
     return ("out", "axis", "keepdims", *(["dtype"] if ufunc in (np.add, np.multiply) else []))
 
 
@@ -113,20 +102,13 @@ def array_ufunc(self: Array, ufunc: np.ufunc, method: str, *inputs: Any, **kwarg
         )
     if kwargs.get("dtype") is None:
         kwargs.pop("dtype", None)
-    is_known = all(key in _keywords(ufunc, method) for key in kwargs)
-    if own is None or not is_known or any(isinstance(out, np.ndarray) for out in outs):
-        return _run_on_host(getattr(ufunc, method), inputs, kwargs)
-    kwargs.pop("out", None)
-    if method != "__call__":
-        kwargs.setdefault("axis", 0)
-    elif (dtype := kwargs.pop("dtype", None)) is not None:
-        inputs = _converted(ufunc, inputs, dtype, self)
-    mask = kwargs.pop("where", True) if method == "__call__" else True
-    results = own(*inputs, **kwargs)
-    if not outs:
-        return results
-    delivered = []
-    for result, out in zip(results if ufunc.nout > 1 else [results], outs, strict=True):
-        chosen = result if mask is True or out is None else _core.where(mask, result, out)
-        delivered.append(_core._deliver(chosen, out))
-    return tuple(delivered) if ufunc.nout > 1 else delivered[0]
+    is_known = all(key in _keywords(ufunc, method) for key in kwargs) and all(x is not None for x in inputs)
+    if own is not None and is_known and not any(isinstance(out, np.ndarray) for out in outs):
+        try:
+            if method == "__call__" and ufunc.signature is None:
+                return elementwise(ufunc, own, inputs, **kwargs) if kwargs else own(*inputs)
+            named = kwargs | {"out": outs[0] if outs else None}
+            return own(*inputs, **(named if method == "__call__" else {"axis": 0} | named))
+        except AbsentDTypeError:
+            pass
+    return _run_on_host(getattr(ufunc, method), inputs, kwargs)

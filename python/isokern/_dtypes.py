@@ -26,6 +26,10 @@ _ids: dict[tuple[np.dtype[Any], str | None], int] = {}
 _dtypes: dict[int, np.dtype[Any]] = {}
 
 
+class AbsentDTypeError(TypeError):
+    """A dtype that NumPy has and isokern does not."""
+
+
 def _vector_layout(element: np.dtype[Any], lanes: int) -> np.dtype[Any]:
     names = [f"s{lane}" for lane in range(lanes)] + ["padding0"] * (lanes == 3)
     titles = ["xyzw"[lane] if lane < min(lanes, 4) else None for lane in range(len(names))]
@@ -86,14 +90,14 @@ def id_of(given: Any) -> int:
     if key not in _ids:
         number = _structured_id(*key) if layout.names else _core._dtype_named(layout.name)
         if number is None or (number >= _NUMBERS and not layout.names):  # OpenCL has a float16 too.
-            raise TypeError(f"isokern has no dtype {layout}")
+            raise AbsentDTypeError(f"isokern has no dtype {layout}")
         _ids[key] = number
     return _ids[key]
 
 
-def dtype(given: DTypeLike) -> np.dtype[Any]:
+def dtype(given: DTypeLike, align: builtins.bool = False) -> np.dtype[Any]:
     """`numpy.dtype`, which also takes the kernel language's other names: 'float4', 'uchar', a struct's."""
-    return from_id(id_of(given))
+    return from_id(id_of(np.dtype(given, align=True) if align else given))
 
 
 def vector_dtype(element: DTypeLike, lanes: int) -> np.dtype[Any]:

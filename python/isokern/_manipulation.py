@@ -10,16 +10,16 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from isokern import _core
 from isokern._core import Array
-from isokern._creation import arange, asarray, beside, index_array
+from isokern._creation import arange, asarray, beside, either, index_array
+from isokern._keywords import HostOnlyError, delivered
 from isokern._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike
 
 __all__ = [
-    "as_strided", "astype", "broadcast_arrays", "broadcast_shapes", "concat", "copy", "copyto", "diagonal",
-    "hstack", "matrix_transpose", "moveaxis", "ndim", "permute_dims", "put", "ravel", "repeat", "reshape",
-    "roll", "shape", "size", "take", "take_along_axis", "tile", "transpose", "unstack", "vstack",
+    "as_strided", "astype", "broadcast_arrays", "broadcast_shapes", "copy", "copyto", "diagonal",
+    "matrix_transpose", "moveaxis", "ndim", "permute_dims", "put", "ravel", "repeat", "reshape", "roll",
+    "shape", "size", "take", "take_along_axis", "tile", "transpose", "unstack",
 ]  # fmt: skip
 
-concat = _core.concatenate
 broadcast_shapes = np.broadcast_shapes
 
 
@@ -33,9 +33,12 @@ def ndim(a: ArrayLike) -> int:
     return len(shape(a))
 
 
-def size(a: ArrayLike, axis: int | None = None) -> int:
-    """The number of items, in all or along one axis."""
-    return math.prod(shape(a)) if axis is None else shape(a)[normalize_axis_index(axis, ndim(a))]
+def size(a: ArrayLike, axis: int | Sequence[int] | None = None) -> int:
+    """The number of items, in all or along some axes."""
+    extents = shape(a)
+    return math.prod(
+        extents if axis is None else (extents[d] for d in normalize_axis_tuple(axis, len(extents)))
+    )
 
 
 def astype(x: Array, dtype: DTypeLike, /, *, copy: bool = True, device: DeviceLike = None) -> Array:
@@ -55,23 +58,36 @@ def copyto(dst: Any, src: ArrayLike, casting: Any = "same_kind", where: Any = Tr
             dtype = src.dtype if isinstance(src, Array) else np.asarray(src).dtype
             sample: Any = src if isinstance(src, int | float | complex) else np.empty(0, dtype)
             np.copyto(np.empty(0, dst.dtype), sample, casting)
-        dst[...] = src if where is True else _core.where(beside(where, dst), src, dst)
+        if where is not True:  # With another dtype, promotion would round the items that stay.
+            src = _core.where(beside(where, dst), asarray(src, dst.dtype, dst.device), dst)
+        dst[...] = src
     else:
         np.copyto(dst, np.asarray(src), casting, np.asarray(where))
 
 
-def reshape(a: ArrayLike, /, shape: ShapeLike, *, copy: bool | None = None) -> Array:
+def _is_fortran(order: str | None) -> bool:
+    if order not in (None, "C", "F"):
+        raise HostOnlyError(f"order must be 'C' or 'F', not {order!r}")
+    return order == "F"
+
+
+def reshape(a: ArrayLike, /, shape: ShapeLike, order: str = "C", *, copy: bool | None = None) -> Array:
     """A view where strides allow, else a copy. One extent may be -1."""
     a = asarray(a, copy=copy or None)
-    result = a.reshape(shape)
+    result = a.T.reshape(np.atleast_1d(np.asarray(shape))[::-1]).T if _is_fortran(order) else a.reshape(shape)
     if copy is False and a.size and not _core.may_share_memory(a, result):
         raise ValueError(f"strides {a.strides} cannot show shape {result.shape} without a copy")
     return result
 
 
-def ravel(a: ArrayLike) -> Array:
-    """`reshape(a, -1)`"""
-    return asarray(a).ravel()
+def ravel(a: ArrayLike, order: str = "C") -> Array:
+    """`reshape(a, -1, order)`"""
+    return (asarray(a).T if _is_fortran(order) else asarray(a)).ravel()
+
+
+def flatten(self: Array, order: str = "C") -> Array:
+    """New items, along one axis."""
+    return (self.T if _is_fortran(order) else self).copy().ravel()
 
 
 def transpose(a: ArrayLike, axes: Sequence[int] | None = None) -> Array:
@@ -122,22 +138,6 @@ def diagonal(a: ArrayLike, offset: int = 0, axis1: int = 0, axis2: int = 1) -> A
     return as_strided(a, (*a.shape[:-2], min(a.shape[-2:])), (*a.strides[:-2], sum(a.strides[-2:])))
 
 
-def _with_axes(arrays: Sequence[ArrayLike], count: int) -> list[Any]:
-    given = [a if isinstance(a, Array) else np.asarray(a) for a in arrays]
-    return [a.reshape((1,) * (count - a.ndim) + a.shape) for a in given]
-
-
-def hstack(arrays: Sequence[ArrayLike]) -> Array:
-    """Join arrays along their second axis, or vectors along their only one."""
-    parts = _with_axes(arrays, 1)
-    return _core.concatenate(parts, 1 if parts and parts[0].ndim > 1 else 0)
-
-
-def vstack(arrays: Sequence[ArrayLike]) -> Array:
-    """Join arrays along their first axis, with vectors as rows."""
-    return _core.concatenate(_with_axes(arrays, 2))
-
-
 def unstack(a: ArrayLike, /, *, axis: int = 0) -> tuple[Array, ...]:
     """The views along one axis."""
     return tuple(moveaxis(a, axis, 0))
@@ -150,7 +150,8 @@ def roll(a: ArrayLike, shift: int | Sequence[int], axis: int | Sequence[int] | N
         return roll(a.ravel(), shift, 0).reshape(a.shape)
     result = a
     for count, along in np.broadcast(shift, axis):
-        result = _core._roll(result, operator.index(count), operator.index(along))
+        along = normalize_axis_index(along, a.ndim)
+        result = _core._roll(result, operator.index(count) % max(1, a.shape[along]), along)
     return a.copy() if result is a else result
 
 
@@ -158,12 +159,18 @@ def tile(a: ArrayLike, reps: int | Sequence[int]) -> Array:
     """The whole array, repeated along each axis."""
     a = asarray(a)
     counts = tuple(map(operator.index, np.atleast_1d(np.asarray(reps))))
+    if min(counts, default=0) < 0:
+        raise ValueError(f"tile: reps must not be negative, and is {counts}")
     pairs = list(
         zip((1,) * (a.ndim - len(counts)) + counts, (1,) * (len(counts) - a.ndim) + a.shape, strict=True)
     )
-    spaced = a.reshape([n for _, extent in pairs for n in (1, extent)])
-    repeated = _core.broadcast_to(spaced, [n for pair in pairs for n in pair])
-    return repeated.copy().reshape([count * extent for count, extent in pairs])
+    tiled = [count * extent for count, extent in pairs]
+    if 0 in tiled:
+        return _core.empty(tiled, a.dtype, a.device)
+    # Each axis splits into its repeats and its items. Those of extent 1 are left out, to keep the axes few.
+    split = [(had, wanted) for count, n in pairs for had, wanted in ((1, count), (n, n)) if wanted > 1]
+    repeated = _core.broadcast_to(a.reshape([had for had, _ in split]), [wanted for _, wanted in split])
+    return repeated.copy().reshape(tiled)
 
 
 def repeat(a: ArrayLike, repeats: ArrayLike, axis: int | None = None) -> Array:
@@ -188,11 +195,15 @@ def _bounded(indices: Array, extent: int, mode: str) -> Array:
     return indices % extent if mode == "wrap" else _core._clip(indices, 0, extent - 1)
 
 
-def take(a: ArrayLike, indices: ArrayLike, axis: int | None = None, *, mode: str = "raise") -> Array:
+def take(
+    a: ArrayLike, indices: ArrayLike, axis: int | None = None, out: Array | None = None, mode: str = "raise"
+) -> Array:
     """The items at `indices` along an axis, or with none in C order."""
-    a = asarray(a)
+    a = beside(a, indices) if isinstance(indices, Array) else asarray(a)
     extent = a.size if axis is None else a.shape[normalize_axis_index(axis, a.ndim)]
-    return _core._take(a, _bounded(index_array(indices, a.device), extent, mode), axis)
+    return delivered(
+        _core._take(a, _bounded(index_array(indices, a.device), extent, mode), axis), out, "unsafe"
+    )
 
 
 def take_along_axis(a: ArrayLike, indices: ArrayLike, axis: int | None = -1) -> Array:
@@ -201,11 +212,26 @@ def take_along_axis(a: ArrayLike, indices: ArrayLike, axis: int | None = -1) -> 
     return _core._take_along_axis(a, index_array(indices, a.device), axis or 0)
 
 
-def put(a: Array, indices: ArrayLike, values: ArrayLike, mode: str = "raise") -> None:
-    """`a.flat[indices] = values`. Too few values repeat. Where an index repeats, the last value stays."""
+def put(
+    a: Array,
+    indices: ArrayLike | None = None,
+    values: ArrayLike | None = None,
+    mode: str = "raise",
+    *,
+    ind: ArrayLike | None = None,
+    v: ArrayLike | None = None,
+) -> None:
+    """`a.flat[indices] = values`. Too few values repeat. Where an index repeats, the last value stays.
+
+    `ind` and `v` are NumPy's names.
+    """
+    indices, values = either(indices=indices, ind=ind), either(values=values, v=v)
+    if indices is None or values is None:
+        raise TypeError("put: indices and values are required")
     where = _bounded(index_array(indices, a.device), a.size, mode).ravel()
     if not isinstance(values, int | float | complex | np.generic):
-        values = beside(values, a).ravel()
+        is_list = isinstance(values, list | tuple)  # Its integers are checked against the dtype's range.
+        values = (asarray(values, a.dtype, a.device) if is_list else beside(values, a)).ravel()
         if values.size == 0:
             return
         if values.size != where.size:

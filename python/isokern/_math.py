@@ -1,22 +1,22 @@
 """NumPy's other names for the core's functions, and the functions that are short expressions of them."""
 
-from collections.abc import Sequence
+import operator
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index
 
 from isokern import _core
 from isokern._core import Array
-from isokern._creation import asarray, beside
-from isokern._manipulation import moveaxis
-from isokern._typing import ArrayLike, Axes
+from isokern._creation import asarray, beside, either, pair
+from isokern._keywords import cast, converted, delivered, elementwise
+from isokern._typing import ArrayLike, Axes, Casting, DTypeLike, Outs
 
 __all__ = [
-    "Statistics", "absolute", "allclose", "amax", "amin", "arccos", "arccosh", "arcsin", "arcsinh", "arctan",
-    "arctan2", "arctanh", "around", "array_equal", "bitwise_not", "clip", "conjugate", "deg2rad", "diff",
-    "divmod", "fabs", "imag", "invert", "isclose", "left_shift", "mod", "nan_to_num", "outer", "power",
-    "rad2deg", "real", "right_shift", "round", "statistics", "tensordot", "true_divide", "vecdot",
+    "Statistics", "absolute", "allclose", "amax", "amin", "angle", "arccos", "arccosh", "arcsin", "arcsinh",
+    "arctan", "arctan2", "arctanh", "around", "array_equal", "bitwise_not", "clip", "conjugate", "deg2rad",
+    "diff", "divmod", "fabs", "frexp", "imag", "invert", "isclose", "left_shift", "mod", "modf", "nan_to_num",
+    "power", "rad2deg", "real", "right_shift", "round", "statistics", "true_divide",
 ]  # fmt: skip
 
 absolute, amax, amin, conjugate = _core.abs, _core.max, _core.min, _core.conj
@@ -26,11 +26,6 @@ bitwise_not = invert = _core.bitwise_invert
 left_shift, right_shift = _core.bitwise_left_shift, _core.bitwise_right_shift
 deg2rad, rad2deg = _core.radians, _core.degrees
 mod, power, true_divide = _core.remainder, _core.pow, _core.divide
-
-
-def _pair(a: ArrayLike, b: ArrayLike) -> tuple[Array, Array]:
-    first = beside(a, b) if isinstance(b, Array) else asarray(a)
-    return first, beside(b, first)
 
 
 def real(x: ArrayLike, /) -> Array:
@@ -43,19 +38,101 @@ def imag(x: ArrayLike, /) -> Array:
     return asarray(x).imag
 
 
-def fabs(x: ArrayLike, /) -> Array:
+def angle(x: ArrayLike, out: Array | bool | None = None, *, deg: bool = False) -> Array:
+    """The argument of each item, in radians or with `deg` in degrees. `deg` may also come second."""
+    if isinstance(out, int | np.bool_):
+        out, deg = None, bool(out)
+    return _core.multiply(_core.angle(x), 180 / np.pi, out) if deg else _core.angle(x, out)
+
+
+def _fabs(x: ArrayLike) -> Array:
+    return _core.copysign(x if isinstance(x, Array) else asarray(x), np.float32(1))
+
+
+def fabs(
+    x: ArrayLike,
+    /,
+    out: Array | None = None,
+    *,
+    where: ArrayLike = True,
+    dtype: DTypeLike = None,
+    casting: Casting = "same_kind",
+) -> Array:
     """The absolute value, as a real."""
-    return _core.copysign(x, np.float32(1))
+    if out is None and dtype is None and casting == "same_kind":
+        return _fabs(x)
+    result: Array = elementwise(np.fabs, _fabs, [x], out, where, dtype, casting)
+    return result
 
 
-def divmod(x: ArrayLike, y: ArrayLike, /) -> tuple[Array, Array]:
-    """`(x // y, x % y)`"""
+def _divmod(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     return _core.floor_divide(x, y), _core.remainder(x, y)
 
 
-def clip(x: ArrayLike, /, min: Any = None, max: Any = None, out: Array | None = None) -> Array:
-    """`minimum(maximum(x, min), max)`. Either bound may be None."""
-    x = asarray(x)
+def divmod(
+    x: ArrayLike,
+    y: ArrayLike,
+    /,
+    out: Outs = None,
+    *,
+    where: ArrayLike = True,
+    dtype: DTypeLike = None,
+    casting: Casting = "same_kind",
+) -> tuple[Array, Array]:
+    """`(x // y, x % y)`"""
+    quotient, rest = elementwise(np.divmod, _divmod, [x, y], out, where, dtype, casting)
+    return quotient, rest
+
+
+def frexp(
+    x: ArrayLike,
+    out: Outs = None,
+    *,
+    where: ArrayLike = True,
+    dtype: DTypeLike = None,
+    casting: Casting = "same_kind",
+) -> tuple[Array, Array]:
+    """The fraction in [0.5, 1) and the int32 exponent."""
+    fraction, exponent = elementwise(np.frexp, _core.frexp, [x], out, where, dtype, casting)
+    return fraction, exponent
+
+
+def modf(
+    x: ArrayLike,
+    out: Outs = None,
+    *,
+    where: ArrayLike = True,
+    dtype: DTypeLike = None,
+    casting: Casting = "same_kind",
+) -> tuple[Array, Array]:
+    """The fractional and the whole part."""
+    fraction, whole = elementwise(np.modf, _core.modf, [x], out, where, dtype, casting)
+    return fraction, whole
+
+
+def clip(
+    x: ArrayLike,
+    /,
+    min: Any = None,
+    max: Any = None,
+    out: Array | None = None,
+    *,
+    a_min: Any = None,
+    a_max: Any = None,
+    where: ArrayLike = True,
+    dtype: DTypeLike = None,
+    casting: Casting = "same_kind",
+) -> Array:
+    """`minimum(maximum(x, min), max)`. Either may be None. `a_min` and `a_max` are their older names."""
+    if a_min is not None or a_max is not None:
+        min, max = either(min=min, a_min=a_min), either(max=max, a_max=a_max)
+    x = beside(x, min) if isinstance(min, Array) else beside(x, max) if isinstance(max, Array) else asarray(x)
+    if dtype is not None:
+        x = cast(x, dtype, casting, "x")
+        min, max = (
+            None if bound is None else converted(np.maximum, (x, bound), dtype, casting)[1]
+            for bound in (min, max)
+        )
     if x.dtype.kind in "iu":  # A Python integer beyond the dtype's range clips nothing.
         min = None if type(min) is int and min <= np.iinfo(x.dtype).min else min
         max = None if type(max) is int and max >= np.iinfo(x.dtype).max else max
@@ -63,13 +140,13 @@ def clip(x: ArrayLike, /, min: Any = None, max: Any = None, out: Array | None = 
         result = x.astype(x.dtype) if max is None else _core.minimum(x, max)
     else:
         result = _core.maximum(x, min) if max is None else _core._clip(x, min, max)
-    return _core._deliver(result, out)
+    return delivered(result, out, casting, where, 0)
 
 
 def round(x: ArrayLike, decimals: int = 0, out: Array | None = None) -> Array:
     """To the nearest multiple of `10 ** -decimals`, with ties to the even one."""
-    x = asarray(x)
-    scale = 10.0 ** abs(decimals)
+    x, decimals = asarray(x), operator.index(decimals)
+    scale = 10.0 ** abs(decimals) if abs(decimals) <= 308 else np.inf
     if x.dtype.kind in "iu" and decimals >= 0:
         result = x
     elif decimals == 0:
@@ -86,10 +163,18 @@ around = round
 
 
 def nan_to_num(
-    x: ArrayLike, *, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None
+    x: ArrayLike,
+    copy: bool = True,
+    nan: ArrayLike = 0.0,
+    posinf: ArrayLike | None = None,
+    neginf: ArrayLike | None = None,
 ) -> Array:
-    """NaN and the infinities replaced, by default with 0 and the dtype's limits."""
+    """NaN and the infinities replaced, by default with 0 and the dtype's limits. Without `copy`, in `x`."""
+    if not copy and not isinstance(x, Array):
+        raise TypeError(f"nan_to_num: copy=False needs an isokern array, not {type(x).__name__}")
     x = asarray(x)
+    if not copy:
+        return delivered(nan_to_num(x, True, nan, posinf, neginf), x)
     if x.dtype.kind == "c":
         result = x.copy()
         for part in (result.real, result.imag):
@@ -97,10 +182,17 @@ def nan_to_num(
         return result
     if x.dtype.kind != "f":
         return x.astype(x.dtype)
-    top = float(np.finfo(x.dtype).max)
-    result = _core.where(x == np.inf, top if posinf is None else float(posinf), x)
-    result = _core.where(x == -np.inf, -top if neginf is None else float(neginf), result)
-    return _core.where(_core.isnan(x), float(nan), result)
+    top, result = np.finfo(x.dtype).max, x
+    for found, value in [
+        (x == np.inf, top if posinf is None else posinf),
+        (x == -np.inf, -top if neginf is None else neginf),
+        (_core.isnan(x), nan),
+    ]:
+        given: Any = value
+        result = _core.where(
+            found, asarray(given, x.dtype, x.device) if np.ndim(given) else float(given), result
+        )
+    return result
 
 
 def isclose(
@@ -111,7 +203,7 @@ def isclose(
         b = asarray(b, a.dtype, a.device)
     elif isinstance(b, Array) and b.dtype.kind in "fc" and type(a) in (int, float):
         a = asarray(a, b.dtype, b.device)
-    a, b = _pair(a, b)
+    a, b = pair(a, b)
     b = b if b.dtype.kind in "fc" else b.astype(np.float64)
     close = (abs(a - b) <= atol + rtol * abs(b)) & _core.isfinite(b) | (a == b)
     return close | _core.isnan(a) & _core.isnan(b) if equal_nan else close
@@ -126,7 +218,9 @@ def allclose(
 
 def array_equal(a: ArrayLike, b: ArrayLike, equal_nan: bool = False) -> bool:
     """Whether the shapes and all the items are equal."""
-    a, b = _pair(a, b)
+    if any(x is None or isinstance(x, str) for x in (a, b)):
+        return bool(type(a) is type(b) and a == b)
+    a, b = pair(a, b)
     if a.shape != b.shape:
         return False
     return bool(((a == b) | _core.isnan(a) & _core.isnan(b) if equal_nan else a == b).all())
@@ -145,34 +239,6 @@ def diff(a: ArrayLike, n: int = 1, axis: int = -1, prepend: Any = None, append: 
     for _ in range(n):
         a = _core._diff(a, axis)
     return a
-
-
-def outer(a: ArrayLike, b: ArrayLike) -> Array:
-    """Every product of an item of `a` and one of `b`."""
-    a, b = _pair(a, b)
-    return a.ravel()[:, None] * b.ravel()
-
-
-def vecdot(a: ArrayLike, b: ArrayLike, /, *, axis: int = -1) -> Array:
-    """The sums of `conj(a) * b` along an axis."""
-    a, b = (moveaxis(x, axis, -1) for x in _pair(a, b))
-    if a.shape[-1] != b.shape[-1]:
-        raise ValueError(f"vecdot: the vectors have {a.shape[-1]} and {b.shape[-1]} items")
-    products = (_core.conj(a) if a.dtype.kind == "c" else a) * b
-    return products.sum(-1, products.dtype)
-
-
-def tensordot(a: ArrayLike, b: ArrayLike, axes: int | Sequence[Any] = 2) -> Array:
-    """Products summed over pairs of axes: two lists of them, or `a`'s last and `b`'s first `axes`."""
-    a, b = _pair(a, b)
-    pairs: Any = (range(-axes, 0), range(axes)) if isinstance(axes, int) else axes
-    left, right = normalize_axis_tuple(pairs[0], a.ndim), normalize_axis_tuple(pairs[1], b.ndim)
-    if [a.shape[axis] for axis in left] != [b.shape[axis] for axis in right]:
-        raise ValueError(f"tensordot: axes {left} of shape {a.shape} do not match axes {right} of {b.shape}")
-    summed = tuple(range(a.ndim - len(left), a.ndim))
-    spread = moveaxis(a, left, summed)[(..., *[None] * (b.ndim - len(right)))]
-    products = spread * moveaxis(b, right, range(len(right)))
-    return products.sum(summed, products.dtype)
 
 
 class Statistics(NamedTuple):

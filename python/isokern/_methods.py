@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from isokern import _core, _creation, _dispatch, _interop, _manipulation, _math, _sorting
+from isokern import _core, _creation, _dispatch, _interop, _manipulation, _math, _products, _sorting
 from isokern._core import Array
 from isokern._typing import HostArray
 
@@ -100,18 +100,13 @@ def _tolist(self: Array) -> Any:
     return self.get().tolist()
 
 
-def _flatten(self: Array) -> Array:
-    """New items, along one axis."""
-    return self.copy().ravel()
-
-
 _METHODS = {
     "__array__": _array,
     "__array_function__": _dispatch.array_function,
     "__array_namespace__": _namespace,
     "__array_ufunc__": _dispatch.array_ufunc,
     "__complex__": _complex,
-    "__contains__": lambda self, value: bool((self == value).any()),
+    "__contains__": lambda self, value: bool(np.any(self == value)),
     "__copy__": lambda self: self.copy(),
     "__cuda_array_interface__": property(_interop.cuda_array_interface),
     "__deepcopy__": lambda self, memo: self.copy(),
@@ -129,7 +124,8 @@ _METHODS = {
     "conj": _core.conj,
     "conjugate": _core.conj,
     "diagonal": _manipulation.diagonal,
-    "flatten": _flatten,
+    "dot": _products.dot,
+    "flatten": _manipulation.flatten,
     "put": _manipulation.put,
     "repeat": _manipulation.repeat,
     "round": _math.round,

@@ -157,11 +157,20 @@ def searchsorted(a: ArrayLike, v: ArrayLike, side: str = "left", sorter: ArrayLi
     return found
 
 
+def _keys(column: Array) -> list[Array]:
+    """The most telling first. Complex numbers go by their parts, after NumPy's ranking of those with NaNs."""
+    if column.dtype.kind != "c":
+        return [column]
+    real, imag = column.real, column.imag
+    return [_core.isnan(real).astype(np.uint8) * 2 + _core.isnan(imag), real, imag]
+
+
 def _order_of_rows(rows: Array) -> Array:
     """The indices that sort the rows of a matrix, with the first column deciding first."""
-    order = argsort(rows[:, -1])
-    for column in reversed(range(rows.shape[1] - 1)):
-        order = _core.sort_by_key(rows[order, column], order)[1]
+    keys = [key for column in rows.T for key in _keys(column)]
+    order = argsort(keys.pop())
+    for key in reversed(keys):
+        order = _core.sort_by_key(key[order], order)[1]
     return order
 
 
@@ -183,12 +192,17 @@ def unique(
     if axis is not None:
         axis = normalize_axis_index(axis, ar.ndim)
     if axis is None or ar.ndim == 1:
-        if equal_nan and not (return_index or return_inverse or return_counts):
+        if ar.dtype.kind == "c":
+            order = _order_of_rows(ar.reshape(ar.size, 1))
+            items = take(ar, order)
+        elif return_index or return_inverse:
+            items, order = _core.sort_with_indices(ar, None)
+        elif equal_nan and not return_counts:
             return _core.unique_consecutive(sort(ar, None))
-        wants_order = return_index or return_inverse
-        items, order = _core.sort_with_indices(ar, None) if wants_order else (sort(ar, None), ar)
+        else:
+            items = sort(ar, None)
         differs = items[1:] != items[:-1]
-        if equal_nan and ar.dtype.kind == "f":
+        if equal_nan and ar.dtype.kind in "fc":
             differs = differs & ~_core.isnan(items[:-1])
     else:
         items = moveaxis(ar, axis, 0)

@@ -1,7 +1,7 @@
 """The types that annotations share."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias, Union
 
 import numpy.typing as npt
 
@@ -10,7 +10,9 @@ if TYPE_CHECKING:
 
 ArrayLike: TypeAlias = Union["Array", npt.ArrayLike]
 Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | None
+Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
 DeviceLike: TypeAlias = Union["Device", str, None]
 DTypeLike: TypeAlias = npt.DTypeLike | None
 HostArray: TypeAlias = npt.NDArray[Any]
+Outs: TypeAlias = tuple[Union["Array", None], Union["Array", None]] | None
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]

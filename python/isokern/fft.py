@@ -8,77 +8,102 @@ from typing import Literal, TypeAlias
 
 from isokern import _core
 from isokern._core import Array
+from isokern._keywords import delivered
 from isokern._typing import ArrayLike, Axes, DeviceLike, DTypeLike
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 
 
-def fft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None) -> Array:
+def fft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: Array | None = None
+) -> Array:
     """The transform along one axis."""
-    return _core._fftn("fft", a, n, axis, norm)
+    return delivered(_core._fftn("fft", a, n, axis, norm), out)
 
 
-def fft2(a: ArrayLike, s: Axes = None, axes: Axes = (-2, -1), norm: Norm = None) -> Array:
+def fft2(
+    a: ArrayLike, s: Axes = None, axes: Axes = (-2, -1), norm: Norm = None, out: Array | None = None
+) -> Array:
     """The transform along two axes."""
-    return _core._fftn("fft", a, s, axes, norm)
+    return delivered(_core._fftn("fft", a, s, axes, norm), out)
 
 
-def fftn(a: ArrayLike, s: Axes = None, axes: Axes = None, norm: Norm = None) -> Array:
+def fftn(
+    a: ArrayLike, s: Axes = None, axes: Axes = None, norm: Norm = None, out: Array | None = None
+) -> Array:
     """The transform along any axes."""
-    return _core._fftn("fft", a, s, axes, norm)
+    return delivered(_core._fftn("fft", a, s, axes, norm), out)
 
 
-def ifft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None) -> Array:
+def ifft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: Array | None = None
+) -> Array:
     """The inverse transform along one axis."""
-    return _core._fftn("ifft", a, n, axis, norm)
+    return delivered(_core._fftn("ifft", a, n, axis, norm), out)
 
 
-def ifft2(a: ArrayLike, s: Axes = None, axes: Axes = (-2, -1), norm: Norm = None) -> Array:
+def ifft2(
+    a: ArrayLike, s: Axes = None, axes: Axes = (-2, -1), norm: Norm = None, out: Array | None = None
+) -> Array:
     """The inverse transform along two axes."""
-    return _core._fftn("ifft", a, s, axes, norm)
+    return delivered(_core._fftn("ifft", a, s, axes, norm), out)
 
 
-def ifftn(a: ArrayLike, s: Axes = None, axes: Axes = None, norm: Norm = None) -> Array:
+def ifftn(
+    a: ArrayLike, s: Axes = None, axes: Axes = None, norm: Norm = None, out: Array | None = None
+) -> Array:
     """The inverse transform along any axes."""
-    return _core._fftn("ifft", a, s, axes, norm)
+    return delivered(_core._fftn("ifft", a, s, axes, norm), out)
 
 
-def rfft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None) -> Array:
+def rfft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: Array | None = None
+) -> Array:
     """The transform of real items, without its negative frequencies, along one axis."""
-    return _core._fftn("rfft", a, n, axis, norm)
+    return delivered(_core._fftn("rfft", a, n, axis, norm), out)
 
 
-def rfft2(a: ArrayLike, s: Axes = None, axes: Axes = (-2, -1), norm: Norm = None) -> Array:
+def rfft2(
+    a: ArrayLike, s: Axes = None, axes: Axes = (-2, -1), norm: Norm = None, out: Array | None = None
+) -> Array:
     """The transform of real items, without its negative frequencies, along two axes."""
-    return _core._fftn("rfft", a, s, axes, norm)
+    return delivered(_core._fftn("rfft", a, s, axes, norm), out)
 
 
-def rfftn(a: ArrayLike, s: Axes = None, axes: Axes = None, norm: Norm = None) -> Array:
+def rfftn(
+    a: ArrayLike, s: Axes = None, axes: Axes = None, norm: Norm = None, out: Array | None = None
+) -> Array:
     """The transform of real items, without its negative frequencies, along any axes."""
-    return _core._fftn("rfft", a, s, axes, norm)
+    return delivered(_core._fftn("rfft", a, s, axes, norm), out)
 
 
-def irfft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None) -> Array:
+def irfft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: Array | None = None
+) -> Array:
     """The real signal with this half spectrum, along one axis."""
-    return _core._fftn("irfft", a, n, axis, norm)
+    return delivered(_core._fftn("irfft", a, n, axis, norm), out)
 
 
-def irfft2(a: ArrayLike, s: Axes = None, axes: Axes = (-2, -1), norm: Norm = None) -> Array:
+def irfft2(
+    a: ArrayLike, s: Axes = None, axes: Axes = (-2, -1), norm: Norm = None, out: Array | None = None
+) -> Array:
     """The real signal with this half spectrum, along two axes."""
-    return _core._fftn("irfft", a, s, axes, norm)
+    return delivered(_core._fftn("irfft", a, s, axes, norm), out)
 
 
-def irfftn(a: ArrayLike, s: Axes = None, axes: Axes = None, norm: Norm = None) -> Array:
+def irfftn(
+    a: ArrayLike, s: Axes = None, axes: Axes = None, norm: Norm = None, out: Array | None = None
+) -> Array:
     """The real signal with this half spectrum, along any axes."""
-    return _core._fftn("irfft", a, s, axes, norm)
+    return delivered(_core._fftn("irfft", a, s, axes, norm), out)
 
 
-def fftfreq(n: int, d: float = 1.0, *, dtype: DTypeLike = None, device: DeviceLike = None) -> Array:
+def fftfreq(n: int, d: float = 1.0, device: DeviceLike = None, *, dtype: DTypeLike = None) -> Array:
     """The frequencies of `fft` for `n` samples that lie `d` apart."""
     return _core._fftfreq(False, n, d, dtype, device)
 
 
-def rfftfreq(n: int, d: float = 1.0, *, dtype: DTypeLike = None, device: DeviceLike = None) -> Array:
+def rfftfreq(n: int, d: float = 1.0, device: DeviceLike = None, *, dtype: DTypeLike = None) -> Array:
     """The frequencies of `rfft` for `n` samples that lie `d` apart."""
     return _core._fftfreq(True, n, d, dtype, device)
 

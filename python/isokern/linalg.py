@@ -1,11 +1,11 @@
 """Norms and products, under NumPy's names. All are sums by the tree; there are no factorizations."""
 
 from isokern import _core
-from isokern._core import Array, matmul
+from isokern._core import Array
 from isokern._creation import asarray
-from isokern._dispatch import HostOnlyError
+from isokern._keywords import HostOnlyError
 from isokern._manipulation import matrix_transpose
-from isokern._math import outer, tensordot, vecdot
+from isokern._products import matmul, outer, tensordot, vecdot
 from isokern._typing import ArrayLike, Axes
 
 __all__ = ["matmul", "matrix_transpose", "norm", "outer", "tensordot", "vecdot", "vector_norm"]
