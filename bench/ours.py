@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from timing import CHAIN as FUNCTIONS
 from timing import Data, Library, chain, stencil
 
 import isokern as ik
@@ -14,6 +15,7 @@ THREE = "const float *a, const float *b, float *c"
 MAP, CHAIN = "c[i] = 5 * a[i] + 6 * b[i]", "c[i] = S16(a[i]) + S16(b[i])"
 BEST = "best at(float value, int index) { best r = {value, index}; return r; }"
 PICK = "b.value < a.value ? b : a"
+DT = 0.01
 WAVE_ARRAYS_MOVED = 36  # Each of the five stages reads and writes four, but the first and last skip two.
 
 
@@ -34,10 +36,14 @@ def kernels(data: Data, a: ik.Array, b: ik.Array, math: Any) -> dict[str, Any]:
     }
 
 
+def wave_start(shape: Any, device: ik.Device) -> ik.Array:
+    return ik.random.Philox(2, device).uniform(shape, ik.float64)
+
+
 def wave(data: Data, device: ik.Device) -> tuple[Callable[[], Any], Callable[[], Any]]:
     grid = ik.grid.Grid(data.wave_side, device=device)
     f, v = ik.grid.Field(grid, halo=1), ik.grid.Field(grid)
-    f[...] = ik.random.Philox(2, device).uniform(grid.shape, ik.float64)
+    f[...] = wave_start(grid.shape, device)
     stepper = ik.grid.Stepper([f, v], lambda t: [v, ik.grid.laplacian(f)])
     source, target = ik.eval(f.copy(), f.copy())
 
@@ -45,7 +51,7 @@ def wave(data: Data, device: ik.Device) -> tuple[Callable[[], Any], Callable[[],
         for _ in range(WAVE_ARRAYS_MOVED // 2):
             target[...] = source
 
-    return lambda: stepper.step(0, 0.01) or f, copies
+    return lambda: stepper.step(0, DT) or f, copies
 
 
 def libraries(data: Data, device: ik.Device) -> list[Library]:
@@ -81,18 +87,54 @@ def libraries(data: Data, device: ik.Device) -> list[Library]:
     return [Library(name, each, device.synchronize) for name, each in sides.items()]
 
 
+def is_first_wave_step(f: ik.Array) -> bool:
+    """From rest, a step of order 4 gives cosh(dt sqrt(lap)) up to dt^4. One corner is compared."""
+    around = np.ix_(*[range(-4, 12)] * 3)
+    start, inner = wave_start(f.shape, f.device)[around].get(), (slice(1, -1),) * 3
+    once = stencil(start)
+    want = start[inner][inner] + DT**2 / 2 * once[inner] + DT**4 / 24 * stencil(once)
+    return bool(np.abs(f[around].get()[inner][inner] - want).max() < 1e-13)
+
+
+def is_chain(got: ik.Array, a: Any, b: Any, is_text: bool) -> bool:
+    """The functions undo each other, so only the roundings show that they ran. Here each runs alone."""
+    x = ik.asarray(np.stack([a, b]), device=got.device)
+    for name in 16 * FUNCTIONS:
+        x = ik.eval(ik.pow(x, ik.full_like(x, 2)) if is_text and name == "square" else getattr(ik, name)(x))
+    want = x.get().sum(0)
+    has_rounded = 0 < np.median(np.abs(want - (a + b))) < 1e-4
+    return bool(has_rounded) and np.array_equal(got.get(), want, equal_nan=True)
+
+
 def is_right(workload: str, got: Any, data: Data) -> bool:
-    """Large results are compared at one end."""
+    """Judges a workload's first result. Large results are compared at one end."""
     a, b, end = data.a, data.b, slice(-4096, None)
 
     def near(value: Any, want: Any, tolerance: float = 1e-6) -> bool:
         return bool(np.abs(np.asarray(value) - want).max() <= tolerance * np.abs(want).max())
 
     def sorts(keys: Any, result: Any) -> bool:
-        return bool((result[1:] >= result[:-1]).all()) and int(result.sum()) == keys.sum(dtype=np.uint64)
+        """In order, with the keys' sum and sum of squares."""
+        wide = result.astype(np.uint64)
+        totals = keys.sum(dtype=np.uint64), np.einsum("i,i", keys, keys, dtype=np.uint64)
+        return (
+            bool((result[1:] >= result[:-1]).all()) and (int(wide.sum()), int((wide * wide).sum())) == totals
+        )
+
+    def sorts_rows() -> bool:
+        order = data.rows[-1].argsort(kind="stable")
+        return np.array_equal(got[1][-1].get(), order) and np.array_equal(
+            got[0][-1].get(), data.rows[-1][order]
+        )
+
+    def has_moments(moments: dict[int, float]) -> bool:
+        """The means of three powers, each within six standard errors."""
+        errors = {k: ((moments[2 * k] - moments[k] ** 2) / data.n) ** 0.5 for k in (1, 2, 4)}
+        return all(abs(float((got**k).mean()) - moments[k]) < 6 * error for k, error in errors.items())
 
     def chained() -> bool:
-        return bool(np.median(np.abs(got[:256].get() - a[:256] - b[:256])) < 1e-4)
+        last = slice(max(0, data.chain - 2**16), data.chain)
+        return is_chain(got[last], a[last], b[last], workload == "chain")
 
     checks: dict[str, Callable[[], Any]] = {
         "map": lambda: np.array_equal(got[end].get(), 5 * a[end] + 6 * b[end]),
@@ -102,17 +144,17 @@ def is_right(workload: str, got: Any, data: Data) -> bool:
         "argmin": lambda: int(got) == a.argmin(),
         "mean and variance": lambda: near(got[0], a.mean(dtype=float)) and near(got[1], a.var(), 1e-5),
         "cumulative sum": lambda: near(got[-2], a[:-1].sum(dtype=float)),
-        "sort rows": lambda: np.array_equal(got[1][-1].get(), data.rows[-1].argsort(kind="stable")),
+        "sort rows": sorts_rows,
         "sort small keys": lambda: sorts(data.small_keys, got),
         "sort": lambda: sorts(data.keys, got),
         "argsort": lambda: sorts(data.keys, ik.asarray(data.keys, device=got.device)[got].copy()),
-        "uniform": lambda: abs(float(got.mean()) - 0.5) < 5 / data.n**0.5,
-        "normal": lambda: abs(float(got.var()) - 1) < 8 / data.n**0.5,
+        "uniform": lambda: has_moments({k: 1 / (k + 1) for k in (1, 2, 4, 8)}),
+        "normal": lambda: has_moments({1: 0, 2: 1, 4: 3, 8: 105}),
         "chain": chained,
         "stencil": lambda: np.array_equal(got[-1:].get(), stencil(data.field[-3:])),
         "256 points": lambda: near(got, a[:256].sum(dtype=float)),
         "transposed copy": lambda: np.array_equal(got[-1024:].get(), a.reshape(1024, -1)[:, -1]),
-        "wave step": lambda: abs(float(got.mean()) - 0.5) < 5 / got.size**0.5,
+        "wave step": lambda: is_first_wave_step(got),
         "fft": lambda: near(got[-1], np.fft.fftn(data.signals[workload][-1]), 1e-5),
     }
     return bool(next(check for start, check in checks.items() if workload.startswith(start))())

@@ -42,6 +42,8 @@ def say(*words: Any) -> None:
 def time_in_python(device: ik.Device, args: argparse.Namespace) -> dict[str, dict[str, float]]:
     data = Data(device, args.shrink)
     libraries = ours.libraries(data, device)
+    if unknown := set(args.workloads) - set(libraries[0].works):
+        sys.exit(f"there is no workload {min(unknown)!r}; there are: {', '.join(libraries[0].works)}")
     for peer in PEERS[device.kind]:
         try:
             libraries += peer(data, device)

@@ -84,6 +84,8 @@ def race(libraries: list[Library], workload: str, is_gpu: bool, seconds: float =
         try:
             side.milliseconds(workload)
         except Exception as error:  # One peer's failure should not cost the whole run.
+            if side is libraries[0]:
+                raise
             print(f"{side.name} failed at {workload}: {error!r}", file=sys.stderr)
             sides.remove(side)
     times = {side.name: [side.milliseconds(workload)] for side in sides}

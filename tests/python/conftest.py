@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -31,6 +32,12 @@ def all_devices():
 def cuda():
     found = [d for d in DEVICES if d.kind == "cuda"]
     return found[0] if found else pytest.skip("needs a CUDA device")
+
+
+@pytest.fixture
+def build():
+    """The build folder, which has the C++ programs."""
+    return Path(os.environ.get("ISOKERN_BUILD") or pytest.skip("needs the build folder in ISOKERN_BUILD"))
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -40,11 +41,12 @@ def example(python, tmp_path):
     """Runs the Python program and any C++ twin, which must print the same, and returns the output."""
 
     def run(name, *words, draws=False):
-        draws = draws and name in DRAWN and find_spec("matplotlib")
+        draws = draws and name in DRAWN and present(find_spec("matplotlib"), "matplotlib", "the picture")
         output = python(EXAMPLES / f"{name}.py", *words, *(["--picture", "out.png"] if draws else []))
         if draws:
             assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
-        if (EXAMPLES / f"{name}.cpp").exists() and "ISOKERN_BUILD" in os.environ:
+        has_twin = (EXAMPLES / f"{name}.cpp").exists()
+        if has_twin and present("ISOKERN_BUILD" in os.environ, "ISOKERN_BUILD", "the C++ twin"):
             twin = cpp(name, *words)
             assert twin.returncode == 0, twin.stdout + twin.stderr
             lines = twin.stdout.splitlines()
@@ -53,6 +55,12 @@ def example(python, tmp_path):
         return output
 
     return run
+
+
+def present(found, needed, part):
+    if not found:
+        warnings.warn(f"without {needed}, {part} is not checked", stacklevel=2)
+    return found
 
 
 def cpp(name, *words):
@@ -94,8 +102,10 @@ def test_a_wrong_answer_and_wrong_flags(python):
     too_few = ["--points", 2, "--device", "cpu"]
     assert "WRONG: it recovers" in python(EXAMPLES / "ellipse_fit.py", *too_few, status=1)
     assert "cpu" in python(EXAMPLES / "qubit.py", "--device", "abacus", status=2)
-    if "ISOKERN_BUILD" not in os.environ:
-        return
+
+
+def test_a_wrong_answer_and_wrong_flags_in_cpp(build):
+    too_few = ["--points", 2, "--device", "cpu"]
     for words, message in [
         (too_few, "WRONG: it recovers"),
         (["--points", "1.5"], "whole numbers"),

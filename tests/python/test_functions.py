@@ -70,6 +70,9 @@ def test_values_at_the_edges(main_device, dtype):
         is_exact = name in EXACT_UNARY + EXACT_BINARY and dtype.kind != "c"
         if is_exact:
             assert_same(result, expected, name)
+            if expected.dtype.kind == "f" and name not in ("minimum", "maximum", "fmin", "fmax"):
+                zeros = expected == 0  # Their signs, which equality does not see.
+                assert np.signbit(result.get()[zeros]).tolist() == np.signbit(expected[zeros]).tolist(), name
         else:  # A complex power's error grows with |y log x|, in NumPy too.
             assert_close(result, expected, name, 40 if (name, dtype.kind) == ("pow", "c") else 8)
 

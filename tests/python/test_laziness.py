@@ -11,14 +11,15 @@ import isokern as ik
 def spent(work):
     before = ik.counters()
     work()
-    return {name: count - before[name] for name, count in ik.counters().items()}
+    cost = {name: count - before[name] for name, count in ik.counters().items()}
+    return cost | {"new kernels": cost["compiles"] + cost["disk_cache_hits"]}  # However warm the cache is.
 
 
 def test_an_expression_is_one_kernel_and_one_allocation(device):
     a, b = (ik.asarray(np.full(1000, value, "f4"), device=device) for value in (1, 2))
     cost = spent(lambda: ik.eval(5 * a + 6 * b))
     assert (cost["launches"], cost["allocations"]) == (1, 1)
-    assert spent(lambda: ik.eval(7 * a[:500] + 2.5 * b[:500]))["compiles"] == 0
+    assert spent(lambda: ik.eval(7 * a[:500] + 2.5 * b[:500]))["new kernels"] == 0
     assert spent(lambda: ik.mean((a - b) ** 2).item())["allocated_bytes"] < a.nbytes
     assert ik.explain(np.cos(a) + b).count("kernel 1") == 1
 
@@ -38,7 +39,7 @@ def test_a_long_loop_compiles_a_few_kernels(main_device):
         for step in range(100_000):
             x = x + step
 
-    assert spent(loop)["compiles"] < 5
+    assert spent(loop)["new kernels"] < 5
     assert_same(x, np.full(8, 99_999 * 50_000.0))
 
 

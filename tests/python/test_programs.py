@@ -149,7 +149,7 @@ class Program:
 
 
 def test_seeded_programs(device):
-    for seed in range(COUNT if device.kind == "cpu" or device.is_gpu else COUNT // 3):
+    for seed in range(COUNT if device.kind == "cpu" or device.is_gpu else max(1, COUNT // 3)):
         Program(random.Random(seed), device).check()
 
 

@@ -50,7 +50,7 @@ def test_every_device_is_listed_and_the_default_is_first():
         assert all(
             maker in platform.name + device.name for maker in ("NVIDIA", "Intel") if maker in device.vendor
         )
-        assert [device.get_info(query) for query in cl.device_info._names]
+        assert {device.get_info(query) is not None for query in cl.device_info._names} == {True}
 
 
 def test_what_is_missing_says_so(queue, python):

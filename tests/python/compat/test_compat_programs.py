@@ -20,12 +20,16 @@ OPENCL = [path.name for path in sorted(PROGRAMS.glob("opencl_*.py"))]
 def results(python, tmp_path):
     """Runs a program on one of isokern's devices, or with none under the real PyOpenCL."""
 
-    def run(name, device=None):
+    def run(name, device=None, **settings):
         if device is None:
             python(PROGRAMS / name, PYOPENCL_CTX="portable")
         else:
-            python("-m", "isokern.compat", PROGRAMS / name, ISOKERN_DEVICE=device)
-        return pickle.loads((tmp_path / "results.pickle").read_bytes())
+            python("-m", "isokern.compat", PROGRAMS / name, ISOKERN_DEVICE=device, **settings)
+        saved = tmp_path / "results.pickle"
+        found = pickle.loads(saved.read_bytes())
+        saved.unlink()
+        assert found
+        return found
 
     return run
 
@@ -35,7 +39,8 @@ def agree(ours, theirs, rtol=0, atol=0):
         same_kind = type(ours) is type(theirs) and len(ours) == len(theirs)
         return same_kind and all(agree(a, b, rtol, atol) for a, b in zip(ours, theirs, strict=True))
     if isinstance(ours, dict):  # The constants that there are have OpenCL's values.
-        return all(theirs.get(name, value) == value for name, value in ours.items())
+        shared = ours.keys() & theirs.keys()
+        return bool(shared) and all(ours[name] == theirs[name] for name in shared)
     if isinstance(ours, np.ndarray):
         if not isinstance(theirs, np.ndarray) or (ours.dtype, ours.shape) != (theirs.dtype, theirs.shape):
             return False
@@ -58,10 +63,27 @@ def test_against_pyopencl(results, name):
     assert not differing, "\n".join(differing)
 
 
+def bits(value):
+    """What is promised: all but a NaN's sign and payload."""
+    if isinstance(value, list | tuple):
+        return [bits(item) for item in value]
+    if not isinstance(value, np.ndarray | np.generic | float):
+        return value
+    host = np.asarray(value)
+    if host.dtype.names:
+        return [bits(host[name]) for name in host.dtype.names]
+    if host.dtype.kind == "c":
+        return [bits(host.real), bits(host.imag)]
+    if host.dtype.kind == "f":
+        host = np.where(np.isnan(host), np.nan, host)
+    return host.dtype, host.shape, host.tobytes()
+
+
 @pytest.mark.parametrize("name", [*OPENCL, "cuda_programs.py"])
-def test_every_device_gives_the_cpus_bits(results, main_device, name):
-    ours = results(name, main_device)
-    cpus = ours if main_device.kind == "cpu" else results(name, "cpu")
-    unseeded = ("dropout", "addresses")
-    assert ours
-    assert [text for text in ours if text not in unseeded and not agree(ours[text][0], cpus[text][0])] == []
+def test_every_device_gives_the_bits_of_one_cpu_thread(results, device, name):
+    ours, wanted = results(name, device, ISOKERN_THREADS=3), results(name, "cpu", ISOKERN_THREADS=1)
+    unseeded = {"dropout", "addresses"}
+    assert ours.keys() - unseeded == wanted.keys() - unseeded
+    assert [
+        text for text in ours if text not in unseeded and bits(ours[text][0]) != bits(wanted[text][0])
+    ] == []

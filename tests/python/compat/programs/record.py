@@ -33,6 +33,8 @@ def record_table(table, names):
             try:
                 record(text, eval(text, names), rtol=2e-6)
             except Exception as error:
+                if isinstance(error, NameError | SyntaxError) or type(error).__module__ == "isokern":
+                    raise  # A slip in the table, a CompileError or a DeviceError.
                 record(text, f"{type(error).__name__} {getattr(error, 'code', '')}")
 
 
