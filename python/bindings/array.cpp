@@ -34,11 +34,10 @@ std::vector<Index> to_indices(nb::handle key, const Array& indexed) {
 }
 
 Array field_of(const Array& array, nb::handle name) {
-  if (array.dtype().kind() != DType::Kind::vector) return array.field(nb::cast<std::string>(name));
+  if (array.dtype().kind() != DType::Kind::vector) return array.field(to_text(name));
   const nb::object fields = from_dtype(array.dtype()).attr("fields");
   const nb::object field = fields.attr("get")(name);
-  if (field.is_none())
-    throw ValueError(array.dtype().name() + " has no lane named '" + nb::cast<std::string>(name) + "'");
+  if (field.is_none()) throw ValueError(array.dtype().name() + " has no lane named '" + to_text(name) + "'");
   const DType lane = array.dtype().element();
   return array(ellipsis, newaxis).view(lane)(ellipsis, to_integer(field[1]) / std::int64_t(lane.size()));
 }
@@ -113,11 +112,14 @@ void check_bytes(const Array& array, const HostBytes& host) {
   }
 }
 
-void check_like(const Array& array, nb::handle host) {
+void check_like(const Array& array, nb::handle host) try {
+  if (!nb::hasattr(host, "dtype") || !nb::hasattr(host, "shape")) refuse("out must be a NumPy array", host);
   if (to_dtype(host.attr("dtype")) != array.dtype() || !nb::cast<bool>(host.attr("dtype").attr("isnative")))
     throw TypeError("get: out must have dtype " + array.dtype().name());
   if (!(to_shape(host.attr("shape")) == array.shape()))
     throw ValueError("get: out must have shape " + to_string(array.shape()));
+} catch (...) {
+  blame(host);
 }
 
 void read_bytes(const Array& array, nb::handle host) {

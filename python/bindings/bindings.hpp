@@ -16,6 +16,7 @@ namespace nb = nanobind;
 using namespace nb::literals;
 using ArrayClass = nb::class_<Array>;
 
+void bind_errors(nb::module_& module);
 void bind_dtypes(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_profiler(nb::module_& module);
@@ -34,6 +35,8 @@ void bind_fft(nb::module_& module);
 /// These two fill the module `isokern._grid`.
 void bind_grid(nb::module_& module);
 void bind_grid_calculus(nb::module_& module);
+/// From now on, the functions, methods and properties of a module say which argument they refuse, and why.
+void explain_arguments(nb::handle scope);
 
 /// Any call into the core may wait or compile, so it goes through here. `work` must not touch Python.
 template <class Work>
@@ -70,7 +73,18 @@ inline nb::object checked(PyObject* result) {
   return nb::steal(result);
 }
 
-/// Throws TypeError: "`wanted`, not float".
+/// In a catch block: rethrows, so that the message will name the argument that is or holds `given`.
+[[noreturn]] void blame(nb::handle given);
+
+/// `convert()`, whose failure is the fault of `given`.
+template <class Convert>
+decltype(auto) converting(nb::handle given, const Convert& convert) try {
+  return convert();
+} catch (...) {
+  blame(given);
+}
+
+/// Throws TypeError, "`wanted`, not float", and blames `given`.
 [[noreturn]] void refuse(std::string_view wanted, nb::handle given);
 
 extern PyTypeObject* array_type;
@@ -129,6 +143,9 @@ inline std::optional<Shape> to_optional_shape(nb::handle object) {
 }
 nb::object from_shape(const Shape& shape);
 Slice to_slice(nb::handle object);
+std::string to_text(nb::handle object);
+/// The items of a list, or of anything else that can be iterated.
+nb::list to_list(nb::handle object);
 /// A str, bytes or os.PathLike.
 std::string to_path(nb::handle path);
 

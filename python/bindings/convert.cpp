@@ -13,7 +13,7 @@ bool is_a(nb::handle object, nb::handle type) {
   return PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(type.ptr()));
 }
 
-Scalar integer_scalar(nb::handle object, const Array* near) {
+Scalar integer_scalar(nb::handle object, const Array* near) try {
   int beyond = 0;
   const std::int64_t value = PyLong_AsLongLongAndOverflow(object.ptr(), &beyond);
   if (!beyond) return value;
@@ -25,17 +25,17 @@ Scalar integer_scalar(nb::handle object, const Array* near) {
   const double real = PyLong_AsDouble(object.ptr());
   if (PyErr_Occurred()) throw nb::python_error();
   return real;
+} catch (...) {
+  blame(object);
 }
 
 }  // namespace
 
-void refuse(std::string_view wanted, nb::handle given) {
-  throw TypeError(std::string(wanted) + ", not " + nb::inst_name(given).c_str());
-}
-
-HostBytes::HostBytes(nb::handle object, bool writable) {
+HostBytes::HostBytes(nb::handle object, bool writable) try {
   if (PyObject_GetBuffer(object.ptr(), &view_, writable ? PyBUF_WRITABLE : PyBUF_SIMPLE) != 0)
     throw nb::python_error();
+} catch (...) {
+  blame(object);
 }
 
 nb::object wrap(Array array) {
@@ -59,14 +59,16 @@ nb::object deliver(Array result, nb::handle out) {
   return nb::borrow(out);
 }
 
-Array to_array(nb::handle object, const Array* near) {
+Array to_array(nb::handle object, const Array* near) try {
   if (const Array* array = array_in(object)) return *array;
   const nb::object device = near ? nb::cast(near->device()) : nb::none();
   return nb::cast<Array>(nb::module_::import_("isokern").attr("asarray")(object, "device"_a = device));
+} catch (...) {
+  blame(object);
 }
 
 std::vector<Array> to_arrays(nb::handle sequence) {
-  const nb::list items(sequence);
+  const nb::list items = to_list(sequence);
   const Array* near = nullptr;
   for (const nb::handle item : items) near = near ? near : array_in(item);
   std::vector<Array> arrays;
@@ -94,10 +96,12 @@ std::optional<Scalar> scalar_in(nb::handle object, const Array* near) {
   return std::nullopt;
 }
 
-Scalar to_scalar(nb::handle object) {
+Scalar to_scalar(nb::handle object) try {
   if (const Array* array = array_in(object)) return released([&] { return array->scalar(); });
   if (std::optional<Scalar> scalar = scalar_in(object)) return *scalar;
   refuse("expected a number", object);
+} catch (...) {
+  blame(object);
 }
 
 Argument to_argument(nb::handle object, const Array* near) {
@@ -129,23 +133,39 @@ Device to_device(nb::handle object) {
   if (nb::isinstance<Device>(object)) return nb::cast<Device>(object);
   if (object.is_none()) return released([] { return Device(); });
   if (!nb::isinstance<nb::str>(object)) refuse("a device is a name such as 'cpu', or a Device", object);
-  const auto name = nb::cast<std::string>(object);
+  const auto name = to_text(object);
   return released([&] { return Device(name); });
 }
 
-std::int64_t to_integer(nb::handle object) {
+std::int64_t to_integer(nb::handle object) try {
   const Py_ssize_t value = PyNumber_AsSsize_t(object.ptr(), PyExc_OverflowError);
   if (value == -1 && PyErr_Occurred()) throw nb::python_error();
   return value;
+} catch (...) {
+  blame(object);
 }
 
-Shape to_shape(nb::handle object) {
+Shape to_shape(nb::handle object) try {
   const bool is_list = PyTuple_Check(object.ptr()) || PyList_Check(object.ptr());
   if (!is_list && (PyLong_Check(object.ptr()) || !PySequence_Check(object.ptr())))
     return {to_integer(object)};
   Shape shape;
   for (const nb::handle item : object) shape.push_back(to_integer(item));
   return shape;
+} catch (...) {
+  blame(object);
+}
+
+std::string to_text(nb::handle object) {
+  std::string text;
+  if (!nb::isinstance<nb::str>(object)) refuse("expected a str", object);
+  if (!nb::try_cast(object, text))
+    converting(object, [] { throw ValueError("the text is not valid Unicode"); });
+  return text;
+}
+
+nb::list to_list(nb::handle object) {
+  return converting(object, [&] { return nb::list(object); });
 }
 
 nb::object from_shape(const Shape& shape) {
@@ -155,7 +175,7 @@ nb::object from_shape(const Shape& shape) {
   return tuple;
 }
 
-Slice to_slice(nb::handle object) {
+Slice to_slice(nb::handle object) try {
   if (!PySlice_Check(object.ptr())) refuse("expected a slice", object);
   const auto part = [](PyObject* value) -> std::optional<std::int64_t> {
     if (value == Py_None) return std::nullopt;
@@ -165,6 +185,8 @@ Slice to_slice(nb::handle object) {
   };
   const auto* slice = reinterpret_cast<PySliceObject*>(object.ptr());
   return {part(slice->start), part(slice->stop), part(slice->step).value_or(1)};
+} catch (...) {
+  blame(object);
 }
 
 }  // namespace isokern::python

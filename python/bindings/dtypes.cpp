@@ -18,11 +18,13 @@ std::optional<DType> dtype_of_type(PyTypeObject* type) {
   return std::nullopt;
 }
 
-DType to_dtype(nb::handle object) {
+DType to_dtype(nb::handle object) try {
   for (std::uint32_t id = 0; id < number_count; ++id) {
     if (object.ptr() == number_dtypes[id] || object.ptr() == number_types[id]) return DType::from_id(id);
   }
   return DType::from_id(nb::cast<std::uint32_t>(helper("id_of")(object)));
+} catch (...) {
+  blame(object);
 }
 
 nb::object from_dtype(DType dtype) {
@@ -44,8 +46,7 @@ void bind_dtypes(nb::module_& module) {
   module.def("_struct_dtype", [](const std::string& name, nb::handle members) {
     std::vector<Field> fields;
     for (const nb::handle member : members) {
-      fields.push_back(
-          {nb::cast<std::string>(member[0]), to_dtype(member[1]), nb::cast<std::size_t>(member[2])});
+      fields.push_back({to_text(member[0]), to_dtype(member[1]), nb::cast<std::size_t>(member[2])});
     }
     return DType::structure(name, std::move(fields)).id();
   });

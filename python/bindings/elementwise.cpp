@@ -103,7 +103,7 @@ void define(nb::module_& module, const char* name, Binary function) {
       "x"_a, "y"_a, "out"_a = nb::none(), doc_of(name).c_str());
 }
 
-void define(nb::module_& module, const char* name, Ternary function, const char* doc) {
+void define(nb::module_& module, const char* name, Ternary function, const char* signature, const char* doc) {
   module.def(
       name,
       [function](nb::handle x, nb::handle y, nb::handle z) {
@@ -111,7 +111,7 @@ void define(nb::module_& module, const char* name, Ternary function, const char*
         const Argument a = to_argument(x, near), b = to_argument(y, near), c = to_argument(z, near);
         return computed([&] { return function(a, b, c); });
       },
-      doc);
+      nb::sig(signature), doc);
 }
 
 void define(nb::module_& module, const char* name, Twofold function, const char* doc) {
@@ -159,17 +159,20 @@ void bind_elementwise(nb::module_& module) {
   ISOKERN_UNARY_FUNCTIONS(ISOKERN_BIND)
   ISOKERN_BINARY_FUNCTIONS(ISOKERN_BIND)
 #undef ISOKERN_BIND
-  define(module, "where", where, "`where(condition, x, y)`: x where the condition holds, else y.");
+  define(module, "where", where, "def where(condition: object, x: object, y: object, /) -> object",
+         "`where(condition, x, y)`: x where the condition holds, else y.");
   module.def(
       "where",
       [](nb::handle condition) {
         const Array mask = to_array(condition);
         return wrap(released([&] { return nonzero(mask); }));
       },
-      "`where(condition)`: `nonzero(condition)`.");
-  define(module, "_clip", clip, "`minimum(maximum(x, low), high)`");
+      nb::sig("def where(condition: object, /) -> tuple"), "`where(condition)`: `nonzero(condition)`.");
+  define(module, "_clip", clip, "def _clip(x: object, low: object, high: object, /) -> object",
+         "`minimum(maximum(x, low), high)`");
   module.def("_deliver", deliver, "result"_a, "out"_a.none());
-  define(module, "fma", fma, "`fma(x, y, z)`: `x * y + z`, rounded once.");
+  define(module, "fma", fma, "def fma(x: object, y: object, z: object, /) -> object",
+         "`fma(x, y, z)`: `x * y + z`, rounded once.");
   define(module, "frexp", frexp, "The fraction in [0.5, 1) and the int32 exponent.");
   define(module, "modf", modf, "The fractional and the whole part.");
 }

@@ -30,13 +30,12 @@ Communicator to_communicator(nb::handle object) {
   if (object.is_none()) return released(Communicator::world);
   if (nb::isinstance<Communicator>(object)) return nb::cast<Communicator>(object);
   if (!nb::hasattr(object, "py2f")) refuse("the communicator must be isokern's or mpi4py's", object);
-  return released([handle = nb::cast<int>(object.attr("py2f")())] { return Communicator::from_mpi(handle); });
+  return released(
+      [handle = int(to_integer(object.attr("py2f")()))] { return Communicator::from_mpi(handle); });
 }
 
 std::string to_device_name(nb::handle device) {
-  return device.is_none()                  ? ""
-         : nb::isinstance<nb::str>(device) ? nb::cast<std::string>(device)
-                                           : to_device(device).name();
+  return device.is_none() ? "" : nb::isinstance<nb::str>(device) ? to_text(device) : to_device(device).name();
 }
 
 Edge to_edge(nb::handle object) {
@@ -45,7 +44,7 @@ Edge to_edge(nb::handle object) {
 }
 
 /// One Edge for all six faces, or for each axis an Edge or a pair.
-std::array<Edges, 3> to_edges(nb::handle object) {
+std::array<Edges, 3> to_edges(nb::handle object) try {
   std::array<Edges, 3> edges{};
   if (object.is_none()) return edges;
   const bool is_one = nb::isinstance<Edge>(object);
@@ -57,6 +56,8 @@ std::array<Edges, 3> to_edges(nb::handle object) {
     edges[axis] = is_pair ? Edges(to_edge(entry[0]), to_edge(entry[1])) : Edges(to_edge(entry));
   }
   return edges;
+} catch (...) {
+  blame(object);
 }
 
 Reduce to_reduce(const std::string& name) {
@@ -72,8 +73,8 @@ nb::dict reduce_named(const Grid& grid, const nb::kwargs& given) {
   for (const auto [name, pair] : given) {
     if (!nb::isinstance<nb::tuple>(pair) || nb::len(pair) != 2)
       refuse("each reduction is a pair such as ('sum', values)", pair);
-    reductions.push_back({nb::cast<std::string>(name), to_reduce(nb::str(pair[0]).c_str()),
-                          to_array_on(pair[1], grid.device())});
+    reductions.push_back(
+        {to_text(name), to_reduce(nb::str(pair[0]).c_str()), to_array_on(pair[1], grid.device())});
   }
   const auto results = released([&] { return grid.reduce(reductions); });
   nb::dict named;
@@ -95,8 +96,9 @@ nb::object scatter(const Grid& grid, nb::handle given, int root) {
   std::optional<HostArray> whole;
   if (grid.rank() == root && !given.is_none()) {
     const nb::module_ np = nb::module_::import_("numpy");
-    const nb::object any = np.attr("asarray")(given);
-    const DType dtype = to_dtype(any.attr("dtype").attr("newbyteorder")("="));
+    const nb::object any = converting(given, [&] { return np.attr("asarray")(given); });
+    const DType dtype =
+        converting(given, [&] { return to_dtype(any.attr("dtype").attr("newbyteorder")("=")); });
     const nb::object host = np.attr("ascontiguousarray")(any, from_dtype(dtype));
     const HostBytes bytes(host);
     const char* first = static_cast<const char*>(bytes.data());

@@ -18,9 +18,11 @@ inline nb::tuple from_triple(const grid::Triple& triple) {
 inline DType to_field_dtype(nb::handle dtype) { return to_optional_dtype(dtype).value_or(float64); }
 
 /// An Array as it is. Anything else goes through `asarray`, to the device.
-inline Array to_array_on(nb::handle object, Device device) {
+inline Array to_array_on(nb::handle object, Device device) try {
   if (const Array* array = array_in(object)) return *array;
   return nb::cast<Array>(nb::module_::import_("isokern").attr("asarray")(object, "device"_a = device));
+} catch (...) {
+  blame(object);
 }
 
 }  // namespace isokern::python

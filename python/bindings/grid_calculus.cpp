@@ -160,9 +160,12 @@ void bind_stepping(nb::module_& module) {
            [](const Formula& self, const nb::args& at) {
              return computed([&, arrays = to_arrays(at)] { return self.value(arrays); });
            })
-      .def("derivative", [](const Formula& self, std::size_t variable, const nb::args& at) {
-        return computed([&, arrays = to_arrays(at)] { return self.derivative(variable, arrays); });
-      });
+      .def(
+          "derivative",
+          [](const Formula& self, std::size_t variable, const nb::args& at) {
+            return computed([&, arrays = to_arrays(at)] { return self.derivative(variable, arrays); });
+          },
+          nb::sig("def derivative(self, variable: int, /, *args) -> object"));
 }
 
 void bind_scalar_fields(nb::module_& module) {
@@ -195,6 +198,7 @@ void bind_scalar_fields(nb::module_& module) {
           [](ScalarFields& self, double time, double dt, nb::handle given) {
             std::function<ScalarFields::Background(double)> background;
             if (!given.is_none()) {
+              if (!PyCallable_Check(given.ptr())) refuse("expected a function of the time", given);
               background = [given](double at) {
                 const nb::gil_scoped_acquire acquire;
                 const nb::object result = given(at);

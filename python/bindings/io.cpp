@@ -4,11 +4,13 @@
 
 namespace isokern::python {
 
-std::string to_path(nb::handle path) {
+std::string to_path(nb::handle path) try {
   const nb::bytes name(nb::module_::import_("os").attr("fsencode")(path));
   std::string text(name.c_str(), name.size());
   if (text.find('\0') != std::string::npos) throw ValueError("a path cannot hold a null byte");
   return text;
+} catch (...) {
+  blame(path);
 }
 
 void bind_io(nb::module_& module) {

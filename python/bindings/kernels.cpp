@@ -3,16 +3,18 @@
 namespace isokern::python {
 namespace {
 
-Range to_range(nb::handle object) {
+Range to_range(nb::handle object) try {
   if (!PyRange_Check(object.ptr()) && !PySlice_Check(object.ptr()))
     refuse("range must be a range, or a slice with a stop", object);
   return {to_optional_integer(object.attr("start")).value_or(0), to_integer(object.attr("stop")),
           to_optional_integer(object.attr("step")).value_or(1)};
+} catch (...) {
+  blame(object);
 }
 
 }  // namespace
 
-std::vector<std::string> to_options(nb::handle options) {
+std::vector<std::string> to_options(nb::handle options) try {
   if (options.is_none()) return {};
   const nb::object words = nb::isinstance<nb::str>(options)
                                ? nb::module_::import_("shlex").attr("split")(options)
@@ -20,9 +22,11 @@ std::vector<std::string> to_options(nb::handle options) {
   std::vector<std::string> list;
   for (const nb::handle word : words) {
     if (!nb::isinstance<nb::str>(word)) refuse("an option must be a string", word);
-    list.push_back(nb::cast<std::string>(word));
+    list.push_back(to_text(word));
   }
   return list;
+} catch (...) {
+  blame(options);
 }
 
 Math to_math(const std::string& name) {

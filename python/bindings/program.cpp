@@ -101,11 +101,10 @@ void bind_program(nb::module_& module) {
           "name"_a, "The kernel of this name.")
       .def(
           "build",
-          [](nb::handle self, nb::handle device) {
-            const Program& program = nb::cast<const Program&>(self);
+          [](const Program& program, nb::handle device) {
             const Device place = to_device(device);
             released([&] { program.build(place); });
-            return nb::borrow(self);
+            return nb::find(program);
           },
           "device"_a = nb::none(), "Compile now, so that errors come now. Returns the program.")
       .def(

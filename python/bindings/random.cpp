@@ -15,16 +15,24 @@ Engine to_engine(const std::string& name) {
   throw ValueError("the engine must be 'philox' or 'threefry', not '" + name + "'");
 }
 
-std::uint64_t to_word(nb::handle object, const std::string& what) {
+std::uint64_t to_word(nb::handle object, const std::string& what) try {
   const std::uint64_t word = PyLong_AsUnsignedLongLong(checked(PyNumber_Index(object.ptr())).ptr());
   if (!PyErr_Occurred()) return word;
   PyErr_Clear();
   throw ValueError(what + " must lie in [0, 2**64), and is " + nb::str(object).c_str());
+} catch (...) {
+  blame(object);
 }
 
-random::State to_state(const nb::dict& state) {
+random::State to_state(const nb::dict& state) try {
+  for (const char* key : {"engine", "seed", "draws"}) {
+    if (!state.contains(key))
+      throw ValueError(std::string("a generator's state needs the key '") + key + "'");
+  }
   return {to_engine(nb::str(state["engine"]).c_str()), to_word(state["seed"], "the seed"),
           to_word(state["draws"], "the number of draws")};
+} catch (...) {
+  blame(state);
 }
 
 nb::dict state_of(const Generator& generator) {
@@ -67,7 +75,8 @@ void bind_random(nb::module_& module) {
              bool endpoint) {
             if (high.is_none()) throw TypeError("integers: high is required");
             // One past the largest uint64 fits no scalar.
-            const nb::object last = checked(PyNumber_Index(high.ptr())) - nb::int_(endpoint ? 0 : 1);
+            const nb::object last = converting(high, [&] { return checked(PyNumber_Index(high.ptr())); }) -
+                                    nb::int_(endpoint ? 0 : 1);
             const bool is_past = !endpoint && last.equal(nb::int_(UINT64_MAX));
             return wrap(self.integers(to_shape(shape), to_optional_dtype(dtype).value_or(int64),
                                       to_scalar(low), to_scalar(is_past ? nb::handle(last) : high),

@@ -142,14 +142,16 @@ void bind_scan_kernel(nb::module_& module) {
   bind_parameters(type);
 }
 
-std::vector<std::string> to_names(nb::handle names) {
-  if (nb::isinstance<nb::str>(names)) return {nb::cast<std::string>(names)};
+std::vector<std::string> to_names(nb::handle names) try {
+  if (nb::isinstance<nb::str>(names)) return {to_text(names)};
   std::vector<std::string> list;
   for (const nb::handle name : names) {
     if (!nb::isinstance<nb::str>(name)) refuse("sorted must hold the names of arguments", name);
-    list.push_back(nb::cast<std::string>(name));
+    list.push_back(to_text(name));
   }
   return list;
+} catch (...) {
+  blame(names);
 }
 
 void bind_radix_sort(nb::module_& module) {
