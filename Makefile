@@ -7,7 +7,7 @@ VENV ?= .venv
 PYTHON = $(abspath $(VENV))/bin/python
 CHAIN = 'c[i] = S16(a[i]) + S16(b[i])' --preamble examples/function_chain.cl --in a=uniform --in b=uniform
 
-.PHONY: run test test-huge bench lint format sanitize fuzz install-check gpu everything clean
+.PHONY: run test test-huge test-mpich bench lint format sanitize fuzz install-check gpu everything clean
 
 run:
 	@scripts/packages.sh run
@@ -20,6 +20,9 @@ test: everything
 
 test-huge: everything
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -L huge
+
+test-mpich: everything
+	scripts/check-mpich.sh $(BUILD)
 
 bench: $(VENV)/bench.stamp
 	$(MAKE) everything CMAKE_FLAGS=-DISOKERN_BENCH=ON

@@ -47,6 +47,7 @@ case $checker in
     ! grep -A8 -E '^(Invalid|.*data race|Work-group divergence|OCLGRIND FATAL)' "$log"
     ;;
   compute-sanitizer)
+    mapfile -t folders < <(printf '%s\n' "${folders[@]}" | grep -vx drivers) # Those tests use no GPU.
     build
     export ISOKERN_TEST_DEVICES=cuda skipped='*Fault*:*Fork*:*Soak*'
     run compute-sanitizer --tool memcheck --error-exitcode 1

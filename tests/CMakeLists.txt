@@ -1,5 +1,9 @@
 find_package(GTest REQUIRED)
 
+# CTest shows only a failed test's output, so it ends with a list of what was skipped.
+file(WRITE ${PROJECT_BINARY_DIR}/CTestCustom.cmake
+  "set(CTEST_CUSTOM_POST_TEST \"bash ${PROJECT_SOURCE_DIR}/scripts/list-skips.sh ${PROJECT_BINARY_DIR}\")\n")
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
@@ -51,7 +55,7 @@ function(add_pytest name)
   add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${ARGN}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "ISOKERN_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1"
+    ENVIRONMENT "ISOKERN_BUILD=${PROJECT_BINARY_DIR};ISOKERN_TEST_MPIEXEC=${MPIEXEC_EXECUTABLE};PYTHONDONTWRITEBYTECODE=1"
     ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
 endfunction()
 add_pytest(cli tests/cli)

@@ -3,7 +3,6 @@
 #include "isokern/grid/checkpoint.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include "core/text.hpp"
 #include "grid/collective.hpp"
 #include "grid/partition.hpp"
+#include "grid/shared_file.hpp"
 #include "io/npy_header.hpp"
 
 namespace isokern::grid {
@@ -59,6 +59,7 @@ class Checkpoint {
   void load() const {
     std::vector<HostArray> parts;
     together(grid().communicator(), [&] {
+      refresh_folder_of(path_);
       const File file = File::open(path_);
       try {
         parts = read_part(file);
@@ -104,8 +105,7 @@ class Checkpoint {
     // The job that had the lock may have renamed this very file since, and it is then the checkpoint.
     struct stat opened {
     }, named{};
-    if ((flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
-        fstat(file.descriptor(), &opened) != 0 || stat(partial.c_str(), &named) != 0 ||
+    if (!claim_file(file) || fstat(file.descriptor(), &opened) != 0 || stat(partial.c_str(), &named) != 0 ||
         opened.st_ino != named.st_ino)
       throw IoError(cat("cannot write '", path_, "': another job is saving to it"));
     claim = std::move(file);
@@ -115,10 +115,25 @@ class Checkpoint {
   }
 
   void write_part(const std::string& partial, std::size_t start) const {
+    refresh_folder_of(partial);  // The name may be known here as that of the last checkpoint.
     const File file(open(partial.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW));
     if (!file) fail_to_write();
+    const std::size_t item = dtype().size();
+    std::int64_t first = 0, end = 0;
+    for_each_run(field_shape_, Partition::of(grid()).box_of(grid().rank()),
+                 [&](std::int64_t offset, std::int64_t count) {
+                   if (end == 0) first = offset;
+                   end = offset + count;
+                 });
     for (std::size_t k = 0; k < fields_.size(); ++k) {
       HostArray items = to_host(fields_[k]);
+      const RangeLock lock(file, start + k * field_bytes_ + first * item, (end - first) * item);
+      if (lock.is_missed() && grid().communicator().node_size() < grid().communicator().size()) {
+        const int code = errno;
+        throw IoError(
+            cat("cannot write '", path_, "' from several machines: NFS gives no locks: ", system_reason()),
+            code);
+      }
       for_each_piece(file, start, k, items.bytes, [&](std::span<char> bytes) {
         errno = ENOSPC;
         if (fault_due(Fault::file_write) || !file.write({bytes.data(), bytes.size()})) fail_to_write();

@@ -8,6 +8,7 @@
 
 #include "core/shared_library.hpp"
 #include "grid/collective.hpp"
+#include "grid/mpi_match.hpp"
 
 namespace isokern::grid {
 namespace {
@@ -27,13 +28,6 @@ class Alone final : public Transport {
   void abort(int) override {}
 };
 
-bool is_one_of_several() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (const std::string size = setting(name); !size.empty()) return size != "1";
-  }
-  return !setting("PMIX_RANK").empty();
-}
-
 // What the launcher says of the whole job on this machine, of which a communicator may hold only a part.
 int on_this_node(const char* open_mpi_name, const char* mpich_name, int otherwise) {
   const std::string text = setting(open_mpi_name).empty() ? setting(mpich_name) : setting(open_mpi_name);
@@ -41,11 +35,16 @@ int on_this_node(const char* open_mpi_name, const char* mpich_name, int otherwis
 }
 
 Transport& mpi_transport(const int* handle) {
-  const SharedLibrary library({own_library("libisokern_mpi.so")},
-                              "to run on several ranks, install libopenmpi-dev and then build isokern again");
+  const SharedLibrary library(
+      {own_library("libisokern_mpi.so")},
+      "to run on several ranks, install libopenmpi-dev or libmpich-dev, and then build isokern again");
   decltype(&detail::isokern_mpi_transport) connect = nullptr;
   library.bind(connect, "isokern_mpi_transport");
+  decltype(&detail::isokern_mpi_library) describe = nullptr;
+  library.bind(describe, "isokern_mpi_library");
+  check_mpi_libraries(*describe());
   Transport& transport = *connect(handle);
+  check_mpi_world(*describe(), transport.world_size);
   static std::once_flag shared;
   std::call_once(shared, [&] {
     const int ranks = std::max(1, on_this_node("OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", 1));

@@ -19,7 +19,7 @@ namespace isokern::detail {
 namespace {
 
 constexpr int progress_tag = 1000;
-constexpr double patience_seconds = 2;
+constexpr double patience_seconds = 2, spin_seconds = 1e-3;
 constexpr std::size_t longest_message = 1 << 30;  // MPI counts in ints.
 
 struct Progress {
@@ -66,6 +66,7 @@ class MpiTransport final : public Transport {
     MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_rank(communicator_, &rank);
     MPI_Comm_size(communicator_, &size);
+    MPI_Comm_size(MPI_COMM_WORLD, &world_size);
     MPI_Comm node = MPI_COMM_NULL;
     MPI_Comm_split_type(communicator_, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
     MPI_Comm_rank(node, &node_rank);
@@ -169,8 +170,9 @@ class MpiTransport final : public Transport {
     check_previous();
     for (const double start = MPI_Wtime(); !is_done(request);) {
       if (!previous_.is_final && is_done(hearing_)) hear();
-      if (told_.operations != own_.operations && MPI_Wtime() - start > patience_seconds &&
-          is_done(complaint_))
+      const double waited = MPI_Wtime() - start;
+      if (waited > spin_seconds) sched_yield();  // The rank that is waited for may need this core.
+      if (told_.operations != own_.operations && waited > patience_seconds && is_done(complaint_))
         tell(told_ = own_, complaint_);
     }
   }
@@ -218,6 +220,18 @@ int start_mpi() {
 }
 
 }  // namespace
+
+const MpiLibrary* isokern_mpi_library() {
+#if defined(OPEN_MPI)
+  constexpr const char* name = "Open MPI";
+#elif defined(MPICH_VERSION)
+  constexpr const char* name = "MPICH " MPICH_VERSION;
+#else
+  constexpr const char* name = "an MPI that is neither Open MPI nor MPICH";
+#endif
+  static const MpiLibrary library{name, PMPI_Get_library_version, PMPI_Initialized};
+  return &library;
+}
 
 Transport* isokern_mpi_transport(const int* handle) {
   check_running();

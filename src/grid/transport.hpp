@@ -32,10 +32,18 @@ class Transport {
   virtual void all_gather(const void* mine, void* all, std::size_t bytes) = 0;
   virtual void abort(int status) = 0;
 
-  int rank = 0, size = 1, node_rank = 0, node_size = 1;
+  int rank = 0, size = 1, node_rank = 0, node_size = 1, world_size = 1;
   /// This rank's fair share of the cores that it may use.
   int cores = 0;
 };
+
+/// The two calls that every MPI has in the same form, and allows at any time.
+struct MpiLibrary {
+  const char* built_with = "";
+  int (*get_version)(char*, int*) = nullptr;
+  int (*initialized)(int*) = nullptr;
+};
+extern "C" const MpiLibrary* isokern_mpi_library();
 
 /// For a communicator's Fortran handle, or with null for the world.
 extern "C" Transport* isokern_mpi_transport(const int* handle);

@@ -12,6 +12,7 @@ function(stand_in name source file)
   add_dependencies(${target} stand_in_${name})
 endfunction()
 
+stand_in(nfs nfs libnfs.so)
 stand_in(cuda cuda driver/libcuda.so.1)
 stand_in(nvrtc13 nvrtc cuda13/nvidia/cu13/lib/libnvrtc.so.13 MAJOR=13 MINOR=77)
 stand_in(builtins13 nvrtc cuda13/nvidia/cu13/lib/libnvrtc-builtins.so.13.77)

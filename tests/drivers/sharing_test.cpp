@@ -9,6 +9,10 @@
 
 namespace {
 
+// NVIDIA's OpenCL must not meet the stand-in.
+[[maybe_unused]] const int hides_opencl =
+    setenv("OCL_ICD_VENDORS", "/nowhere", 1) + unsetenv("OCL_ICD_FILENAMES");
+
 // The other library's stream is the legacy one, the per-thread one or its own. Drivers before 12.5 cannot
 // order a whole context.
 class Sharing : public testing::TestWithParam<std::tuple<int, bool>> {

@@ -189,4 +189,10 @@ TEST_P(Fields, BadInputIsAnErrorOnEveryRank) {
   }
 }
 
+TEST(World, HasTheRanksThatWereStarted) {
+  const char* started = std::getenv("ISOKERN_TEST_RANKS");
+  if (!started) GTEST_SKIP() << "only CTest says how many it started";
+  EXPECT_EQ(grid::Communicator::world().size(), std::atoi(started));
+}
+
 }  // namespace

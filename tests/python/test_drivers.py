@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import textwrap
 from pathlib import Path
 
@@ -27,6 +28,8 @@ def on_cuda(python, tmp_path):
     def run(code, libraries=(CUDA_13,), **settings):
         path = os.pathsep.join(map(str, [STAND_INS / "driver", *libraries]))
         settings = {"ISOKERN_CACHE_DIR": tmp_path / "cache", "ISOKERN_DEVICE": "", **settings}
+        # NVIDIA's OpenCL must not meet the stand-in.
+        settings |= {"OCL_ICD_VENDORS": "/nowhere", "OCL_ICD_FILENAMES": ""}
         return python("-c", START + textwrap.dedent(code), LD_LIBRARY_PATH=path, **settings)
 
     return run
@@ -94,7 +97,7 @@ def test_a_card_that_nothing_compiles_for_keeps_its_number(on_cuda):
 @pytest.mark.parametrize("major", [12, 13])
 def test_nvrtc_is_found_off_the_loaders_path_with_its_builtins(on_cuda, way, major):
     packages, folder = STAND_INS / f"cuda{major}", CUDA_12 if major == 12 else CUDA_13
-    paths = os.pathsep.join([os.path.dirname(os.path.dirname(ik.__file__)), str(packages)])
+    paths = os.pathsep.join([str(packages), *map(os.path.abspath, sys.path)])
     setting = {
         "sys.path": {"PYTHONPATH": paths},
         "ISOKERN_PACKAGES": {"ISOKERN_PACKAGES": f"/nowhere:{packages}"},

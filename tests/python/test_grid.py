@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import time
 from pathlib import Path
 
@@ -181,15 +182,29 @@ def test_slips_are_named(small):
             slip()
 
 
+def family_of(launcher):
+    said = subprocess.run([launcher, "--version"], capture_output=True, text=True, check=True).stdout
+    return "MPICH" if "HYDRA" in said else "Open MPI"
+
+
+# Debian's names for each MPI's launcher and library, and the library's own.
+FAMILIES = {
+    "MPICH": ("mpiexec.mpich", "libmpich.so.12", "libmpi.so.12"),
+    "Open MPI": ("mpiexec.openmpi", "libmpi.so.40", "libmpi.so.40"),
+}
+
+
 class Jobs:
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, launcher, **settings):
+        self.folder, self.launcher, self.family = folder, launcher, family_of(launcher)
+        self.settings = settings
 
     def start(self, ranks, *words):
-        settings = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+        settings = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", **self.settings}
         settings["HWLOC_COMPONENTS"] = "-opencl"
         settings["PYTHONPATH"] = os.pathsep.join(os.path.abspath(path) for path in sys.path)
-        launcher = ["mpirun", "--oversubscribe", "-n", ranks] if ranks else []
+        crowded = ["--oversubscribe"] if self.family == "Open MPI" else []
+        launcher = [self.launcher, *crowded, "-n", ranks] if ranks else []
         return subprocess.Popen(
             [*map(str, [*launcher, *words])],
             cwd=self.folder,
@@ -210,12 +225,77 @@ class Jobs:
         return output
 
 
+def find_launcher(name):
+    if not shutil.which(name):
+        assert not os.environ.get("CI"), f"CI must have {name}"
+        pytest.skip(f"needs {name}")
+    return name
+
+
 @pytest.fixture
-def job(tmp_path):
-    if not shutil.which("mpirun"):
-        assert not os.environ.get("CI")
-        pytest.skip("needs mpirun")
-    return Jobs(tmp_path)
+def job(tmp_path, tmp_path_factory):
+    """Starts jobs with the MPI that isokern was built with."""
+    jobs = Jobs(tmp_path, find_launcher(os.environ.get("ISOKERN_TEST_MPIEXEC") or "mpirun"))
+    if all(shutil.which(launcher) for launcher, *_ in FAMILIES.values()):
+        jobs.settings = mpi4py_on(jobs.family, tmp_path_factory.mktemp("mpi"))
+    return jobs
+
+
+def mpi4py_on(family, folder):
+    """Settings that choose an MPI for mpi4py's wheel, which knows the library by another name than Debian."""
+    _, installed, wanted = FAMILIES[family]
+    link = folder / wanted
+    link.symlink_to(Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), installed))
+    path = os.pathsep.join(filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")]))
+    return {"MPI4PY_LIBMPI": wanted, "LD_LIBRARY_PATH": path}
+
+
+@pytest.mark.parametrize(
+    ("launcher", "start"),
+    [
+        ("other", "pass"),
+        ("other", "from mpi4py import MPI"),
+        ("own", "from mpi4py import MPI"),
+        (None, "from mpi4py import MPI; given = MPI.COMM_WORLD"),
+    ],
+)
+def test_another_mpi_is_an_error_that_names_both(job, tmp_path, launcher, start):
+    (other,) = set(FAMILIES) - {job.family}
+    others = find_launcher(FAMILIES[other][0])
+    mixed = Jobs(tmp_path, others if launcher == "other" else job.launcher, **mpi4py_on(other, tmp_path))
+    program = f"""
+import isokern as ik
+given = None
+{start}
+try:
+    ik.grid.Grid(8, device="cpu", communicator=given)
+except ik.DeviceError as error:
+    with open("said", "a") as file:
+        print(error, file=file)
+    raise"""
+    mixed(2 if launcher else 0, sys.executable, "-c", program, fails=True)
+    said = (tmp_path / "said").read_text().splitlines()[0]
+    assert f"built with {job.family}" in said and other in said
+
+
+def test_ranks_keep_each_others_bytes_where_files_are_written_by_the_page(job, tmp_path):
+    build = Path(os.environ.get("ISOKERN_BUILD") or Path(ik.__file__).parents[2])
+    program = """
+import numpy as np, isokern as ik
+grid = ik.grid.Grid((5, 6, 70), ranks=(1, 2, 2), device="cpu")
+fields = [ik.grid.Field(grid) for _ in range(2)]
+for k, field in enumerate(fields):
+    field[...] = grid.local_part(ik.arange(2100.0, device="cpu").reshape(5, 6, 70) + 2100 * k)
+ik.grid.save("f.npy", fields)"""
+    job(
+        4,
+        "env",
+        f"LD_PRELOAD={(build / 'tests/stand_ins/libnfs.so').resolve(True)}",
+        sys.executable,
+        "-c",
+        program,
+    )
+    np.testing.assert_array_equal(np.load(tmp_path / "f.npy"), np.arange(4200.0).reshape(2, 5, 6, 70))
 
 
 def test_the_wave_restarts_on_other_ranks_bit_for_bit(job, tmp_path, main_device):
@@ -280,6 +360,8 @@ with pytest.raises(ValueError, match="different lengths"):
 grid = Grid(6, box=2 * math.pi, device="cpu")
 with pytest.raises(ValueError, match="an eigenvalue"):
     Spectral(grid).solve_poisson(1.0, -27)
+with pytest.raises(FileNotFoundError):
+    save("absent/f.npy", Field(grid))
 with pytest.raises(TypeError, match="cannot follow"):
     Field(grid, "uint8", halo=1, edges=Edge.neumann(30))"""
     job(3, sys.executable, "-c", program)

@@ -14,10 +14,11 @@ std::vector<ik::Device> test_devices() {
   std::vector<ik::Device> chosen;
   for (std::string name; std::getline(names, name, ',');) chosen.emplace_back(name);
   if (chosen.empty()) chosen = ik::devices();
-  if (!ik::setting("ISOKERN_TEST_WITHOUT_POCL").empty())
-    std::erase_if(chosen, [](ik::Device device) { return device.info().platform.ends_with("(PoCL)"); });
+  if (!ik::setting("ISOKERN_TEST_WITHOUT_POCL").empty()) std::erase_if(chosen, is_pocl);
   return chosen;
 }
+
+bool is_pocl(ik::Device device) { return device.info().platform.starts_with("Portable Computing Language"); }
 
 std::string label(const testing::TestParamInfo<ik::Device>& info) {
   std::string name = info.param.name();

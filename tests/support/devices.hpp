@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <string>
 
 #include "isokern/device.hpp"
@@ -21,6 +22,8 @@ class OnEachDevice : public testing::TestWithParam<ik::Device> {
 };
 
 std::string label(const testing::TestParamInfo<ik::Device>& info);
+
+bool is_pocl(ik::Device device);
 
 /// Whether NVRTC is installed. It needs no GPU.
 bool has_nvrtc();
@@ -49,6 +52,13 @@ inline void PrintTo(const Device& device, std::ostream* out) { *out << device.na
 #define DEVICE_SUITE(Suite)                      \
   class Suite : public support::OnEachDevice {}; \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(support::test_devices()), support::label)
+
+/// Leaves a test that needs something which the project's scripts install. In CI that is a failure.
+#define SKIP_FOR_LACK_OF(what)                                \
+  do {                                                        \
+    if (std::getenv("CI")) FAIL() << "CI must have " << what; \
+    GTEST_SKIP() << "it needs " << what;                      \
+  } while (false)
 
 #define EXPECT_CONTAINS(text, part) \
   EXPECT_PRED_FORMAT2(testing::IsSubstring, std::string(part), std::string(text))

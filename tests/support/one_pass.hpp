@@ -15,7 +15,7 @@ inline bool compiles_slowly(ik::Device device) {
 template <class Check>
 void in_each_form(ik::Device device, const Check& check) {
   check();
-  if (!compiles_slowly(device) || device.info().platform != "Portable Computing Language") return;
+  if (!compiles_slowly(device) || !is_pocl(device)) return;
   SCOPED_TRACE("in one pass");
   const struct Guard {
     Guard() { ik::primitives::groups_may_wait_on_opencl = true; }

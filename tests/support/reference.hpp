@@ -51,15 +51,25 @@ std::vector<T> noise(std::size_t count, std::uint64_t seed = 1) {
   return items;
 }
 
-/// "" if the bits are equal, else where they first differ. All NaNs count as one.
+/// All NaNs count as one.
+template <class T>
+bool same_bits(const T& a, const T& b) {
+  using Bytes = std::array<char, sizeof a>;
+  return std::bit_cast<Bytes>(a) == std::bit_cast<Bytes>(b) || (a != a && b != b);
+}
+template <class T>
+bool same_bits(const std::complex<T>& a, const std::complex<T>& b) {
+  return same_bits(a.real(), b.real()) && same_bits(a.imag(), b.imag());
+}
+
+/// "" if the bits are the same, else where they first differ.
 template <class T>
 std::string difference(const std::vector<T>& got, const std::vector<T>& want) {
   if (got.size() != want.size())
     return "sizes " + std::to_string(got.size()) + " and " + std::to_string(want.size());
   for (std::size_t k = 0; k < got.size(); ++k) {
     const T a = got[k], b = want[k];
-    using Bytes = std::array<char, sizeof a>;
-    if (std::bit_cast<Bytes>(a) == std::bit_cast<Bytes>(b) || (a != a && b != b)) continue;
+    if (support::same_bits(a, b)) continue;
     return "item " + std::to_string(k) + " is " + to_string(isokern::Scalar(a)) + ", not " +
            to_string(isokern::Scalar(b));
   }

@@ -1,0 +1,3 @@
+#include "support/devices.hpp"
+
+TEST(Grids, OnSeveralRanks) { SKIP_FOR_LACK_OF("MPI"); }
