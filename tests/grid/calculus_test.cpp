@@ -140,7 +140,7 @@ class Spectra : public support::OnEachDevice {
   void SetUp() override {
     OnEachDevice::SetUp();
 #ifndef ISOKERN_HAS_VKFFT
-    if (device().kind() == ik::DeviceKind::opencl) GTEST_SKIP() << "built without VkFFT";
+    if (device().kind() == ik::DeviceKind::opencl) SKIP_FOR_LACK_OF("VkFFT");
 #endif
   }
 };

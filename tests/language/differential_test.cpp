@@ -74,7 +74,7 @@ const std::vector<std::string> options = {"-I", kernel_folder, "-DSLOTS=" + std:
 
 void compare(const std::string& file) {
   const std::optional<ik::Device> oracle = pocl();
-  if (!oracle) GTEST_SKIP() << "PoCL is not installed";
+  if (!oracle) SKIP_FOR_LACK_OF("PoCL");
   const std::string text = kernel_file(file);
   const Words expected = straight_to_pocl(*oracle, text);
   ASSERT_NE(expected[2 * 150], 0) << "the kernel records too little";

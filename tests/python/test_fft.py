@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -19,6 +21,7 @@ def fft_device(main_device):
             ik.fft.fft(ik.ones(2, ik.complex64, device=main_device))
         except ik.DeviceError as error:
             assert "libvkfft-dev" in str(error)
+            assert not os.environ.get("CI"), "CI must have VkFFT"
             pytest.skip("built without VkFFT")
     return main_device
 

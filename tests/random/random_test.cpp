@@ -27,8 +27,8 @@ Words words(Engine engine, std::int64_t count, std::uint64_t draw = 0) {
       .to_vector<std::uint32_t>();
 }
 
-#ifdef ISOKERN_HAVE_RANDOM123
 TEST_P(Random, EnginesMatchRandom123) {
+#ifdef ISOKERN_HAVE_RANDOM123
   Words philox, threefry;
   for (std::uint32_t block = 0; block < 1000; ++block) {
     for (auto word : philox4x32_R(10, {{block, 0, 7, 5}}, {{0x9abcdef0, 0x12345678}}).v)
@@ -38,8 +38,10 @@ TEST_P(Random, EnginesMatchRandom123) {
   }
   EXPECT_EQ(words(Engine::philox, 4000, (5ULL << 32) + 7), philox);
   EXPECT_EQ(words(Engine::threefry, 4000, (5ULL << 32) + 7), threefry);
-}
+#else
+  SKIP_FOR_LACK_OF("Random123");
 #endif
+}
 
 TEST_P(Random, ValuesFollowTheDocumentedMapping) {
   const Words w = words(Engine::philox, 4000);

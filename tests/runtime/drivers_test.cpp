@@ -14,6 +14,7 @@
 #include <nvrtc.h>
 #endif
 
+#include "support/devices.hpp"
 #include "support/signature.hpp"
 
 namespace {
@@ -33,7 +34,7 @@ TEST(Drivers, OpenClMatchesItsHeader) {
   ISOKERN_OPENCL_FUNCTIONS(EXPECT_FUNCTION)
   ISOKERN_OPENCL_CONSTANTS(EXPECT_CONSTANT)
 #else
-  GTEST_SKIP() << "CL/cl.h is not installed";
+  SKIP_FOR_LACK_OF("CL/cl.h");
 #endif
 }
 
@@ -46,6 +47,21 @@ TEST(Drivers, CudaMatchesItsHeaders) {
 #endif
   ISOKERN_CUDA_CONSTANTS(EXPECT_CONSTANT)
   ISOKERN_NVRTC_FUNCTIONS(EXPECT_STATUS_FUNCTION)
+#else
+  GTEST_SKIP() << "the CUDA toolkit is not installed";
+#endif
+}
+
+// Otherwise every test of CUDA would quietly fall away.
+TEST(Drivers, AnInstalledCudaIsUsed) {
+#ifdef CUDA_VERSION
+  EXPECT_TRUE(support::has_nvrtc());
+  for (const ik::AbsentBackend& absent : ik::absent_backends()) {
+    if (absent.kind != ik::DeviceKind::cuda) continue;
+    EXPECT_TRUE(absent.reason.starts_with("libcuda.so.1 was not found") ||
+                absent.reason.starts_with("CUDA failed to start"))
+        << absent.reason;
+  }
 #else
   GTEST_SKIP() << "the CUDA toolkit is not installed";
 #endif

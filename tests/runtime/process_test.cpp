@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cfenv>
 #include <thread>
 
@@ -23,9 +24,9 @@ float one_plus(float s, std::size_t count) {
   return x.to_vector<float>().back();
 }
 
-TEST(Devices, OpenClIsPresentInCi) {
-  if (!std::getenv("CI")) GTEST_SKIP() << "only required where CI is set";
-  EXPECT_EQ(ik::device("opencl").kind(), ik::DeviceKind::opencl);
+TEST(Devices, PoclIsKnownForWhatItIs) {
+  if (std::ranges::none_of(ik::devices(), support::is_pocl)) SKIP_FOR_LACK_OF("PoCL");
+  EXPECT_TRUE(support::is_pocl(ik::device("opencl:pocl")));
 }
 
 TEST(Devices, AreFoundByNameInAnyCase) {

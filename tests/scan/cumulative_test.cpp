@@ -72,8 +72,23 @@ TEST_P(Cumulative, WithoutScratchTheInputIsUnchanged) {
   EXPECT_ITEMS(x, items);
 }
 
+TEST_P(Cumulative, PoclRunsTheOnePassFormToo) {
+  const std::vector<float> items = noise(300'000);
+  const ik::Array x = ik::asarray(items);
+  std::vector<std::uint64_t> launches;
+  support::in_each_form(device(), [&] {
+    const std::uint64_t before = ik::counters().launches;
+    EXPECT_ITEMS(ik::cumsum(x), prefixes(items, std::plus()));
+    launches.push_back(ik::counters().launches - before);
+  });
+  ASSERT_EQ(launches.size(), support::is_pocl(device()) && !device().info().is_gpu ? 2U : 1U);
+  if (launches.size() == 2) {
+    EXPECT_LT(launches[1], launches[0]);
+  }
+}
+
 TEST_P(Cumulative, DtypesOverlapAndEdges) {
-  if (support::compiles_slowly(device())) GTEST_SKIP();
+  if (support::compiles_slowly(device())) GTEST_SKIP() << "OpenCL on a CPU would compile for minutes";
   EXPECT_ITEMS(ik::cumsum(ik::asarray<std::int8_t>({100, 100, -1})),
                std::vector<std::int64_t>{100, 200, 199});
   EXPECT_ITEMS(ik::cumsum(ik::asarray(std::vector<std::uint8_t>(70001, 1)), 0, ik::uint8)[Slice{-1}],
@@ -111,7 +126,7 @@ TEST_P(Selection, KeepsOrder) {
 }
 
 TEST_P(Selection, NonzeroMasksAndUnique) {
-  if (support::compiles_slowly(device())) GTEST_SKIP();
+  if (support::compiles_slowly(device())) GTEST_SKIP() << "OpenCL on a CPU would compile for minutes";
   const ik::Array x = ik::asarray({0.F, NAN, -0.F, 2.F, 2.F, NAN}).reshape({2, 3});
   const std::vector<ik::Array> at = ik::nonzero(x);
   EXPECT_ITEMS(at[0], std::vector<std::int64_t>{0, 1, 1, 1});
@@ -122,7 +137,7 @@ TEST_P(Selection, NonzeroMasksAndUnique) {
 }
 
 TEST_P(HugeScan, BytesInPlacePast2To32) {
-  if (ik::setting("ISOKERN_TEST_HUGE") != "1") GTEST_SKIP();
+  if (ik::setting("ISOKERN_TEST_HUGE") != "1") GTEST_SKIP() << "make test-huge runs it";
   const ik::Array x = ik::eval(ik::ones({(1LL << 32) + 3}, ik::uint8));
   ik::cumsum(x, {}, ik::uint8, x);
   EXPECT_EQ(x[-1].item<int>(), 3);

@@ -69,7 +69,7 @@ TEST_P(Scan, StructsAndVectorsThroughManyTiles) {
 }
 
 TEST_P(Scan, SegmentedVectorsAndLargeStructs) {
-  if (support::compiles_slowly(device())) GTEST_SKIP();
+  if (support::compiles_slowly(device())) GTEST_SKIP() << "OpenCL on a CPU would compile for minutes";
   const std::int64_t n = 70001;
   const ik::Array out = ik::empty({n}, ik::uint32);
   const ik::ScanKernel vectors({.dtype = ik::DType::vector(ik::uint32, 3),

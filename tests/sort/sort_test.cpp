@@ -98,7 +98,7 @@ TEST_P(Sort, LongRows) {
 }
 
 TEST_P(Sort, OtherDtypes) {
-  if (support::compiles_slowly(device())) GTEST_SKIP();
+  if (support::compiles_slowly(device())) GTEST_SKIP() << "OpenCL on a CPU would compile for minutes";
   const auto shapes = {std::pair{5, 77}, {1, 20001}, {4, 31}, {2, 5003}};
   check_with_indices<std::int8_t>(shapes);
   check_with_indices<std::uint16_t>(shapes);
@@ -125,7 +125,7 @@ TEST_P(Sort, SkipsConstantDigitsAndTakesOneExtraCopy) {
 }
 
 TEST_P(Sort, AnyAxisViewsAndEmptyArrays) {
-  if (support::compiles_slowly(device())) GTEST_SKIP();
+  if (support::compiles_slowly(device())) GTEST_SKIP() << "OpenCL on a CPU would compile for minutes";
   const ik::Array x = ik::asarray(keys_of<float>(5 * 41 * 6)).reshape({5, 41, 6})[Slice{.step = -1}];
   const ik::Array order = ik::argsort(x, 1);
   EXPECT_TRUE(order.is_contiguous());
@@ -200,7 +200,7 @@ TEST(SortOnCpu, BadInput) {
 }
 
 TEST_P(HugeSort, BytesPast2To32) {
-  if (ik::setting("ISOKERN_TEST_HUGE") != "1") GTEST_SKIP();
+  if (ik::setting("ISOKERN_TEST_HUGE") != "1") GTEST_SKIP() << "make test-huge runs it";
   const std::int64_t each = (1 << 24) + 1, n = 256 * each;
   const ik::Array sorted = ik::sort((ik::arange(n) * 77).astype(ik::uint8));
   EXPECT_TRUE(

@@ -133,3 +133,11 @@ def test_fast_math_is_selected_by_its_option(queue):
     assert cl.Program(queue.context, source).build("-cl-fast-relaxed-math").kernel_names == "k"
     with pytest.raises(cl.RuntimeError, match="slow"):
         cl.Program(queue.context, source).build()
+
+
+def test_pocls_version_is_known(queue, device):
+    from isokern.compat.pyopencl.characterize import get_pocl_version
+
+    version = get_pocl_version(queue.device.platform)
+    assert (version is not None) == ("PoCL" in device.platform)
+    assert version is None or device.driver.startswith("{}.{}".format(*version))

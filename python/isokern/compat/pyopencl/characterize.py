@@ -28,7 +28,7 @@ def has_src_build_cache(dev: Device) -> bool:
 
 
 def get_pocl_version(platform: Platform, fallback_value: Any = None) -> Any:
-    if platform.name != "Portable Computing Language":
+    if not platform.name.startswith("Portable Computing Language"):
         return None
     major, minor, *_ = [
         *platform.get_devices()[0].driver_version.replace("+", ".").replace("-", ".").split("."),
