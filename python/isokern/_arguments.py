@@ -16,6 +16,7 @@ _KINDS: dict[str, tuple[str, Any]] = {
     "str": ("a str", str),
     "dict": ("a dict", dict),
 }
+_CONDUITS = (__name__, "isokern._dispatch", "isokern._keywords")  # No user calls their functions.
 _TRIALS: dict[str, Any] = {"int": operator.index, "float": float, "str": str.encode}
 
 
@@ -24,9 +25,10 @@ def explain(error: Exception, function: Any, given: list[Any], named: dict[str, 
     refused = error.__dict__.pop("_refused", None)
     if len(error.args) != 1 or not isinstance(error.args[0], str):
         return
-    is_mismatch = error.args[0].startswith(f"{function.__name__}(): incompatible function arguments")
-    if refused is None and not is_mismatch:
+    mismatches = error.args[0].startswith(f"{function.__name__}(): incompatible function arguments")
+    if refused is None and not mismatches:
         return
+    error.__dict__["_is_mismatch"] = mismatches
     signatures = [_signature(text) for text, *_ in function.__nb_signature__]
     title = _title(function, given)
     calls, problems = [], []
@@ -37,12 +39,17 @@ def explain(error: Exception, function: Any, given: list[Any], named: dict[str, 
             problems.append(str(problem))
     if not calls:
         error.args = (f"{title}: {' or '.join(dict.fromkeys(problems))}",)
-    elif is_mismatch:
+    elif mismatches:
         error.args = (_mismatch(title, calls),)
     elif place := _place(title, calls[0].arguments, refused):
         # An outer call that passed the argument on replaces the place, and keeps the cause.
         cause = error.__dict__.setdefault("_cause", error.args[0].removeprefix(f"{function.__name__}: "))
         error.args = (f"{place}: {cause}",)
+
+
+def is_mismatch(error: Exception) -> bool:
+    """Whether a compiled function has no signature for the call that raised `error`."""
+    return bool(getattr(error, "_is_mismatch", False))
 
 
 def _signature(text: str) -> inspect.Signature:
@@ -127,7 +134,7 @@ def _place(title: str, arguments: dict[str, Any], wanted: int) -> str:
         return ""
     frame: Any = sys._getframe()
     while frame and frame.f_globals.get("__name__", "").startswith("isokern."):
-        if frame.f_globals is not globals() and not frame.f_code.co_name.startswith(("_", "<")):
+        if frame.f_globals["__name__"] not in _CONDUITS and not frame.f_code.co_name.startswith(("_", "<")):
             values = inspect.getargvalues(frame)
             packed = values.varargs, values.keywords
             theirs = {name: values.locals.get(name) for name in (*values.args, *packed) if name}

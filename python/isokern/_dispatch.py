@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from isokern._arguments import is_mismatch
 from isokern._core import Array
 from isokern._dtypes import AbsentDTypeError
 from isokern._keywords import HostOnlyError, elementwise
@@ -51,13 +52,8 @@ def _run_on_host(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]
 
 
 def _is_about_signature(error: TypeError) -> bool:
-    signs = (
-        "incompatible function arguments",
-        "unexpected keyword argument",
-        "positional argument",
-        "multiple values",
-    )
-    return any(sign in str(error) for sign in signs)
+    signs = ("unexpected keyword argument", "positional argument", "multiple values")
+    return is_mismatch(error) or any(sign in str(error) for sign in signs)
 
 
 def array_function(self: Array, function: Any, types: Any, args: Any, kwargs: dict[str, Any]) -> Any:
