@@ -95,7 +95,8 @@ using IfComplexOf =
   IK_UNARY(T, f, asinh) IK_UNARY(T, f, acosh) IK_UNARY(T, f, atanh)                                        \
   IK_UNARY(T, f, erf) IK_UNARY(T, f, erfc)                                                                 \
   IK_UNARY(T, f, tgamma) IK_UNARY(T, f, lgamma) IK_BINARY(T, f, lgamma_r, int*)                            \
-  IK_UNARY(T, f, fabs) IK_BINARY(T, f, copysign, T) IK_TERNARY(T, f, fma, T) IK_BINARY(T, f, nextafter, T) \
+  IK_UNARY(T, f, fabs) IK_BINARY(T, f, copysign, T) IK_BINARY(T, f, nextafter, T)                          \
+  IK_FN T fma(T x, T y, T z) { return detail::f::ik_sealed_fma_fN(x, y, z); }                              \
   IK_UNARY(T, f, floor) IK_UNARY(T, f, ceil) IK_UNARY(T, f, trunc) IK_UNARY(T, f, rint)                    \
   IK_UNARY(T, f, round) IK_BINARY(T, f, modf, T*) IK_BINARY(T, f, fract, T*)                               \
   IK_BINARY(T, f, fmin, T) IK_BINARY(T, f, fmax, T) IK_BINARY(T, f, fdim, T)                               \

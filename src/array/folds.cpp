@@ -93,7 +93,8 @@ FoldText fold_text(Fold::Kind kind, DType item, DType index, const FoldNames& na
           "isokern_moments_" + item.name(),
           {{"count", item}, {"origin", item}, {"mean", item}, {"squares", item}, {"scaled_squares", item}});
       const bool root = kind == Fold::Kind::deviation;
-      FoldText text = over_struct(root ? "std" : "var", "array/moments.h", moments, item, names);
+      FoldText text = over_struct(root ? "std" : "var", "array/moments.h", moments, item, names,
+                                  cat("#undef FMA\n#define FMA ik_fma_f", 8 * item.size(), "\n"));
       text.finish = cat(
           "n == 0 ? (", type_text(item),
           ")NAN : ", named(root ? "deviation" : "variance", moments, cat(names.left, ", ", names.divisor)));

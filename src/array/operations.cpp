@@ -18,7 +18,7 @@ using enum Operation::Typing;
 #define COMPLEX_NUMBER_FIRST(symbol) "$1.real != $1.real || $1.imag != $1.imag || ik_complex_order_$F($0, $1) " symbol " 0 ? $0 : $1"
 #define INTEGERS(text) text, text
 #define EXACT(text) text, text, text
-#define ORDERING(name, symbol, complex_text) {name, test, "$0 " symbol " $1", complex_text, EXACT("$0 " symbol " $1")}
+#define ORDERING(name, symbol, complex_text) {name, test, "ik_sealed_$F($0) " symbol " ik_sealed_$F($1)", complex_text, EXACT("$0 " symbol " $1")}
 
 constexpr Operation table[] = {
     {"add", same, "$0 + $1", "ik_cadd_$F($0, $1)", INTEGERS("($U)$0 + ($U)$1"), "$0 | $1"},
@@ -40,12 +40,12 @@ constexpr Operation table[] = {
     {"abs", part, "ik_fabs_$F($0)", "ik_cabs_$F($0)", "$0 < 0 ? 0 - ($U)$0 : ($U)$0", "$0", "$0"},
     {"angle", given, "ik_atan2_$F(0, $0)", "ik_carg_$F($0)"},
     {"sign", same, "$0 > 0 ? 1 : $0 < 0 ? -1 : $0 == 0 ? 0 : $0",
-     "$0.real == 0 && $0.imag == 0 ? $0 : ik_cnew_$F($0.real / ik_cabs_$F($0), $0.imag / ik_cabs_$F($0))", "($0 > 0) - ($0 < 0)", "$0 > 0"},
+     "ik_csign_$F($0)", "($0 > 0) - ($0 < 0)", "$0 > 0"},
     {"minimum", same, "$1 < $0 || $1 != $1 ? $1 : $0", "ik_complex_before_$F($1, $0, 1) ? $1 : $0", EXACT("$1 < $0 ? $1 : $0")},
     {"maximum", same, "$1 > $0 || $1 != $1 ? $1 : $0", "ik_complex_before_$F($1, $0, -1) ? $1 : $0", EXACT("$1 > $0 ? $1 : $0")},
     {"fmin", same, "ik_fmin_$F($0, $1)", COMPLEX_NUMBER_FIRST("<="), EXACT("$1 < $0 ? $1 : $0")},
     {"fmax", same, "ik_fmax_$F($0, $1)", COMPLEX_NUMBER_FIRST(">="), EXACT("$1 > $0 ? $1 : $0")},
-    {"fma", inexact, "ik_fma_$F($0, $1, $2)"},
+    {"fma", inexact, "ik_sealed_fma_$F($0, $1, $2)"},
     {"logaddexp", inexact, "$0 == $1 ? $0 + ik_ln2_$F : ($0 > $1 ? $0 : $1) + ik_log1p_$F(ik_exp_$F(-ik_fabs_$F($0 - $1)))"},
     {"degrees", inexact, "$0 * (90 / ik_half_pi_$F)"},
     {"radians", inexact, "$0 * (ik_half_pi_$F / 90)"},
@@ -71,9 +71,9 @@ constexpr Operation table[] = {
     {"imag", part, "0", "$0.imag"},
     {"squared_abs", part, "$0 * $0", "$0.real * $0.real + $0.imag * $0.imag"},
 
-    {"isnan", test, "$0 != $0", "$0.real != $0.real || $0.imag != $0.imag", EXACT("0")},
-    {"isinf", test, "ik_fabs_$F($0) == INFINITY", "ik_fabs_$F($0.real) == INFINITY || ik_fabs_$F($0.imag) == INFINITY", EXACT("0")},
-    {"isfinite", test, "ik_fabs_$F($0) < INFINITY", "ik_fabs_$F($0.real) < INFINITY && ik_fabs_$F($0.imag) < INFINITY", EXACT("1")},
+    {"isnan", test, "ik_sealed_$F($0) != ik_sealed_$F($0)", "$0.real != $0.real || $0.imag != $0.imag", EXACT("0")},
+    {"isinf", test, "ik_fabs_$F(ik_sealed_$F($0)) == INFINITY", "ik_fabs_$F($0.real) == INFINITY || ik_fabs_$F($0.imag) == INFINITY", EXACT("0")},
+    {"isfinite", test, "ik_fabs_$F(ik_sealed_$F($0)) < INFINITY", "ik_fabs_$F($0.real) < INFINITY && ik_fabs_$F($0.imag) < INFINITY", EXACT("1")},
     {"signbit", test, "ik_copysign_$F(1, $0) < 0", nullptr, "$0 < 0", "0", "0"},
     ORDERING("equal", "==", "$0.real == $1.real && $0.imag == $1.imag"),
     ORDERING("not_equal", "!=", "$0.real != $1.real || $0.imag != $1.imag"),
@@ -192,7 +192,8 @@ std::string cast_text(DType from, DType to, const std::string& operand) {
   if (from.is_complex()) return cast_text(from.element(), to, operand + ".real");
   if (from.is_real() && to.is_integer())
     return cat("ik_saturate_", to.c_name(), "_", suffix(from), "(", operand, ")");
-  return cat("(", type_text(to), ")", operand);
+  const std::string plain = cat("(", type_text(to), ")", operand);
+  return from == float64 && to == float32 ? cat("ik_sealed_f32(", plain, ")") : plain;
 }
 
 }  // namespace isokern::detail

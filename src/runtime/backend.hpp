@@ -110,6 +110,8 @@ class Backend {
 
   /// Everything but the source that decides what `compile` returns.
   virtual std::string compiler_identity() = 0;
+  /// Makes `info.same_bits` final, where that takes a trial of the compiler.
+  virtual void try_compiler() {}
   /// Throws CompileError with the compiler's log.
   virtual std::string compile(const Source& source) = 0;
   virtual std::unique_ptr<Module> load(const std::string& binary, const Source& source) = 0;

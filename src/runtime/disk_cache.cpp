@@ -22,7 +22,7 @@
 namespace isokern {
 namespace {
 
-constexpr std::string_view suffix = ".ikernel";
+constexpr std::string_view kernel_suffix = ".ikernel", note_suffix = ".iknote";
 constexpr std::size_t default_limit_mb = 1024;
 
 // Entries are loaded as code, so only what nobody else could have written is trusted.
@@ -73,7 +73,9 @@ const CacheInfo& place() {
   return *instance;
 }
 
-std::string entry_path(std::string_view key) { return cat(place().folder, "/", hash_bytes(key), suffix); }
+std::string entry_path(std::string_view key, std::string_view suffix) {
+  return cat(place().folder, "/", hash_bytes(key), suffix);
+}
 
 struct Entry {
   std::time_t used;
@@ -91,7 +93,8 @@ std::vector<Entry> sweep() {
     const std::string path = cat(place().folder, "/", name);
     struct stat status {};
     if (lstat(path.c_str(), &status) != 0) continue;
-    if (name.ends_with(suffix)) entries.push_back({status.st_mtime, std::size_t(status.st_size), path});
+    if (name.ends_with(kernel_suffix) || name.ends_with(note_suffix))
+      entries.push_back({status.st_mtime, std::size_t(status.st_size), path});
     if (name.starts_with(".isokern-") && status.st_mtime < std::time(nullptr) - 3600) unlink(path.c_str());
   }
   closedir(folder);
@@ -115,11 +118,9 @@ std::string header(std::string_view key, std::string_view binary) {
   return cat(bytes_of(hash_bytes(binary)), bytes_of(key.size()), key);
 }
 
-}  // namespace
-
-std::optional<std::string> runtime::disk_cache::find(std::string_view key) try {
+std::optional<std::string> read_entry(std::string_view key, std::string_view suffix) try {
   if (place().folder.empty()) return std::nullopt;
-  const File file(open(entry_path(key).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  const File file(open(entry_path(key, suffix).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   struct stat status {};
   if (!file || fstat(file.descriptor(), &status) != 0 || !S_ISREG(status.st_mode) || !is_private(status)) {
     return std::nullopt;
@@ -133,9 +134,9 @@ std::optional<std::string> runtime::disk_cache::find(std::string_view key) try {
   return std::nullopt;
 }
 
-void runtime::disk_cache::store(std::string_view key, std::string_view binary) try {
+void write_entry(std::string_view key, std::string_view suffix, std::string_view binary) try {
   if (place().folder.empty()) return;
-  const std::string path = entry_path(key);
+  const std::string path = entry_path(key, suffix);
   unlink(path.c_str());  // A damaged entry must not hand on its permissions.
   AtomicFile file(path, 0600);
   file.write(header(key, binary));
@@ -150,9 +151,21 @@ void runtime::disk_cache::store(std::string_view key, std::string_view binary) t
   return;
 }
 
+}  // namespace
+
+namespace runtime::disk_cache {
+
+std::optional<std::string> find(std::string_view key) { return read_entry(key, kernel_suffix); }
+void store(std::string_view key, std::string_view binary) { write_entry(key, kernel_suffix, binary); }
+std::optional<std::string> find_note(std::string_view key) { return read_entry(key, note_suffix); }
+void store_note(std::string_view key, std::string_view text) { write_entry(key, note_suffix, text); }
+
+}  // namespace runtime::disk_cache
+
 CacheInfo cache_info() {
   CacheInfo info = place();
   for (const Entry& entry : sweep()) {
+    if (entry.path.ends_with(note_suffix)) continue;
     ++info.entries;
     info.bytes += entry.bytes;
   }

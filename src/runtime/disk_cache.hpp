@@ -10,4 +10,8 @@ namespace isokern::runtime::disk_cache {
 std::optional<std::string> find(std::string_view key);
 void store(std::string_view key, std::string_view binary);
 
+/// The same for what was learnt about a compiler, which does not count as a kernel.
+std::optional<std::string> find_note(std::string_view key);
+void store_note(std::string_view key, std::string_view text);
+
 }  // namespace isokern::runtime::disk_cache

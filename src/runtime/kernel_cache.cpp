@@ -23,10 +23,9 @@ const char* lasting(const std::string& name) {
 
 std::shared_ptr<Module> load_module(Context& context, const Source& source, const std::string& name) {
   Backend& backend = context.backend();
-  if (source.math == Math::same_bits) context.warn_once_if_inexact();
   const std::string key = cat(version(), "\n", backend.compiler_identity(), "\n", int(source.math),
                               int(source.wraps), "\n", source.text);
-  return context.modules.get(key, [&]() -> std::shared_ptr<Module> {
+  auto loaded = context.modules.get(key, [&]() -> std::shared_ptr<Module> {
     const HostSpan span(context, Phase::build, name, 0);
     if (const auto binary = disk_cache::find(key)) {
       try {
@@ -44,6 +43,9 @@ std::shared_ptr<Module> load_module(Context& context, const Source& source, cons
     disk_cache::store(key, binary);
     return module;
   });
+  backend.try_compiler();
+  if (source.math == Math::same_bits) context.warn_once_if_inexact();
+  return loaded;
 }
 
 Kernel::Kernel(Context& context, std::shared_ptr<Module> module, const std::string& entry,

@@ -123,6 +123,7 @@ std::vector<Device> devices() {
   for (DeviceKind kind : all_kinds) {
     for (Context* context : family(kind).contexts) all.emplace_back(*context);
   }
+  for (Context* context : family(DeviceKind::cpu).contexts) context->backend().try_compiler();
   return all;
 }
 

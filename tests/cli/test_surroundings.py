@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from pathlib import Path
 
 import pytest
 
@@ -36,7 +37,8 @@ def identities(folder):
 def test_a_second_process_compiles_nothing(isokern, cache):
     isokern(*total())
     before = identities(cache)
-    assert len(before) == 1 and cache.stat().st_mode & 0o077 == 0
+    assert sorted(Path(name).suffix for name in before) == [".ikernel", ".iknote"]
+    assert cache.stat().st_mode & 0o077 == 0
     # A compiler that cannot find its own parts proves that it is not started.
     assert isokern.json(*total(), env={"GCC_EXEC_PREFIX": "/nonexistent/"})["result"] == 45
     assert identities(cache) == before
@@ -57,7 +59,7 @@ def test_sixteen_processes_share_a_cold_cache_and_one_is_killed(isokern, cache):
 @pytest.mark.parametrize("damage", ["cut", "flipped", "another's", "writable"])
 def test_a_damaged_entry_is_rebuilt(isokern, cache, damage):
     isokern(*total())
-    (entry,) = cache.iterdir()
+    (entry,) = cache.glob("*.ikernel")
     whole = entry.read_bytes()
     if damage == "cut":
         entry.write_bytes(whole[:-100])
@@ -67,7 +69,7 @@ def test_a_damaged_entry_is_rebuilt(isokern, cache, damage):
         entry.chmod(0o666)
     else:
         isokern(*total(1))
-        next(other for other in cache.iterdir() if other != entry).replace(entry)
+        next(other for other in cache.glob("*.ikernel") if other != entry).replace(entry)
     assert isokern.json(*total())["result"] == 45
     assert entry.read_bytes() == whole and entry.stat().st_mode & 0o077 == 0
 

@@ -5,9 +5,10 @@
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 
-#include "backends/cpu/compiler.hpp"
 #include "backends/cpu/module.hpp"
+#include "backends/cpu/tried_compiler.hpp"
 #include "core/files.hpp"
 #include "core/quotas.hpp"
 #include "core/text.hpp"
@@ -66,8 +67,8 @@ class CpuBackend final : public runtime::Backend {
               .argument_bytes = SIZE_MAX,
               .allocation_bytes = info.memory_bytes};
     // What -march=native resolves to follows from these.
-    identity_ = cat(compiler_.identity(), "\n", info.model, "\n", field_of(cpuinfo, "flags"),
-                    field_of(cpuinfo, "Features"), field_of(cpuinfo, "CPU part"));
+    compiler_.set_processor(cat(info.model, "\n", field_of(cpuinfo, "flags"), field_of(cpuinfo, "Features"),
+                                field_of(cpuinfo, "CPU part")));
   }
 
   Memory allocate(std::size_t bytes) override {
@@ -106,7 +107,12 @@ class CpuBackend final : public runtime::Backend {
     download(static_cast<char*>(to) + to_offset, from, from_offset, bytes);
   }
 
-  std::string compiler_identity() override { return identity_; }
+  std::string compiler_identity() override { return compiler_.identity(); }
+  void try_compiler() override {
+    const std::string* gap = compiler_.gap();
+    if (!gap || gap->empty()) return;
+    std::call_once(gap_noted_, [&] { info.same_bits_gap = *gap, info.same_bits = false; });
+  }
   std::string compile(const runtime::Source& source) override { return compiler_.compile(source); }
   std::unique_ptr<runtime::Module> load(const std::string& binary, const runtime::Source&) override {
     return load_shared_object(binary);
@@ -122,8 +128,8 @@ class CpuBackend final : public runtime::Backend {
     return (bytes + stagger_count * stagger_step + largest_page - 1) & -largest_page;
   }
 
-  Compiler compiler_;
-  std::string identity_;
+  TriedCompiler compiler_;
+  std::once_flag gap_noted_;
   std::atomic<unsigned> large_blocks_{0};
 };
 

@@ -58,20 +58,50 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 
 struct Outcome {
   int status = 0;
-  std::string log, output;
+  std::string log, output, dumps;
 };
 
-// g++ 12.2 fuses products that are alternately added and subtracted, whatever -ffp-contract says. This makes
-// the assembler refuse those instructions, so that such a kernel can be compiled again without any fused
-// ones.
-constexpr const char* fusion_trap = R"trap(#if defined(__x86_64__) && __GNUC__ == 12 && !defined(__clang__)
-asm(".irp op,vfmaddsub,vfmsubadd; .irp form,132ps,213ps,231ps,132pd,213pd,231pd\n"
-    ".macro \\op\\form operands:vararg; .error \"ik_fused\"; .endm; .endr; .endr");
+// Up to version 12, g++ makes three wrong rewrites that users' text can bring about, and that only flags stop
+// which would slow other kernels severalfold. Its dumps show which kernels need them.
+constexpr const char* dumped_passes[] = {"ifcvt", "slp", "optimized"};
+
+std::vector<std::string> cures_for(std::string_view dumps) {
+  const auto shows = [&](std::string_view sign) { return dumps.find(sign) != std::string_view::npos; };
+  std::vector<std::string> cures;
+  // (float)(int)x as trunc(x). A call of trunc takes this form only once it is vectorised.
+  constexpr std::string_view truncation = "= .TRUNC (";
+  for (std::size_t at = 0; (at = dumps.find(truncation, at)) != std::string_view::npos;) {
+    at += truncation.size();
+    if (cures.empty() && !dumps.substr(at).starts_with("vect")) cures = {"-ftrapping-math"};
+  }
+  // A short vector of doubles is narrowed and widened again, and both are dropped.
+  if (shows(") float) ") && shows(") double) ")) cures.emplace_back("-fno-tree-slp-vectorize");
+  // Products that are alternately added and subtracted are fused, whatever -ffp-contract says.
+  if (shows(".VEC_FMADDSUB") || shows(".VEC_FMSUBADD"))
+    cures.insert(cures.end(), {"-mno-fma", "-mno-fma4", "-mno-avx512f"});
+  if (shows(".COMPLEX_MUL") || shows(".COMPLEX_FM")) cures.emplace_back("-fno-tree-vectorize");
+  return cures;
+}
+
+// Without this g++ folds `0 - (float)k` and its like to the wrong zero. The flag of the same name would also
+// keep loops with square roots or fused multiply-adds from being vectorised.
+constexpr const char* prologue = R"(#ifndef __clang__
+#pragma GCC optimize("rounding-math")
 #endif
 #line 1
-)trap";
+)";
 
-// The source comes on standard input, and the result goes to descriptor 3.
+std::vector<std::string> flags_for(Caution caution, bool is_clang) {
+  if (caution == Caution::usual) return {};
+  return split(cat(caution == Caution::no_vectors ? "-O1" : "-O0",
+                   " -fno-fast-math -fno-math-errno -fno-tree-vectorize -fno-tree-slp-vectorize",
+                   is_clang ? ""
+                            : " -ftrapping-math -frounding-math -fsigned-zeros -fno-finite-math-only "
+                              "-fno-unsafe-math-optimizations"),
+               ' ');
+}
+
+// The source comes on standard input. The result goes to descriptor 3, and dumps to those after it.
 Outcome run(std::vector<std::string> command, std::string_view input, const std::string& scratch_folder) {
   std::vector<std::string> environment = {"LC_ALL=C"};  // The log is parsed.
   if (!scratch_folder.empty()) environment.push_back("TMPDIR=" + scratch_folder);
@@ -82,16 +112,19 @@ Outcome run(std::vector<std::string> command, std::string_view input, const std:
     if (!replaced && !entry.starts_with("LD_PRELOAD=")) environment.emplace_back(entry);
   }
   const auto above_standard = [](const File& file) {
-    return File(fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 4));
+    return File(fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 4 + std::size(dumped_passes)));
   };
   const File source = above_standard(File::in_memory(input));
   const File log = above_standard(File::in_memory()), output = above_standard(File::in_memory());
+  std::vector<File> dumps(std::size(dumped_passes));
+  for (File& dump : dumps) dump = above_standard(File::in_memory());
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   int target = 0;
   for (const File* file : {&source, &log, &log, &output})
     posix_spawn_file_actions_adddup2(&actions, file->descriptor(), target++);
+  for (const File& dump : dumps) posix_spawn_file_actions_adddup2(&actions, dump.descriptor(), target++);
   pid_t child = 0;
   errno = posix_spawn(&child, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
                       pointers_to(environment).data());
@@ -104,6 +137,7 @@ Outcome run(std::vector<std::string> command, std::string_view input, const std:
   }
   outcome.log = log.read_all();
   outcome.output = output.read_all();
+  for (const File& dump : dumps) outcome.dumps += dump.read_all();
   return outcome;
 }
 
@@ -130,35 +164,39 @@ Compiler::Compiler() : path_(find_compiler()) {
 #else
   flags_.emplace_back("-mcpu=native");
 #endif
-  if (cat(path_, real_path).find("clang") == std::string::npos) {
-    // The last pass named here takes a quarter of the time for a kernel with hundreds of calls.
-    flags_.insert(flags_.end(), {"-ftrack-macro-expansion=0", "-fmax-errors=8", "-fno-gcse-after-reload"});
+  is_clang_ = cat(path_, real_path).find("clang") != std::string::npos;
+  if (!is_clang_) {
+    // Threading jumps, g++ 13 loses NaNs. The last pass named here takes a quarter of the time for a kernel
+    // with hundreds of calls.
+    flags_.insert(flags_.end(), {"-ftrack-macro-expansion=0", "-fmax-errors=8", "-fno-thread-jumps",
+                                 "-fno-gcse-after-reload"});
   }
   for (std::string& flag : split(setting("ISOKERN_CXXFLAGS"), ' ')) flags_.push_back(std::move(flag));
 
   struct stat status {};
   stat(real_path.c_str(), &status);
-  identity_ = cat(fusion_trap, real_path, " ", status.st_size, " ", status.st_mtime);
+  identity_ = cat(prologue, real_path, " ", status.st_size, " ", status.st_mtime);
   for (const std::string& flag : flags_) identity_ += " " + flag;
 }
 
-std::string Compiler::compile(const runtime::Source& source) const {
+Compiler::Result Compiler::compile(const runtime::Source& source, Caution caution, bool watches,
+                                   const std::vector<std::string>& cures) const {
   std::vector<std::string> command = {path_};
-  command.insert(command.end(), flags_.begin(), flags_.end());
+  for (const auto& flags : {flags_, flags_for(caution, is_clang_), cures})
+    command.insert(command.end(), flags.begin(), flags.end());
   command.emplace_back(source.math == Math::native ? "-ffp-contract=fast" : "-ffp-contract=off");
   if (!source.wraps) command.emplace_back("-fno-wrapv");
+  for (std::size_t k = 0; watches && !is_clang_ && k < std::size(dumped_passes); ++k)
+    command.push_back(cat("-fdump-tree-", dumped_passes[k], "=/proc/self/fd/", 4 + k));
   command.insert(command.end(), {"-x", "c++", "-", "-o", "/proc/self/fd/3", "-lgcc"});
-  const std::string text = cat(source.math == Math::native ? "" : fusion_trap, source.text);
+  const std::string text = cat(prologue, source.text);
 
   Outcome outcome;
   for (const char* scratch_folder :
        {"", "/dev/shm", "/var/tmp"}) {  // The compiler keeps one object file there.
     outcome = run(command, text, scratch_folder);
-    if (outcome.log.find("Error: ik_fused") != std::string::npos) {
-      command.insert(command.end(), {"-mno-fma", "-mno-fma4", "-mno-avx512f"});
-      outcome = run(command, text, scratch_folder);
-    }
-    if (outcome.status == 0 && !outcome.output.empty()) return std::move(outcome.output);
+    if (outcome.status == 0 && !outcome.output.empty())
+      return {std::move(outcome.output), cures_for(outcome.dumps)};
     if (WIFSIGNALED(outcome.status))
       throw DeviceError(cat("the compiler was ended by signal ", WTERMSIG(outcome.status)));
     if (outcome.log.empty()) throw DeviceError(cat("the compiler ", path_, " failed and gave no reason"));

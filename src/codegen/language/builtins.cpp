@@ -30,7 +30,7 @@ constexpr Family families[] = {
     {"1", "ik_", 4, "ceil fabs floor logb rint round rsqrt sqrt trunc", one, one_float},
     {"2", "ik_", 30, "atan2 atan2pi fmod hypot pow powr remainder", two, two_floats},
     {"2", "ik_", 3, "copysign fdim fmax fmin maxmag minmag nextafter", two, two_floats},
-    {"3", "ik_", 1, "fma", three, "((float)(x), (float)(y), (float)(z))"},
+    {"3", "ik_sealed_", 1, "fma", three, "((float)(x), (float)(y), (float)(z))"},
     {"1_INT", "ik_", 30, "pown rootn"},
     {"1_INT", "ik_", 10, "ldexp", two, float_first},
     {"1_INT", "ik_", 10, "approx_exp approx_log fast_sin fast_cos"},

@@ -2,7 +2,7 @@
 //
 // A mean is kept as its distance from the subtree's first item. Rounded to the items' own size, it would
 // lose the digits that the variance is made of. The squares are summed twice: the scaled sum takes over
-// if the plain one overflows.
+// if the plain one overflows. FMA is the library's own, since no result here is negated.
 
 #undef SCALE
 #define SCALE ((Item)0x1p-40f)
@@ -18,11 +18,11 @@ Accumulator NAMED(start)(Item x) {
 Accumulator NAMED(combine)(Accumulator a, Accumulator b) {
   const Item gap = (b.origin - a.origin) - (a.mean - b.mean);
   const Item share = b.count / (a.count + b.count), weight = a.count * share;
-  const Item scaled_gap = fma(fabs(gap), SCALE, SCALE);  // never subnormal, which is slow
+  const Item scaled_gap = FMA(fabs(gap), SCALE, SCALE);  // never subnormal, which is slow
   a.count += b.count;
-  a.mean = fma(gap, share, a.mean);
-  a.squares = fma(gap * weight, gap, a.squares + b.squares);
-  a.scaled_squares = fma(scaled_gap * weight, scaled_gap, a.scaled_squares + b.scaled_squares);
+  a.mean = FMA(gap, share, a.mean);
+  a.squares = FMA(gap * weight, gap, a.squares + b.squares);
+  a.scaled_squares = FMA(scaled_gap * weight, scaled_gap, a.scaled_squares + b.scaled_squares);
   return a;
 }
 

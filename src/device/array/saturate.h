@@ -1,12 +1,15 @@
 // Reals to integers: truncated, clamped to the range, and 0 for NaN. C leaves the last two undefined.
+// The unknown zero keeps g++ 12 from making a conversion back into trunc(), which gives -0.
 // provides: ik_saturate_char_fN ik_saturate_short_fN ik_saturate_int_fN ik_saturate_long_fN
 // provides: ik_saturate_uchar_fN ik_saturate_ushort_fN ik_saturate_uint_fN ik_saturate_ulong_fN
 
 #undef IK_SATURATE
-#define IK_SATURATE(type, lowest, highest, past)                                                    \
-  IK_FN type ik_saturate_##type##_fN(ik_real_fN x) {                                                \
-    const ik_real_fN inside = ((x > (ik_real_fN)(lowest)) & (x < past)) ? x : 0;                    \
-    return x >= past ? (type)(highest) : x <= (ik_real_fN)(lowest) ? (type)(lowest) : (type)inside; \
+#define IK_SATURATE(type, lowest, highest, past)                                       \
+  IK_FN type ik_saturate_##type##_fN(ik_real_fN x) {                                   \
+    const ik_real_fN inside = ((x > (ik_real_fN)(lowest)) & (x < past)) ? x : 0;       \
+    return x >= past                   ? (type)(highest)                               \
+           : x <= (ik_real_fN)(lowest) ? (type)(lowest)                                \
+                                       : (type)((type)inside ^ (type)IK_UNKNOWN_ZERO); \
   }
 IK_SATURATE(char, -128, 127, 0x1p7f)
 IK_SATURATE(short, -32768, 32767, 0x1p15f)

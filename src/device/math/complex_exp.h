@@ -41,7 +41,8 @@ IK_FN ik_complex_fN ik_clog_fN(ik_complex_fN z) {
 
 IK_FN ik_complex_fN ik_csqrt_fN(ik_complex_fN z) {
   const ik_real_fN a = ik_fabs_fN(z.real), b = ik_fabs_fN(z.imag);
-  const ik_real_fN e = a + b > 0x1p100f ? 1.0f : a + b < 0x1p-60f ? -40.0f : 0.0f;
+  // From a sum that is not large, g++ 13 concludes that neither term is infinite, though one may be NaN.
+  const ik_real_fN size = ik_sealed_fN(a + b), e = size > 0x1p100f ? 1.0f : size < 0x1p-60f ? -40.0f : 0.0f;
   const ik_real_fN scale = ik_power_of_two_fN(ik_magic_fN - 2.0f * e);
   const ik_real_fN root = ik_sqrt_fN(0.5f * (a * scale + ik_hypot_fN(a * scale, b * scale)));
   const ik_real_fN major = root * ik_power_of_two_fN(ik_magic_fN + e), quotient = b / (major + major);

@@ -32,6 +32,15 @@
 #define IK_BINARY_ROUTINES(X) X(ik_general_pow) X(ik_atan2) X(ik_hypot) X(ik_fmod)
 // clang-format on
 
+// A zero that the compiler cannot see. Unlike an empty `asm`, it lets a loop vectorise.
+#if IK_CPU
+asm(".pushsection .rodata; .balign 8; ik_unknown_zero: .quad 0; .popsection");
+extern "C" __attribute__((visibility("hidden"))) const unsigned long ik_unknown_zero;
+#define IK_UNKNOWN_ZERO ik_unknown_zero
+#else
+#define IK_UNKNOWN_ZERO 0
+#endif
+
 #if IK_CPU
 #define IK_MATH_LINKED 1
 #if defined(__x86_64__) && defined(__AVX2__) && defined(__FMA__) && !defined(__clang__) && \

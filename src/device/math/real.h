@@ -1,6 +1,6 @@
 // One lane's types, and the IEEE operations that every back end rounds correctly.
 // provides: ik_scalar_fN ik_word_fN ik_real_fN ik_bits_fN ik_mask_fN ik_to_bits_fN ik_from_bits_fN
-// provides: ik_fma_fN ik_sqrt_fN ik_fabs_fN ik_splat_fN ik_signed_fN
+// provides: ik_fma_fN ik_sqrt_fN ik_fabs_fN ik_splat_fN ik_signed_fN ik_sealed_fN ik_sealed_fma_fN
 #include "config.h"
 
 typedef IK_PICK_fN(float, double) ik_scalar_fN;
@@ -45,3 +45,22 @@ IK_FN ik_real_fN ik_fma_fN(ik_real_fN a, ik_real_fN b, ik_real_fN c) {
 IK_FN ik_real_fN ik_sqrt_fN(ik_real_fN x) { return IK_PICK_fN(__builtin_sqrtf, __builtin_sqrt)(x); }
 IK_FN ik_real_fN ik_fabs_fN(ik_real_fN x) { return IK_PICK_fN(__builtin_fabsf, __builtin_fabs)(x); }
 #endif
+
+// The same value, of whose origin the CPU's compiler knows nothing. It then cannot fold what made the value
+// into what uses it, which is where optimisers lose a zero's sign, a rounding or a NaN.
+IK_FN ik_real_fN ik_sealed_fN(ik_real_fN x) {
+#if IK_CPU
+  return ik_from_bits_fN(ik_to_bits_fN(x) ^ (ik_bits_fN)IK_UNKNOWN_ZERO);
+#elif IK_OPENCL || IK_CUDA || defined(__CUDA_ARCH__)
+  return x;
+#else
+  ik_bits_fN u = ik_to_bits_fN(x);
+  __asm__("" : "+r"(u));
+  return ik_from_bits_fN(u);
+#endif
+}
+
+// For callers that may negate it: g++ makes -fma(a, b, c) into fma(-a, b, -c), whose zeros differ.
+IK_FN ik_real_fN ik_sealed_fma_fN(ik_real_fN a, ik_real_fN b, ik_real_fN c) {
+  return ik_sealed_fN(ik_fma_fN(a, b, c));
+}
