@@ -34,6 +34,11 @@ bool scan_into(const char* name, Fold::Kind kind, const Array& a, primitives::Ax
   const NodePtr root = cast_node(expression.operand(a), out.dtype());
   if (!layout || reads_elsewhere(*root, handle_of(out), *layout)) return false;
   target.layout = *layout;
+  std::optional<Hold> hold(std::in_place, expression.sources());
+  if (!expression.is_current()) {
+    hold.reset();
+    return scan_into(name, kind, eval(a), along, out);
+  }
 
   ExportGuard exports;
   exports.add(*handle_of(out).storage);

@@ -1,5 +1,8 @@
 #include "array/evaluate.hpp"
 
+#include <unordered_map>
+#include <unordered_set>
+
 #include "array/lowering.hpp"
 #include "core/text.hpp"
 #include "primitives/map.hpp"
@@ -18,9 +21,10 @@ struct Job {
   NodePtr extra;  // a fold's index or divisor
 };
 
-bool share_kernel(const Job& a, const Job& b) {
-  return &a.storage->context == &b.storage->context && a.recipe.shape == b.recipe.shape &&
-         a.recipe.along == b.recipe.along && bool(a.recipe.fold) == bool(b.recipe.fold);
+// Equal for jobs that can share a kernel.
+std::string batch_key(const Job& job) {
+  return cat(job.storage->context.info().name, to_string(job.recipe.shape), job.recipe.along,
+             job.recipe.fold ? "r" : "m");
 }
 
 // Calls `run` for each set of jobs that share a kernel.
@@ -31,19 +35,27 @@ void for_each_batch(std::span<Storage* const> storages, const Run& run) {
     if (job.recipe.node) run(std::span(&job, 1));
     return;
   }
-  std::vector<std::vector<Job>> batches;
-  for (auto at = storages.begin(); at != storages.end(); ++at) {
-    Job job{*at, (*at)->recipe()};
-    if (!job.recipe.node || std::find(storages.begin(), at, *at) != at) continue;
-    auto batch = std::find_if(batches.begin(), batches.end(), [&](const std::vector<Job>& jobs) {
-      std::size_t arguments = job.recipe.node->arguments;
-      for (const Job& other : jobs) arguments += other.recipe.node->arguments;
-      return share_kernel(jobs[0], job) && jobs.size() < (job.recipe.fold ? most_folds : most_maps) &&
-             arguments <= most_batched_arguments;
-    });
-    (batch == batches.end() ? batches.emplace_back() : *batch).push_back(std::move(job));
+  struct Batch {
+    std::vector<Job> jobs;
+    std::size_t arguments = 0;
+  };
+  std::vector<Batch> batches;
+  std::unordered_map<std::string, std::size_t> open;
+  std::unordered_set<const Storage*> seen;
+  for (Storage* storage : storages) {
+    Job job{storage, storage->recipe()};
+    if (!job.recipe.node || !seen.insert(storage).second) continue;
+    const std::size_t arguments = job.recipe.node->arguments;
+    std::size_t& at = open.try_emplace(batch_key(job), batches.size()).first->second;
+    if (at == batches.size() || batches[at].jobs.size() == (job.recipe.fold ? most_folds : most_maps) ||
+        batches[at].arguments + arguments > most_batched_arguments) {
+      at = batches.size();
+      batches.emplace_back();
+    }
+    batches[at].arguments += arguments;
+    batches[at].jobs.push_back(std::move(job));
   }
-  for (std::vector<Job>& batch : batches) run(std::span(batch));
+  for (Batch& batch : batches) run(std::span(batch.jobs));
 }
 
 // Each item's C-order number among the reduced axes.
@@ -83,7 +95,14 @@ void lower(std::span<Job> jobs, Lowering& lowering) {
   }
 }
 
-void run(std::span<Job> jobs) {
+// False, with nothing done, if another thread has come to one of them first.
+bool try_to_run(std::span<Job> jobs) {
+  Sources sources;
+  for (const Job& job : jobs) sources.append(job.recipe.sources.data(), job.recipe.sources.size());
+  const Hold hold(sources);
+  for (const Job& job : jobs) {
+    if (!job.storage->has_recipe(*job.recipe.node)) return false;
+  }
   runtime::Context& context = jobs[0].storage->context;
   SmallVector<runtime::Buffer*, 4> buffers;
   for (Job& job : jobs) {
@@ -99,6 +118,12 @@ void run(std::span<Job> jobs) {
     lowering.run_map(context, first.shape);
   }
   for (Job& job : jobs) job.storage->set_buffer(std::move(job.result.buffer));
+  return true;
+}
+
+void run(std::span<Job> jobs) {
+  if (try_to_run(jobs)) return;
+  for (const Job& job : jobs) evaluate(*job.storage);
 }
 
 SmallVector<Storage*, 8> storages_of(ListOf<Array> arrays) {

@@ -38,16 +38,24 @@ void Expression::broadcast(const Shape& shape) {
   }
 }
 
-void Expression::add_source(Storage* source) {
-  Sources& sources = recipe_.sources;
-  if (std::find(sources.begin(), sources.end(), source) == sources.end()) sources.push_back(source);
+void Expression::add_source(const Source& source) {
+  for (Source& known : recipe_.sources) {
+    if (known.storage != source.storage) continue;
+    if (std::int32_t(source.writes - known.writes) < 0) known.writes = source.writes;
+    return;
+  }
+  recipe_.sources.push_back(source);
+}
+
+void Expression::note_own_write(const Storage& storage) {
+  for (Source& source : recipe_.sources) source.writes += source.storage == &storage;
 }
 
 std::shared_ptr<Storage> Expression::table(const Array& array) {
   Storage& storage = *handle_of(array).storage;
   place_on(storage.context);
   evaluate(storage);
-  add_source(&storage);
+  add_source({&storage, storage.gate.writes()});
   return storage_of(array);
 }
 
@@ -59,7 +67,8 @@ NodePtr Expression::operand(const Array& array) {
   if (!storage.is_ready()) {
     const Recipe recipe = storage.recipe();
     NodePtr node = recipe.node;
-    if (node && (recipe.fold || handle.dtype != storage.whole.dtype || worth_storing(storage, *node)))
+    if (node && (recipe.fold || handle.dtype != storage.whole.dtype || worth_storing(storage, *node) ||
+                 !detail::is_current(recipe.sources)))
       node = nullptr;
     if (node && &handle != &storage.whole && !same_items(handle.layout, storage.whole.layout)) {
       // Parts of an expression over memory, such as a stencil's shifts, would each compute it again.
@@ -69,7 +78,7 @@ NodePtr Expression::operand(const Array& array) {
       node = no_waste ? viewed(node, recipe.shape, handle.layout) : nullptr;
     }
     if (node) {
-      for (Storage* source : recipe.sources) add_source(source);
+      for (const Source& source : recipe.sources) add_source(source);
       const std::size_t size = node->size + 32 * recipe.sources.size();
       if (size > largest_size_) largest_ = &storage, largest_size_ = size;
       return node;
@@ -84,21 +93,27 @@ bool Expression::admits(const Node& root) {
   return false;
 }
 
-Array Expression::finish(NodePtr root) {
+std::optional<Array> Expression::finish(NodePtr root) {
   const DType dtype = root->dtype;
   return finish(std::move(root), {}, 0, dtype, recipe_.shape);
 }
 
-Array Expression::finish(NodePtr root, const Fold& fold, primitives::AxisMask along, DType dtype,
-                         const Shape& result_shape) {
+std::optional<Array> Expression::finish(NodePtr root, const Fold& fold, primitives::AxisMask along,
+                                        DType dtype, const Shape& result_shape) {
   if (!context_) context_ = &Device().context();
   checked_size(result_shape, dtype.size());
   auto storage = std::make_shared<Storage>(*context_, dtype, Layout::contiguous(result_shape));
   recipe_.node = std::move(root);
   recipe_.fold = fold;
   recipe_.along = along;
-  Storage::set_recipe(storage, recipe_);
-  const auto is_exported = [](const Storage* source) { return source->exported.load(); };
+  if (largest_) {
+    const Hold hold(recipe_.sources);
+    if (!is_current()) return {};
+    Storage::set_recipe(storage, recipe_);
+  } else {
+    Storage::set_recipe(storage, recipe_);
+  }
+  const auto is_exported = [](const Source& source) { return source.storage->exported.load(); };
   if (std::any_of(recipe_.sources.begin(), recipe_.sources.end(), is_exported)) evaluate(*storage);
   return array_of(std::move(storage));
 }
@@ -107,7 +122,7 @@ Array generated(runtime::Context& context, const Shape& shape, NodePtr leaf) {
   Expression expression("creation");
   expression.place_on(context);
   expression.broadcast(shape);
-  return expression.finish(std::move(leaf));
+  return *expression.finish(std::move(leaf));
 }
 
 }  // namespace isokern::detail

@@ -24,12 +24,19 @@ class Expression {
   const Shape& shape() const { return recipe_.shape; }
   const Sources& sources() const { return recipe_.sources; }
 
-  Array finish(NodePtr root);
-  Array finish(NodePtr root, const Fold& fold, primitives::AxisMask along, DType dtype,
-               const Shape& result_shape);
+  /// Under a Hold of the sources: whether the graphs that were fused still give their arrays' values. If
+  /// not, another thread is writing, and the step must be built again.
+  bool is_current() const { return !largest_ || detail::is_current(recipe_.sources); }
+  /// For a step that writes to `storage` itself, once it has released that one's readers.
+  void note_own_write(const Storage& storage);
+
+  /// Nothing if the step must be built again.
+  std::optional<Array> finish(NodePtr root);
+  std::optional<Array> finish(NodePtr root, const Fold& fold, primitives::AxisMask along, DType dtype,
+                              const Shape& result_shape);
 
  private:
-  void add_source(Storage* source);
+  void add_source(const Source& source);
 
   std::string_view name_;
   runtime::Context* context_ = nullptr;
@@ -44,7 +51,8 @@ Array lazy(std::string_view name, const Make& make) {
   for (;;) {
     Expression expression(name);
     NodePtr root = make(expression);
-    if (expression.admits(*root)) return expression.finish(std::move(root));
+    if (!expression.admits(*root)) continue;
+    if (std::optional<Array> result = expression.finish(std::move(root))) return std::move(*result);
   }
 }
 

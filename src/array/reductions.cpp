@@ -40,8 +40,12 @@ Array fold(const char* name, Fold how, const Array& a, const Reduced& reduced, D
   const bool takes_vectors = how.kind <= Kind::max || how.kind == Kind::mean;
   if (!item.is_number() && !(takes_vectors && item.kind() == DType::Kind::vector))
     throw TypeError(cat(name, " is not defined for ", item.name()));
-  Expression expression(name);
-  return expression.finish(cast_node(expression.operand(a), item), how, reduced.along, result, reduced.shape);
+  for (;;) {
+    Expression expression(name);
+    NodePtr root = cast_node(expression.operand(a), item);
+    if (auto folded = expression.finish(std::move(root), how, reduced.along, result, reduced.shape))
+      return std::move(*folded);
+  }
 }
 
 Array extreme(const char* name, Kind kind, const Array& a, const Axes& axes, bool keepdims) {

@@ -58,6 +58,11 @@ Partition split(const char* name, const Array& a, const Array& condition, bool k
   } while (!expression.admits(*operation_node(operation("add"), a.dtype(), {{test, value}})));
 
   const auto count = count_nonzero(mask).item<std::int64_t>();
+  std::optional<Hold> hold(std::in_place, expression.sources());
+  if (!expression.is_current()) {
+    hold.reset();
+    return split(name, eval(a), eval(mask), keeps_rejected, lead);
+  }
   runtime::Context& context = a.device().context();
   const bool branches = !context.is_cpu() || a.dtype().size() > 16;
   const std::int64_t spare =

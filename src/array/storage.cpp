@@ -7,14 +7,30 @@
 namespace isokern::detail {
 
 Recipe Storage::recipe() const {
+  for (;; wait_until([&] { return !withdrawn_; })) {
+    std::lock_guard lock(mutex_);
+    if (!withdrawn_) return recipe_;
+  }
+}
+
+bool Storage::has_recipe(const Node& node) const {
   std::lock_guard lock(mutex_);
-  return recipe_;
+  return !withdrawn_ && recipe_.node.get() == &node;
+}
+
+bool Storage::withdraw_recipe(const Node& node) {
+  std::lock_guard lock(mutex_);
+  return recipe_.node.get() == &node && !withdrawn_.exchange(true);
 }
 
 void Storage::set_recipe(const std::shared_ptr<Storage>& self, Recipe recipe) {
-  for (Storage* source : recipe.sources) source->add_reader(self);
-  std::lock_guard lock(self->mutex_);
-  if (!self->is_ready()) std::swap(self->recipe_, recipe);
+  const Sources sources = recipe.sources;
+  const NodePtr keeps_sources = recipe.node;
+  {
+    std::lock_guard lock(self->mutex_);
+    std::swap(self->recipe_, recipe);
+  }
+  for (const Source& source : sources) source.storage->add_reader(self);
 }
 
 void Storage::set_buffer(runtime::BufferPtr buffer) {
@@ -23,6 +39,7 @@ void Storage::set_buffer(runtime::BufferPtr buffer) {
   if (is_ready()) return;
   buffer_ = std::move(buffer);
   finished = std::move(recipe_.node);
+  recipe_.sources = {};
   ready_.store(true, std::memory_order_release);
 }
 
@@ -35,13 +52,16 @@ void Storage::add_reader(const std::shared_ptr<Storage>& reader) {
   readers_.push_back(reader);
 }
 
-std::vector<std::shared_ptr<Storage>> Storage::take_readers() {
-  std::vector<std::shared_ptr<Storage>> alive;
-  std::lock_guard lock(mutex_);
-  for (const std::weak_ptr<Storage>& known : readers_) {
-    if (auto reader = known.lock()) alive.push_back(std::move(reader));
+std::vector<std::shared_ptr<Storage>> Storage::lazy_readers() {
+  std::vector<std::shared_ptr<Storage>> alive;  // freed after the lock
+  {
+    std::lock_guard lock(mutex_);
+    std::erase_if(readers_, [&](const std::weak_ptr<Storage>& known) {
+      std::shared_ptr<Storage> reader = known.lock();
+      return !reader || alive.emplace_back(std::move(reader))->is_ready();
+    });
   }
-  readers_.clear();
+  std::erase_if(alive, [](const std::shared_ptr<Storage>& reader) { return reader->is_ready(); });
   return alive;
 }
 
@@ -96,24 +116,16 @@ void check_writable(const Array& array) {
 }
 
 void release_readers(Storage& storage, std::span<Storage* const> spared) {
-  const std::vector<std::shared_ptr<Storage>> readers = storage.take_readers();
-  const auto keep_unready = [&] {
-    for (const auto& reader : readers) {
-      if (!reader->is_ready()) storage.add_reader(reader);
-    }
-  };
-  try {
-    for (const auto& reader : readers) {
-      if (std::find(spared.begin(), spared.end(), reader.get()) != spared.end()) continue;
-      const Recipe recipe = reader->recipe();  // It may have changed since the reader enrolled.
-      if (std::find(recipe.sources.begin(), recipe.sources.end(), &storage) != recipe.sources.end())
-        evaluate(*reader);
-    }
-  } catch (...) {
-    keep_unready();
-    throw;
+  storage.gate.announce_write();
+  storage.gate.wait_for_holds();  // They may enrol more readers.
+  for (const std::shared_ptr<Storage>& reader : storage.lazy_readers()) {
+    if (std::find(spared.begin(), spared.end(), reader.get()) != spared.end()) continue;
+    const Recipe recipe = reader->recipe();  // It may have changed since the reader enrolled.
+    if (std::any_of(recipe.sources.begin(), recipe.sources.end(),
+                    [&](const Source& source) { return source.storage == &storage; }))
+      evaluate(*reader);
   }
-  if (!spared.empty()) keep_unready();
+  storage.gate.wait_for_holds();  // Other threads may be evaluating the same readers.
   storage.buffer()->drop_mirror();
 }
 

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "array/folds.hpp"
+#include "array/hold.hpp"
 #include "array/node.hpp"
 #include "core/spin_lock.hpp"
 #include "isokern/array.hpp"
@@ -19,8 +20,6 @@ struct Handle {
   Layout layout;
   std::shared_ptr<Storage> owner;  ///< Null in the storage's own `whole`.
 };
-
-using Sources = SmallVector<Storage*, 6>;
 
 /// How to compute a storage: an expression, and perhaps a reduction of it.
 struct Recipe {
@@ -56,12 +55,17 @@ class Storage {
 
   /// A copy, with a null node once it is ready.
   Recipe recipe() const;
+  /// Whether `node` is still the way to compute it.
+  bool has_recipe(const Node& node) const;
+  /// Makes other threads wait for the recipe, which is about to be replaced. False if it is not `node`'s.
+  bool withdraw_recipe(const Node& node);
+  void restore_recipe() { withdrawn_ = false; }
   /// Also enrols `self` as a reader of the recipe's sources.
   static void set_recipe(const std::shared_ptr<Storage>& self, Recipe recipe);
   /// Does nothing if another thread was first.
   void set_buffer(runtime::BufferPtr buffer);
-  /// The lazy storages that read this one, which it then forgets.
-  std::vector<std::shared_ptr<Storage>> take_readers();
+  /// They stay enrolled until they are ready, since another thread may write another part meanwhile.
+  std::vector<std::shared_ptr<Storage>> lazy_readers();
   void add_reader(const std::shared_ptr<Storage>& reader);
 
   /// Exchanges the items of two ready storages of one size, which no lazy array reads.
@@ -75,13 +79,14 @@ class Storage {
 
   runtime::Context& context;
   const Handle whole;
+  WriteGate gate;
   /// Other libraries can reach the memory.
   std::atomic<bool> exported{false};
   bool read_only = false;
 
  private:
   mutable SpinLock mutex_;
-  std::atomic<bool> ready_{false}, arriving_{false};
+  std::atomic<bool> ready_{false}, arriving_{false}, withdrawn_{false};
   runtime::BufferPtr buffer_;
   Recipe recipe_;
   std::vector<std::weak_ptr<Storage>> readers_;

@@ -22,8 +22,15 @@ std::optional<Argument> slope(std::string_view name, int k, const Array& x, cons
   const auto is = [&](std::string_view names) {
     return cat(" ", names, " ").find(cat(" ", name, " ")) != std::string::npos;
   };
-  if (is("floor ceil trunc rint sign floor_divide imag")) return {};
-  if (is("add positive real conj")) return 1;
+  if (is("floor ceil trunc rint sign floor_divide imag angle modf_whole")) return {};
+  if (is("add positive real conj modf_fraction")) return 1;
+  if (is("degrees radians")) return is("degrees") ? 180 / pi : pi / 180;
+  if (is("copysign nextafter") && k == 1) return {};
+  if (is("copysign")) return sign(x) * copysign(1, y);
+  if (is("nextafter")) return 1;
+  if (is("ldexp")) return ldexp(Scalar(1).to(r.dtype()), y);
+  if (is("frexp_fraction")) return ldexp(Scalar(1).to(r.dtype()), -frexp(x).second);
+  if (is("remainder fmod")) return k == 0 ? Argument(1) : rint((r - x) / y);
   if (is("subtract")) return k == 0 ? 1 : -1;
   if (is("negative")) return -1;
   if (is("multiply")) return k == 0 ? y : x;
@@ -138,10 +145,17 @@ struct Formula::State {
   Array substituted(const NodePtr& root, ListOf<Array> at) const {
     if (at.size() != variables.size())
       throw TypeError(cat("Formula: it takes ", variables.size(), " arrays, but ", at.size(), " were given"));
+    std::vector<bool> is_used(at.size());  // Only what the graph keeps alive may be among its sources.
+    for_each_node(*root, [&](const Node& node) {
+      if (node.storage) is_used[variable_of(node)] = true;
+    });
     return lazy("Formula", [&](Expression& expression) {
       std::vector<NodePtr> given;
-      for (const Array& array : at)
-        given.push_back(cast_node(expression.operand(array), variables[0].dtype()));
+      for (std::size_t k = 0; k < at.size(); ++k) {
+        expression.place_on(at[k].device().context());
+        expression.broadcast(at[k].shape());
+        given.push_back(is_used[k] ? cast_node(expression.operand(at[k]), variables[0].dtype()) : nullptr);
+      }
       return with_leaves(root,
                          [&](const Node& leaf) { return leaf.storage ? given[variable_of(leaf)] : nullptr; });
     });

@@ -24,8 +24,11 @@ Array lazy_part(const Array& values, const Shape& shape, Span range) {
   });
   auto storage =
       std::make_shared<Storage>(values.device().context(), values.dtype(), Layout::contiguous(recipe.shape));
-  Storage::set_recipe(storage, std::move(recipe));
-  return array_of(std::move(storage));
+  if (const Hold hold(expression.sources()); expression.is_current()) {
+    Storage::set_recipe(storage, std::move(recipe));
+    return array_of(std::move(storage));
+  }
+  return lazy_part(eval(values), shape, range);
 }
 
 Array along_last(Reduce kind, const Array& values) {
