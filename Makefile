@@ -7,7 +7,7 @@ VENV ?= .venv
 PYTHON = $(abspath $(VENV))/bin/python
 CHAIN = 'c[i] = S16(a[i]) + S16(b[i])' --preamble examples/function_chain.cl --in a=uniform --in b=uniform
 
-.PHONY: run test test-huge test-mpich bench lint format sanitize fuzz install-check gpu everything clean
+.PHONY: run test test-huge test-mpich bench lint format sanitize fuzz compilers install-check gpu everything clean
 
 run:
 	@scripts/packages.sh run
@@ -43,6 +43,9 @@ sanitize:
 fuzz:
 	@scripts/packages.sh run fuzz
 	scripts/fuzz.sh $(or $(SECONDS),60)
+
+compilers: everything
+	scripts/compilers.sh $(BUILD) $(ARGS)
 
 install-check: $(VENV)/test.stamp
 	PYTHON=$(PYTHON) scripts/check-install.sh $(BUILD) $(ARGS)

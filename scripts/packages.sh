@@ -37,6 +37,8 @@ for group; do
       need clang-tidy has clang-tidy
       ;;
     oclgrind) need oclgrind has oclgrind ;;
+    clang | clang-*) need "$group" has "${group/clang/clang++}" ;;
+    aarch64) need_packages g++-aarch64-linux-gnu qemu-user googletest ;;
     fuzz)
       need clang has clang++
       need libclang-rt-dev compgen -G '/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*'

@@ -1,0 +1,1 @@
+target_sources(${target} PRIVATE generated/random_expression.cpp)
