@@ -87,3 +87,20 @@ def test_profiler(device, tmp_path):
     assert device.name in profiler.table()
     profiler.write_chrome_trace(tmp_path / "trace.json")
     assert json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+
+
+def test_64_kb_of_dynamic_shared_memory(device):
+    kernel = ik.Program("""
+        __global__ void turn(int *x) {
+          extern __shared__ int kept[];
+          for (int k = threadIdx.x; k < 16384; k += blockDim.x) kept[k] = x[k];
+          __syncthreads();
+          for (int k = threadIdx.x; k < 16384; k += blockDim.x) x[k] = kept[16383 - k];
+        }""").kernel("turn")
+    x = ik.arange(16384, dtype="i4", device=device)
+    if device.kind == "opencl" and device.local_memory_bytes < 1 << 16:
+        with pytest.raises(ValueError, match="65536 bytes of local memory"):
+            kernel(x, grid=1, block=64, shared_bytes=1 << 16)
+    else:
+        kernel(x, grid=1, block=64, shared_bytes=1 << 16)
+        assert x.tolist() == list(range(16383, -1, -1))
