@@ -1,6 +1,7 @@
 // `isokern run`: builds the kernel that a request describes, and runs it on each device.
 #include <unistd.h>
 
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 
@@ -49,9 +50,9 @@ class Job {
                    (variable.scalar ? " " : " *") + variable.name;
     }
     if (request.reduce) {
-      reduction_.emplace(ReductionKernel::Definition{inputs_.dtype, request.neutral, *request.reduce,
-                                                     request.text, arguments, request.preamble, "run",
-                                                     request.options, request.math});
+      definition_ = {inputs_.dtype,    request.neutral, *request.reduce, request.text, arguments,
+                     request.preamble, "run",           request.options, request.math};
+      reduction_.emplace(definition_);
     } else {
       map_.emplace(ElementwiseKernel::Definition{arguments, request.text, request.preamble, "run",
                                                  request.options, request.math});
@@ -81,8 +82,8 @@ class Job {
   // A first run pays for building and allocating. A second one, from the same inputs, is timed for the rest.
   std::vector<HostArray> measure(DeviceRun& run) const {
     std::vector<HostArray> results;
-    const bool prints = (request_.text + request_.preamble).find("printf") != std::string::npos;
-    for (int pass = 0; pass < (prints ? 1 : 2); ++pass) {
+
+    for (int pass = 0; pass < (prints() ? 1 : 2); ++pass) {
       results.clear();
       const Profiler profiler;
       results = run_once(run.device);
@@ -113,7 +114,32 @@ class Job {
     return paths;
   }
 
+  // A reduction has its inputs' dtype unless --dtype gives another. A wider one shows whether that was too
+  // narrow.
+  void warn_if_cut(const Scalar& result) const {
+    const DType dtype = inputs_.dtype;
+    if (request_.dtype || !(dtype.is_integer() || dtype == bool_) || prints()) return;
+    ReductionKernel::Definition wider = definition_;
+    const bool needs_integers = wider.reduce_expr.find_first_of("&|^%~") != std::string::npos;
+    if (needs_integers && dtype.size() == 8) return;
+    wider.dtype = needs_integers ? int64 : float64;
+    const Device device = request_.devices[0];
+    double full = 0;
+    try {
+      full = ReductionKernel(wider).run(upload(device), options(device)).scalar().as<double>();
+    } catch (const CompileError&) {  // The operator suits its own dtype alone.
+      return;
+    }
+    if (std::abs(full - result.as<double>()) <= 1e-12 * std::abs(result.as<double>())) return;
+    std::fprintf(stderr,
+                 "isokern: warning: the reduction gives %s in %s, the dtype of its inputs, and %.17g in %s: "
+                 "choose one with --dtype\n",
+                 to_string(result).c_str(), dtype.name().c_str(), full, wider.dtype.name().c_str());
+  }
+
  private:
+  bool prints() const { return (request_.text + request_.preamble).find("printf") != std::string::npos; }
+
   static std::int64_t count_of(const Variable& variable) {
     return std::int64_t(variable.items->bytes.size() / variable.dtype.size());
   }
@@ -193,6 +219,7 @@ class Job {
   const RunRequest& request_;
   Inputs inputs_;
   std::optional<ElementwiseKernel> map_;
+  ReductionKernel::Definition definition_;
   std::optional<ReductionKernel> reduction_;
   std::vector<KernelParameter> parameters_;
   Shape shape_;
@@ -216,7 +243,11 @@ int run_command(int argc, char** argv) {
     for (std::size_t k = 0; k < first.size(); ++k) compare(first[k], results[k], run.difference);
     if (first.empty()) first = std::move(results);
   }
-  if (request->reduce) report.result = Scalar(first[0].dtype, first[0].bytes.data());
+  if (request->reduce) {
+    const Scalar result(first[0].dtype, first[0].bytes.data());
+    report.result = result;
+    job.warn_if_cut(result);
+  }
 
   std::vector<NpyFile> files;
   const std::vector<std::string> paths = job.output_paths();

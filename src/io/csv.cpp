@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "io/csv_number.hpp"
 #include "io/csv_text.hpp"
+#include "io/encoding.hpp"
 
 namespace isokern {
 namespace io {
@@ -21,6 +22,14 @@ std::string shown(std::string_view cell) {
   return cat("'", cell.substr(0, 40), cell.size() > 40 ? "...'" : "'");
 }
 
+// A name in one letter case, with plain spaces, and with doubled quotes made single.
+std::wstring comparable(std::string_view name) {
+  std::wstring out = folded(name);
+  std::ranges::replace(out, L'\u00a0', L' ');
+  for (std::size_t at = 0; (at = out.find(L"\"\"", at)) != std::wstring::npos;) out.erase(at++, 1);
+  return out;
+}
+
 struct Header {
   Records records;  // at the header
   std::size_t column = 0;
@@ -30,12 +39,12 @@ struct Header {
 // Where the name stands in a record. An exact match beats one in another letter case.
 std::vector<std::size_t> matches(const Records& records, std::string_view name) {
   std::vector<std::size_t> exact, loose;
-  const std::string wanted = folded(name);
+  const std::wstring wanted = comparable(name);
   for (std::size_t k = 0; k < records.cells().size(); ++k) {
     std::string_view cell = records.cell(k);
     if (k == 0 && cell.starts_with('#') && !name.starts_with('#'))
       cell = trimmed(cell.substr(1));  // as numpy.savetxt writes it
-    if (folded(cell) == wanted) (cell == name ? exact : loose).push_back(k);
+    if (comparable(cell) == wanted) (cell == name ? exact : loose).push_back(k);
   }
   return exact.empty() ? loose : exact;
 }
@@ -99,7 +108,7 @@ class ColumnReader {
 
   HostArray read() {
     const std::size_t width = records_.cells().size();
-    while (records_.next()) {
+    while (records_.next(width == 1)) {
       if (records_.has_open_quote())
         throw IoError(cat("row ", records_.row(), " opens a quote that is never closed"));
       if (records_.cells().size() > width) {
@@ -123,18 +132,13 @@ class ColumnReader {
                       cell.empty() ? "the empty cell" : shown(cell), " ", problem));
   }
 
-  // The first number that can be read only one way decides: in this column, else in any.
+  // The column's first number that can be read only one way decides. Other columns may hold lists or dates.
   char find_mark(std::string_view cell) const {
-    char elsewhere = 0;
     for (Records ahead = header_.records; ahead.next();) {
       if (const char mark = evident_mark(ahead.cell(header_.column))) return mark;
-      for (std::size_t k = 0; !elsewhere && k < ahead.cells().size(); ++k)
-        elsewhere = evident_mark(ahead.cell(k));
     }
+    // Semicolons go with decimal commas, and other delimiters with points.
     const bool has_comma = cell.find(',') != std::string_view::npos;
-    if (records_.delimiter() == ',' && !has_comma && elsewhere != ',') return '.';
-    if (elsewhere) return elsewhere;
-    // Semicolons go with decimal commas.
     if (has_comma == (records_.delimiter() == ';')) return has_comma ? ',' : '.';
     refuse(cell,
            "is ambiguous, since its separator may mark decimals or thousands: give the decimal mark "
@@ -162,10 +166,10 @@ class ColumnReader {
   void refuse_a_total(std::string_view cell) const {
     for (std::string_view label : records_.cells()) {
       if (label.ends_with(':')) label.remove_suffix(1);
-      for (const char* word :
-           {"total", "totals", "subtotal", "grand total", "sum", "summe", "gesamt", "totale"}) {
-        if (folded(label) == word)
-          refuse(cell, cat("is the total of the rows above: remove the row ", shown(label)));
+      const std::wstring lower = comparable(label);
+      for (const wchar_t* word :
+           {L"total", L"totals", L"subtotal", L"grand total", L"sum", L"summe", L"gesamt", L"totale"}) {
+        if (lower == word) refuse(cell, cat("is the total of the rows above: remove the row ", shown(label)));
       }
     }
   }
@@ -222,7 +226,8 @@ HostArray parse_csv(std::string bytes, std::string_view column, const CsvOptions
   if (options.decimal_mark && options.decimal_mark != '.' && options.decimal_mark != ',')
     throw ValueError("the decimal mark must be '.' or ','");
   if (bytes.starts_with("PK\x03\x04")) throw IoError("it is a workbook or an archive: save the sheet as CSV");
-  const std::string text = as_utf8(std::move(bytes));
+  std::string text = as_utf8(std::move(bytes));
+  if (text.ends_with('\x1a')) text.pop_back();  // DOS's end-of-file mark
   if (text.empty()) throw IoError("it is empty");
   const Header header = choose_header(text, trimmed(column));
   return ColumnReader(header, options).read();

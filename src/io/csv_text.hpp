@@ -1,4 +1,4 @@
-// A CSV file's characters, records and cells.
+// A CSV file's records and cells.
 #pragma once
 
 #include <string>
@@ -7,22 +7,17 @@
 
 namespace isokern::io {
 
-/// UTF-8 with no byte-order mark, from that, UTF-16 or Latin-1.
-std::string as_utf8(std::string bytes);
-
 /// Without the spaces, no-break ones too, at either end.
 std::string_view trimmed(std::string_view text);
-
-/// For comparing names: lower case for Latin, Greek and Cyrillic letters, and doubled quotes made single.
-std::string folded(std::string_view name);
 
 /// Reads one record after another.
 class Records {
  public:
   Records(std::string_view text, char delimiter) : rest_(text), delimiter_(delimiter) {}
 
-  /// Moves to the next record that has anything in it.
-  bool next();
+  /// Moves to the next record that has anything in it. Where a table has one column, a line that is just `""`
+  /// is how its writer tells an empty cell from an empty row, and `keeps_quoted_blank` stops there too.
+  bool next(bool keeps_quoted_blank = false);
   /// Trimmed, without their quotes, and without the empty ones at the end.
   const std::vector<std::string_view>& cells() const { return cells_; }
   std::string_view cell(std::size_t column) const { return column < cells_.size() ? cells_[column] : ""; }

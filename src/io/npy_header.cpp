@@ -156,7 +156,13 @@ class Parser {
       }
       std::vector<NpyHeader::Word> inner;
       field.dtype = dtype(inner, depth);
-      if (accept(",")) field.count = checked_size(shape(), field.dtype.size());
+      const Shape extents = accept(",") ? shape() : Shape();
+      if (!extents.empty()) field.count = checked_size(extents, field.dtype.size());
+      if (extents.size() > 1 || (extents.size() == 1 && field.count == 0)) {
+        throw IoError(
+            cat("its field '", field.name.substr(0, 40), "' has shape ", to_string(extents),
+                ", but a field is one item or a row of them: save it with one axis that is not empty"));
+      }
       expect(')');
       field.offset = end;
       if (field.count > most_words || fields.size() > 4096) throw IoError("its struct dtype is too large");

@@ -33,6 +33,8 @@ READ = (
         b"sep=;\nname;height\nx;1.5\ny;-2250.25\n",
         b"name,height\nJos\xe9,1.5\ny,-2250.25\n",
         "name\theight\r\nx\t1.5\r\ny\t\u22122250.25\r\n".encode("utf-16"),
+        "\ufeffname,height\n\U0001f600,1.5\n\ud83d,-2250.25\n".encode("utf-16-be", "surrogatepass"),
+        b'"name","height"\n"x","1.5"\n"",""\n"y","-2250.25"\n',
     ],
 )
 def test_forms_of_one_table(isokern, content):
@@ -59,6 +61,10 @@ def test_forms_of_one_table(isokern, content):
         ("name,height\nx,1.5\ny,2\nTotal:,3.5\n", "row 4, column 2 ('height'): '3.5' is the total"),
         ("name;height\nx;1,25\ny;1,2,5\n", "'1,2,5' is not a number"),
         ("", "empty"),
+        ('height\n1.5\n""\n2.5\n', "row 3, column 1 ('height'): the empty cell is not a number"),
+        ('height\r\n1.5\r\n " " \r\n', "row 3, column 1"),
+        ("tags;height\n1,2;1.250\n", "--decimal"),
+        ('tags,height\n"1,2","1,250"\n', "--decimal"),
     ],
 )
 def test_what_cannot_be_read_is_named(isokern, content, message):
@@ -85,3 +91,35 @@ def test_a_number_names_a_column_only_in_the_header(isokern):
     isokern(*read)
     assert np.load("c.npy").tolist() == [1, 2]
     assert "no column '3'" in isokern(*(word.replace("2024", "3") for word in read), status=2)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,tags,height\n1,"1,2",1.250\n2,3,2.500\n',
+        "tags\theight\n1,2\t1.250\n3\t2.500\n",
+        "version;height\n1.2;1,250\n3;2,500\n",
+        "version;height\n1,2;1.250\n3;2.5\n",
+    ],
+)
+def test_other_columns_do_not_decide_the_decimal_mark(isokern, content):
+    Path("d.csv").write_text(content)
+    isokern(*READ)
+    assert np.load("c.npy").tolist() == [1.25, 2.5]
+
+
+@pytest.mark.parametrize(
+    ("written", "asked", "encoding"),
+    [
+        ("HÖHE", "höhe", "latin-1"),
+        ("Café°", "CAFÉ°", "latin-1"),
+        ("WYSOKOŚĆ", "wysokość", "utf-8"),
+        ("ЁМКОСТЬ", "ёмкость", "utf-8"),
+        ("ΎΨΟΣ", "ύψος", "utf-16"),
+        ("x\U0001d465", "X\U0001d465", "utf-16"),
+    ],
+)
+def test_names_match_in_any_letter_case_whatever_the_locale(isokern, written, asked, encoding):
+    Path("d.csv").write_bytes(f"id,{written}\n1,2.5\n".encode(encoding))
+    isokern(*(word.replace("height", asked) for word in READ), env={"LC_ALL": "C"})
+    assert np.load("c.npy").tolist() == [2.5]

@@ -209,3 +209,32 @@ def test_slips_that_would_give_a_wrong_file_or_no_message(isokern, words, messag
 def test_results_are_found_in_any_statement(isokern):
     text = "if (a[i] == 1)\n\tc[ i ]\t= 1; else d[i] = 2"
     assert "50" in isokern("run", text, "--in", "a=uniform", "--size", "50", "--device", "cpu")
+
+
+@pytest.mark.parametrize(
+    ("values", "dtype", "text", "options", "warns"),
+    [
+        ([200, 100], "u1", "x[i]", ["--reduce", "a+b"], True),
+        ([2**30, 2**30], "i4", "x[i]", ["--reduce", "a+b"], True),
+        ([2**40, 2**40], "i8", "x[i]", ["--reduce", "a*b"], True),
+        ([True, True], "?", "x[i]", ["--reduce", "a+b"], True),
+        ([1, 3], "i4", "x[i] * 0.5f", ["--reduce", "a+b"], True),
+        ([1, 2], "u1", "x[i] << 8", ["--reduce", "a|b"], True),
+        ([200, 100], "u1", "x[i]", ["--reduce", "max(a,b)"], False),
+        ([200, 100], "u1", "x[i]", ["--reduce", "a+b", "--dtype", "uint8"], False),
+        ([200, 100], "u1", "x[i]", ["--reduce", "a+b", "--dtype", "int32"], False),
+    ],
+)
+def test_a_reduction_that_its_inputs_dtype_cuts_short_warns(isokern, values, dtype, text, options, warns):
+    np.save("x.npy", np.array(values, dtype))
+    process = isokern.start("run", text, "--in", "x=x.npy", "--out", "s.npy", "--device", "cpu", *options)
+    errors = process.communicate(timeout=300)[1]
+    assert process.returncode == 0, errors
+    assert ("warning" in errors and "--dtype" in errors) == warns, errors
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (1, 3), (0,)])
+def test_a_field_that_is_not_a_row_is_refused(isokern, shape):
+    np.save("x.npy", np.zeros(2, [("id", "i4"), ("m", "f4", shape)]))
+    message = isokern("run", "c[i] = x[i]", "--in", "x=x.npy", "--out", "c=c.npy", status=2)
+    assert f"field 'm' has shape {shape}" in message
