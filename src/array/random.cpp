@@ -84,7 +84,15 @@ void Generator::set_state(const State& state) {
 }
 
 std::uint64_t Generator::next_draw() {
-  return __atomic_fetch_add(&state_.draws, 1, __ATOMIC_RELAXED) % draw_limit;
+  std::uint64_t number = __atomic_load_n(&state_.draws, __ATOMIC_RELAXED);
+  do {
+    if (number >= draw_limit)
+      throw OverflowError(
+          "this generator has made all of its 2^56 draws, and another would repeat the first: use a new "
+          "seed");
+  } while (!__atomic_compare_exchange_n(&state_.draws, &number, number + 1, true, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED));
+  return number;
 }
 
 Generator Generator::spawn() {

@@ -120,6 +120,15 @@ TEST_P(Random, PartsOfADrawNeedNoMore) {
   EXPECT_NE(rng.spawn().state().seed, rng.spawn().state().seed);
 }
 
+TEST_P(Random, TheLastDrawIsNotFollowedByTheFirst) {
+  constexpr std::uint64_t last = (std::uint64_t(1) << 56) - 1;
+  Generator rng({Engine::philox, 3, last});
+  EXPECT_EQ(rng.next_draw(), last);
+  EXPECT_CONTAINS(support::message_of<ik::OverflowError>([&] { rng.uniform({4}); }), "2^56 draws");
+  EXPECT_THROW(rng.spawn(), ik::OverflowError);
+  EXPECT_EQ(rng.state().draws, last + 1);
+}
+
 TEST_P(Random, DistributionsFuseAndAreRight) {
   constexpr std::int64_t n = 1000000;
   Philox rng(3);
