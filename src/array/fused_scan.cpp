@@ -19,7 +19,8 @@ void run_fused_scan(const Lowering& lowering, const FusedScanText& text, primiti
                                            {"neutral", "", false},
                                            {"output", statements + text.output}},
                               .dtypes = lowering.struct_dtypes(),
-                              .language = Language::opencl};
+                              .language = Language::opencl,
+                              .is_generated = true};
     whole.dtypes.push_back(text.item);
     return std::shared_ptr<primitives::Scanner>(
         new primitives::Scanner{{text.name, std::move(whole)},

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "array/evaluate.hpp"
+#include "array/shared_items.hpp"
 #include "core/text.hpp"
 #include "primitives/map.hpp"
 
@@ -159,16 +160,31 @@ bool KernelCall::overlaps_output(std::size_t k) const {
     const bool same_order =
         same_items(own.layout, other.layout) || (own.layout.is_contiguous() && other.layout.is_contiguous());
     // One item under two names is well defined. So is whatever a kernel does through two plain pointers.
-    if (parameters_[k].item_only ? parameters_[j].item_only && same_start && same_order
-                                 : parameters_[k].written && !parameters_[j].item_only)
+    const bool are_contiguous = own.layout.is_contiguous() && other.layout.is_contiguous();
+    const bool are_same = are_same_items(*arguments_[k].array(), *arguments_[j].array());
+    if (parameters_[k].item_only
+            ? parameters_[j].item_only && same_start && (same_order || (are_same && parameters_[k].written))
+            : parameters_[k].written && !parameters_[j].item_only && (are_contiguous || are_same))
       continue;
     if (!parameters_[k].written) return true;
-    if (own.layout.is_contiguous() && other.layout.is_contiguous()) {
+    if (parameters_[j].used && may_share_items(*arguments_[k].array(), *arguments_[j].array())) {
       throw ValueError(cat("kernel '", family_.name(), "': the outputs '", parameters_[k].name, "' and '",
                            parameters_[j].name, "' overlap"));
     }
   }
   return false;
+}
+
+// Two names for the same items get one copy, or the second write back would undo the first.
+runtime::View KernelCall::copy_of(std::size_t k, const runtime::View& original) {
+  for (const auto& [j, copy] : shared_copies_) {
+    if (!are_same_items(*arguments_[j].array(), *arguments_[k].array())) continue;
+    runtime::View shared = original;
+    shared.buffer = copy.buffer;
+    shared.layout = Layout::contiguous(original.layout.shape);
+    return shared;
+  }
+  return shared_copies_.emplace_back(k, primitives::duplicate(original)).second;
 }
 
 Operand KernelCall::bind_array(std::size_t k) {
@@ -194,7 +210,8 @@ Operand KernelCall::bind_array(std::size_t k) {
   runtime::View& view = views_.emplace_front(readable(array));
   const Shape wanted = keeps_shape_ && parameter.item_only ? index_.shape : Shape{view.layout.size()};
   if (needs_copy || !parameter.item_only || !view.layout.reshaped(wanted)) {
-    const runtime::View original = std::exchange(view, primitives::duplicate(view));
+    const runtime::View original =
+        std::exchange(view, needs_copy ? primitives::duplicate(view) : copy_of(k, view));
     if (parameter.written) write_backs_.emplace_back(original, view);
   }
   view.layout = *view.layout.reshaped(wanted);

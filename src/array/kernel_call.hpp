@@ -42,6 +42,7 @@ class KernelCall {
   void choose_range(const CallOptions& options);
   primitives::Operand bind_array(std::size_t k);
   bool overlaps_output(std::size_t k) const;
+  runtime::View copy_of(std::size_t k, const runtime::View& original);
   [[noreturn]] void refuse_length(std::size_t k) const;
 
   const primitives::KernelFamily& family_;
@@ -58,6 +59,7 @@ class KernelCall {
   std::forward_list<Scalar> scalars_;
   std::forward_list<runtime::View> views_;
   std::vector<std::pair<runtime::View, runtime::View>> write_backs_;
+  std::vector<std::pair<std::size_t, runtime::View>> shared_copies_;  ///< By argument.
 };
 
 /// From any kind of kernel's public definition.

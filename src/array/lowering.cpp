@@ -144,8 +144,10 @@ std::vector<DType> Lowering::struct_dtypes() const {
 std::shared_ptr<primitives::Reducer> Lowering::make_reducer() const {
   const auto count =
       std::count_if(steps_.begin(), steps_.end(), [](const Step& step) { return step.code == Code::fold; });
-  codegen::KernelText text{
-      .arguments = arguments_text(), .dtypes = struct_dtypes(), .language = Language::opencl};
+  codegen::KernelText text{.arguments = arguments_text(),
+                           .dtypes = struct_dtypes(),
+                           .language = Language::opencl,
+                           .is_generated = true};
   codegen::ReduceSpec spec{.map_returns = true, .any_order = true};
   std::vector<FoldText> folds;
   std::vector<Field> fields;
@@ -258,7 +260,8 @@ void Lowering::run_map(runtime::Context& context, const Shape& shape) {
         "expression", codegen::KernelText{.arguments = arguments_text(),
                                           .snippets = {{"expression", statements_text()}},
                                           .dtypes = struct_dtypes(),
-                                          .language = Language::opencl});
+                                          .language = Language::opencl,
+                                          .is_generated = true});
   });
   if (!awaited_.empty()) return run_around_arrivals(*family, context, shape);
   primitives::map(*family, context, closed_operands(), shape);

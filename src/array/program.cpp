@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/kernel_call.hpp"
+#include "array/shared_items.hpp"
 #include "core/text.hpp"
 #include "primitives/map.hpp"
 #include "primitives/program.hpp"
@@ -59,6 +60,7 @@ class ProgramCall {
     operands.reserve(arguments.size());
     for (std::size_t k = 0; k < arguments.size(); ++k)
       operands.push_back(bind(kernel.parameters[k], arguments[k]));
+    make_copies();
   }
 
   void finish() {
@@ -103,22 +105,62 @@ class ProgramCall {
     if (!std::holds_alternative<RawArray>(argument.value()) && !points_at(declared, array->dtype())) {
       refuse(parameter, cat("is declared '", declared.c_name(), " *' (", declared.name(), ")"), argument);
     }
+    const bool is_output = !parameter.is_const || parameter.written;
     runtime::View& view =
-        views_.emplace_front(parameter.is_const ? detail::readable(*array) : detail::writable(*array));
+        views_.emplace_front(is_output ? detail::writable(*array) : detail::readable(*array));
     exports_.add(*detail::handle_of(*array).storage);
     const bool is_aligned = (view.buffer->address() + view.byte_offset()) % declared.alignment() == 0;
-    if (!view.layout.is_contiguous() || !is_aligned) {
-      const runtime::View original = std::exchange(view, primitives::duplicate(view));
-      if (!parameter.is_const) write_backs_.emplace_back(original, view);
-    }
+    arrays_.push_back({&parameter, array, &view, !view.layout.is_contiguous() || !is_aligned});
     return {.view = &view};
   }
+
+  // Kernels take plain pointers, so other views go through copies. Two names for the same items share one.
+  void make_copies() {
+    for (BoundArray& own : arrays_) {
+      const auto is_twin = [&](const BoundArray& other) {
+        return detail::are_same_items(*own.array, *other.array);
+      };
+      if (!own.needs_copy) continue;
+      const auto is_apart = [&](const BoundArray& other) {
+        return is_twin(other) || !detail::may_share_items(*own.array, *other.array);
+      };
+      const runtime::View original = *own.view, copy = primitives::duplicate(original);
+      bool is_output = false, is_written = false;
+      for (BoundArray& twin : arrays_) {
+        if (!is_twin(twin)) continue;
+        twin.view->buffer = copy.buffer;
+        twin.view->layout = Layout::contiguous(twin.view->layout.shape);
+        twin.needs_copy = false;
+        is_output |= !twin.parameter->is_const;
+        is_written |= twin.parameter->written;
+      }
+      for (const BoundArray& other : arrays_) {
+        if (is_apart(other)) continue;
+        is_output = false;
+        if (is_written && other.parameter->written) {
+          throw ValueError(
+              cat("kernel '", kernel_.name, "': the outputs '", own.parameter->name, "' and '",
+                  other.parameter->name, "' overlap, and '", own.parameter->name,
+                  "' is strided or unaligned, so it goes through a copy: pass contiguous arrays"));
+        }
+      }
+      if (is_output || is_written) write_backs_.emplace_back(original, copy);
+    }
+  }
+
+  struct BoundArray {
+    const codegen::WholeParameter* parameter;
+    const Array* array;
+    runtime::View* view;
+    bool needs_copy;
+  };
 
   const codegen::WholeKernel& kernel_;
   detail::ExportGuard exports_;
   // Operands point into these.
   std::forward_list<Scalar> scalars_;
   std::forward_list<runtime::View> views_;
+  std::vector<BoundArray> arrays_;
   std::vector<std::pair<runtime::View, runtime::View>> write_backs_;
 };
 

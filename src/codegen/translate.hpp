@@ -24,9 +24,12 @@ struct KernelText {
   std::string preamble;
   std::vector<Snippet> snippets;
   std::vector<std::string> options;  ///< -D, -I and the like
-  std::vector<DType> dtypes;         ///< Types that the skeleton will name, such as an accumulator's.
+  std::vector<DType>
+      dtypes;  ///< Types that the skeleton will name. The first is that of `a`, `b` and `item`.
   Math math = Math::same_bits;
   Language language = Language::detect;
+  /// isokern wrote it, and left nothing to a compiler's choice: no signed overflow, no effects in operands.
+  bool is_generated = false;
 };
 
 struct Parameter {

@@ -22,6 +22,7 @@ struct Launch {
 
 constexpr std::int64_t most_items = std::int64_t(1) << 60;
 constexpr std::int64_t usual_group = 256, cpu_tile = 4096;
+constexpr Sizes cuda_grid = {INT32_MAX, UINT16_MAX, UINT16_MAX};  // The most groups in one launch.
 
 std::int64_t product(const Sizes& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
 
@@ -197,7 +198,21 @@ void Program::launch(runtime::Context& context, const codegen::WholeKernel& kern
     shape.cost = SIZE_MAX;
   bool wide = false;
   for (int d = 0; d < 3; ++d) wide |= context.is_cpu() && launch.offset[d] + launch.global_size[d] > 1 << 30;
-  (on_gpu ? on_gpu : entry(wide))->launch(shape, arguments);
+  const bool is_cuda = context.info().kind == DeviceKind::cuda;
+  for (int d = 0; d < 3; ++d) wide |= is_cuda && launch.tiles[d] > cuda_grid[d];
+  const auto* const chosen = on_gpu && !wide ? on_gpu : entry(wide);
+  if (!wide || !is_cuda) return chosen->launch(shape, arguments);
+
+  const Sizes all = launch.tiles;
+  Sizes& before = launch.tiles;
+  for (before[2] = 0; before[2] < all[2]; before[2] += cuda_grid[2]) {
+    for (before[1] = 0; before[1] < all[1]; before[1] += cuda_grid[1]) {
+      for (before[0] = 0; before[0] < all[0]; before[0] += cuda_grid[0]) {
+        for (int d = 0; d < 3; ++d) shape.groups[d] = std::min(all[d] - before[d], cuda_grid[d]);
+        chosen->launch(shape, arguments);
+      }
+    }
+  }
 }
 
 }  // namespace isokern::primitives

@@ -42,7 +42,7 @@ class Program {
     std::mutex mutex;
     codegen::Target target;
     codegen::ProgramTranslation translation;
-    std::vector<runtime::Kernel> built[2];  // The second is for indices past 2^30.
+    std::vector<runtime::Kernel> built[2];  // The second is for wide launches.
   };
   OnDevice& on(runtime::Context& context) const;
   const std::vector<runtime::Kernel>& built(runtime::Context& context, bool wide) const;

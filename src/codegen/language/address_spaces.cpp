@@ -9,12 +9,12 @@ namespace {
 
 using Spaces = std::vector<Space>;  // One for each parameter.
 
-struct Variable {
+struct Located {
   Space space = Space::unstated;  ///< Of what a pointer points at; else its own.
   int depth = 0;                  ///< The subscripts that it takes to reach a value.
   std::size_t waiting = none;     ///< The name of a pointer that has not been given a value yet.
 };
-using Scope = std::map<std::string, Variable>;
+using Scope = std::map<std::string, Located>;
 
 int depth_of(const Tokens& t, const Declaration& variable) {
   int depth = variable.type.pointers;
@@ -92,7 +92,7 @@ class Inference {
     }
   }
 
-  const Variable* find(const Scope& scope, const Token& word) const {
+  const Located* find(const Scope& scope, const Token& word) const {
     if (const auto own = scope.find(word.text); own != scope.end()) return &own->second;
     const auto constant = constants_.find(word.text);
     return constant == constants_.end() ? nullptr : &constant->second;
@@ -106,7 +106,7 @@ class Inference {
     std::optional<Space> of_member;  // `s[i].row` is an address too, if `row` is an array.
     for (std::size_t k = range.begin; k < range.end; ++k) {
       if (t[k] == "[" || t[k - 1] == "sizeof") k = t.after(k) - 1;
-      const Variable* variable = t[k].is_word() && !t[k - 1].in(". ->") ? find(scope, t[k]) : nullptr;
+      const Located* variable = t[k].is_word() && !t[k - 1].in(". ->") ? find(scope, t[k]) : nullptr;
       if (!variable) continue;
       std::size_t first = k, end = k + 1;
       while (t[first - 1] == "(" && first > range.begin) --first;
@@ -128,7 +128,7 @@ class Inference {
       const std::size_t statement = is_first ? begin : declared.begin;
       if (!is_first && is_mixed && t[begin - 1] != "(")
         edits.new_statements[declared.begin - 1] = {begin, variables[0].begin};
-      Variable variable{declared.type.space, depth_of(t, declared)};
+      Located variable{declared.type.space, depth_of(t, declared)};
       const std::optional<Space> space =
           space_of(t, {declared.end + 1, expression_end(t, declared.end)}, scope);
       if (t[declared.begin - 1] == "auto" && space) {
@@ -151,7 +151,7 @@ class Inference {
       }
       if (!t[k].is_word() || t[k - 1].in(". ->")) continue;
       if (const auto found = scope.find(t[k].text); found != scope.end()) {
-        Variable& variable = found->second;
+        Located& variable = found->second;
         const std::size_t equals = t[k + 1] == "[" && variable.depth > 1 ? t.after(k + 1) : k + 1;
         if (variable.waiting == none || t[equals] != "=" || t[k - 1] == "*") continue;
         if (const std::optional<Space> space = space_of(t, {equals + 1, expression_end(t, equals)}, scope)) {

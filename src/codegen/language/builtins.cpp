@@ -218,6 +218,25 @@ std::size_t builtin_cost(std::string_view name) {
   return is_heavy ? 30 : 3;
 }
 
+std::string_view math_shape(std::string_view name) {
+  for (const std::string_view prefix : {"native_", "half_"}) {
+    if (is_listed(without(prefix, name), fast_names)) name.remove_prefix(prefix.size());
+  }
+  const Family* family = find_family(name == "sincos_returning_sine" ? "sincos" : name);
+  return family ? family->shape : "";
+}
+
+std::optional<std::size_t> cuda_arity(const std::string& name) {
+  if (is_listed(name, "abs isnan isinf isfinite signbit ilogb")) return 1;
+  if (is_listed(name, "min max")) return 2;
+  const MacroTable& macros = cuda_functions(Language::cuda);
+  if (const auto macro = macros.find(name); macro != macros.end() && name != "prefetch")
+    return macro->second.parameters.size();
+  const Family* family = find_family(name);
+  if (!family || family->prefix != "ik_" || is_listed(name, absent_in_cuda)) return std::nullopt;
+  return std::size_t(family->shape[0] - '0') + (family->shape.size() > 1);
+}
+
 bool implies_vectors(std::string_view name) {
   if (name.starts_with("vload") || name.starts_with("vstore")) return true;
   return (name.starts_with("convert_") || name.starts_with("as_")) && name.find_first_of("12348") != none;

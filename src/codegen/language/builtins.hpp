@@ -34,6 +34,12 @@ class Builtins {
 /// About how many simple operations a call takes.
 std::size_t builtin_cost(std::string_view name);
 
+/// How a math function's arguments go, such as "2" or "1_OUT"; empty for any other name.
+std::string_view math_shape(std::string_view name);
+
+/// How many arguments CUDA's own function of this name takes, if it has one.
+std::optional<std::size_t> cuda_arity(const std::string& name);
+
 /// Whether a built-in's name alone shows that vectors are in use, as `vload4` does.
 bool implies_vectors(std::string_view name);
 

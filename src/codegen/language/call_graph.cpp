@@ -99,6 +99,36 @@ CallGraph::CallGraph(const Unit& unit) {
     function.sees_group = needs_item;
     function.cost = std::min(most, function.cost * assumed_trips);
   }
+  if (!unit.to_opencl()) settle_methods(unit);
+}
+
+// Calls of methods and operators are not traced, so each kernel is taken to make them all.
+void CallGraph::settle_methods(const Unit& unit) {
+  const Tokens& t = unit.file();
+  Function methods;
+  std::size_t begin = 0;
+  const auto add = [&](std::size_t end) {
+    const Function part = measure(t, {begin, end});
+    methods.needs_item |= part.needs_item;
+    methods.has_barrier |= part.has_barrier;
+    methods.sees_group |= part.sees_group;
+  };
+  for (const FunctionOutline& function : unit.outline.functions) {
+    if (!t[function.name_at].is_word()) {
+      functions_[function.name].needs_item = false;
+      continue;
+    }
+    add(function.begin);
+    begin = function.end;
+  }
+  add(t.size());
+  has_ambient_item = methods.needs_item;
+  for (const FunctionOutline& function : unit.outline.functions) {
+    if (!function.is_kernel || !has_ambient_item) continue;
+    Function& kernel = functions_[function.name];
+    kernel.has_barrier |= methods.has_barrier;
+    kernel.sees_group |= methods.sees_group;
+  }
 }
 
 const CallGraph::Function* CallGraph::find(const Token& word) const {

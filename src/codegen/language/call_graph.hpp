@@ -25,7 +25,12 @@ class CallGraph {
   const Function& at(const std::string& name) const { return functions_.at(name); }
   Function measure(const Tokens& t, Range range) const;
 
+  /// Methods or operators ask which work item they are. They cannot be passed that, so it is kept for them.
+  bool has_ambient_item = false;
+
  private:
+  void settle_methods(const Unit& unit);
+
   std::map<std::string, Function> functions_;
 };
 

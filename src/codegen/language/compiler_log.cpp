@@ -99,6 +99,7 @@ std::string in_user_words(std::string_view message) {
     text.replace(at, close + 1 - at, element + text.substr(comma + 2, close - comma - 2));
   }
   replace_all(text, "\1", " ");
+  replace_all(text, "ik_char", "char");
   for (const char* prefix : {"iku_", "ikv_", "ikf_", "_cl_", "__private "}) replace_all(text, prefix, "");
   for (char& c : text) c = c < ' ' || c > '~' ? '?' : c;
   return text;

@@ -12,15 +12,6 @@ struct Value {
   bool undefined = false;  ///< From a division by zero, which is harmless on a branch not taken.
 };
 
-int precedence(const Token& token) {
-  int level = 0;
-  for (const char* operators : {"||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"}) {
-    ++level;
-    if (token.in(operators)) return level;
-  }
-  return 0;
-}
-
 Value apply(const Token& op, Value a, Value b) {
   if ((op == "&&" || op == "||") && (a.bits != 0) == (op == "||")) return {a.bits != 0, false, a.undefined};
   const bool is_unsigned = a.is_unsigned || b.is_unsigned, undefined = a.undefined || b.undefined;
@@ -128,6 +119,15 @@ class Evaluator {
 };
 
 }  // namespace
+
+int precedence(const Token& token) {
+  int level = 0;
+  for (const char* operators : {"||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"}) {
+    ++level;
+    if (token.in(operators)) return level;
+  }
+  return 0;
+}
 
 std::optional<std::int64_t> evaluate(std::span<const Token> tokens) { return Evaluator(tokens).run(); }
 

@@ -47,6 +47,9 @@ class Expander {
   std::size_t steps_ = 0, depth_ = 0;
 };
 
+/// Of a binary operator, from 1 for `||` up; 0 for any other token.
+int precedence(const Token& token);
+
 /// The value of an integer constant expression without names, if that is what the tokens are.
 std::optional<std::int64_t> evaluate(std::span<const Token> tokens);
 

@@ -17,15 +17,6 @@ std::size_t skip_attributes(const Tokens& t, std::size_t k) {
 
 bool is_name(const Token& token) { return token.is_word() && !is_keyword(token.text); }
 
-std::optional<DType> keyword_type(const std::string& words) {
-  const auto has = [&](std::string_view word) { return is_listed(word, words); };
-  if (has("void") || has("auto") || (has("long") && has("double"))) return std::nullopt;
-  if (has("bool")) return bool_;
-  if (has("float") || has("double")) return has("float") ? float32 : float64;
-  const std::uint32_t rank = has("char") ? 0 : has("short") ? 1 : has("long") ? 3 : 2;
-  return DType::from_id((has("unsigned") ? uint8 : int8).id() + rank);
-}
-
 }  // namespace
 
 std::optional<Type> Outline::find_type(const Token& word) const {

@@ -1,7 +1,9 @@
 #include "codegen/language/program.hpp"
 
+#include "codegen/language/meaning.hpp"
 #include "codegen/language/range_guard.hpp"
 #include "codegen/language/rewrite.hpp"
+#include "codegen/language/uses.hpp"
 #include "codegen/language/words.hpp"
 #include "codegen/library.hpp"
 #include "core/text.hpp"
@@ -124,8 +126,9 @@ class EntryWriter {
     }
     return cat("IK_ENTRY(", kernel_.entry, ") {\n", reads, "  ik_run_tiles<",
                function_.has_barrier ? "true" : "false", ">(ik_arg, begin, end, ", loop_limit(),
-               ", [=](const ik_work_item ik_item_state) __attribute__((always_inline)) {\n    ", call(values),
-               "\n  });\n}\n");
+               ", [=](const ik_work_item ik_item_state) __attribute__((always_inline)) {\n    "
+               "IK_NOTE_ITEM(ik_item_state) ",
+               call(values), "\n  });\n}\n");
   }
 
   std::string for_gpu() {
@@ -156,8 +159,10 @@ class EntryWriter {
                               : cat("ik_address{", address, "}"));
     }
     head += ")";
-    const std::string start = cat("{ IK_BEGIN_ITEM(", kernel_.takes_local ? "ik_shared" : "0", ") ",
-                                  kernel_.sees_group ? "" : "IK_SKIP_PADDING ");
+    const std::string start =
+        cat("{ IK_BEGIN_ITEM(", kernel_.takes_local ? "ik_shared" : "0", ") ",
+            kernel_.sees_group ? "" : "IK_SKIP_PADDING ",
+            opencl && unit_.keeps_in_step && function_.has_barrier ? "IK_GIVE_BALLOT " : "");
     if (!opencl || !declares_memory()) return cat(head, " ", start, call(values), " }\n");
 
     // OpenCL allows local variables in a kernel alone, so this one stays a kernel and is not wrapped in one.
@@ -198,10 +203,19 @@ class EntryWriter {
 
 ProgramTranslation translate_program(const ProgramText& text, const Target& target) {
   Unit unit({{"program", text.source}}, text.options, {}, text.math, text.language, target);
+  const Syntax syntax(unit, {});
+  std::map<std::string, std::vector<bool>> writes;
+  for (const Routine& routine : syntax.routines) {
+    if (!routine.is_kernel || !routine.body) continue;
+    for (const Variable* parameter : routine.parameters)
+      writes[routine.name].push_back(parameter->type.is_address() && writes_through(syntax, *parameter));
+  }
+  pin_meaning(syntax, unit, {}, true);
   const CallGraph graph(unit);
   Draft draft(unit.file());
   rewrite_file(draft, unit, graph, true);
-  ProgramTranslation result{.math = unit.math, .source_map = unit.map};
+  ProgramTranslation result{
+      .math = unit.math, .has_ambient_item = graph.has_ambient_item, .source_map = unit.map};
   std::string entries;
   for (const FunctionOutline& function : unit.outline.functions) {
     if (!function.is_kernel || function.body == none || function.begin != function.specifiers) continue;
@@ -209,7 +223,10 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
     if (facts.definitions > 1) unit.fail(unit.file()[function.name_at], "a kernel's name must be its own");
     WholeKernel kernel{.name = function.name, .entry = "ik_kernel_" + function.name};
     entries += EntryWriter(unit, draft, function, facts, kernel).write();
-    for (const WholeParameter& parameter : kernel.parameters) {
+    const std::vector<bool>& written = writes[function.name];
+    for (std::size_t p = 0; p < kernel.parameters.size(); ++p) {
+      WholeParameter& parameter = kernel.parameters[p];
+      parameter.written = p < written.size() ? written[p] : !parameter.is_const;
       if (parameter.dtype) unit.need(*parameter.dtype);
     }
     result.kernels.push_back(std::move(kernel));
@@ -220,7 +237,8 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
 }
 
 std::string program_source(const ProgramTranslation& translation, const Target& target, bool wide) {
-  return cat("#define IK_WIDE_LAUNCH ", int(wide), "\n",
+  return cat("#define IK_WIDE_LAUNCH ", int(wide), "\n#define IK_AMBIENT_ITEM ",
+             int(translation.has_ambient_item), "\n",
              with_library(translation.text, target, translation.math));
 }
 

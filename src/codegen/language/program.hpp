@@ -21,6 +21,7 @@ struct WholeParameter {
   Kind kind;
   std::optional<DType> dtype;  ///< Absent for `void *`, and for pointers to what no dtype describes.
   bool is_const = false;
+  bool written = true;  ///< The kernel may write to the array, whatever its declaration says.
 };
 
 /// Its entry point takes an `ik_launch`; then on the CPU an `ik_fibers`, and on OpenCL local memory if it
@@ -39,12 +40,13 @@ struct ProgramTranslation {
   std::string text;
   std::vector<WholeKernel> kernels;
   Math math = Math::same_bits;
+  bool has_ambient_item = false;
   std::shared_ptr<const SourceMap> source_map;
 };
 
 ProgramTranslation translate_program(const ProgramText& text, const Target& target);
 
-/// The finished text. `wide` is for launches whose indices pass 2^30.
+/// The finished text. `wide` is for launches whose indices pass 2^30 on the CPU, or that CUDA runs in parts.
 std::string program_source(const ProgramTranslation& translation, const Target& target, bool wide);
 
 }  // namespace isokern::codegen

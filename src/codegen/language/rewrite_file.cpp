@@ -21,7 +21,7 @@ void rewrite_function(Draft& draft, const Unit& unit, const FunctionOutline& out
   const bool takes_void = t[open + 1] == "void" && t[open + 2] == ")",
              takes_nothing = takes_void || t[open + 1] == ")";
   if (takes_void) draft.set(open + 1, "");
-  draft.set(open, function.needs_item ? cat("(const ik_work_item ik_item_state", takes_nothing ? "" : ", ")
+  draft.set(open, function.needs_item ? cat("(ik_work_item ik_item_state", takes_nothing ? "" : ", ")
                                       : cat("(", takes_nothing ? "void" : ""));
   if (unit.to_opencl() && unit.is_cuda_text()) {
     for (std::size_t k = open + 1; k < t[open].partner; k = t.after(k)) {

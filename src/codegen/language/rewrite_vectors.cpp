@@ -33,17 +33,10 @@ class VectorRewriter {
       }
     }
     if (unit_.is_cuda_text()) return;
-    find_vector_names();
-    // These copy their operands' text, so the innermost go first.
-    std::multimap<std::size_t, std::size_t> by_length;
-    for (std::size_t k = 0; k < t_.size(); ++k) {
-      if (t_[k] == "printf" && t_[k + 1] == "(" && !outline_.defines(t_[k]))
-        by_length.emplace(t_.after(k + 1) - k, k);
-      if (t_[k] != "?") continue;
-      const std::size_t begin = condition_start(k);
-      if (begin < k && may_be_vector({begin, k})) by_length.emplace(expression_end(t_, k) - begin, k);
+    // These copy their arguments' text, so the innermost go first.
+    for (std::size_t k = t_.size(); k-- > 0;) {
+      if (t_[k] == "printf" && t_[k + 1] == "(" && !outline_.defines(t_[k])) print(k + 1);
     }
-    for (const auto& [length, k] : by_length) t_[k] == "?" ? conditional(k) : print(k + 1);
   }
 
  private:
@@ -142,79 +135,15 @@ class VectorRewriter {
     }
   }
 
-  void find_vector_names() {
-    for (const Tokens& t : unit_.pieces) {
-      for (std::size_t k = 0; k < t.size(); ++k) {
-        const std::optional<Type> type = outline_.find_type(t[k]);
-        if (!type || !type->is_vector()) continue;
-        for (std::size_t at = k + 1;;) {
-          const Declaration variable = outline_.read_declarator(t, at, *type);
-          if (variable.name == none || outline_.starts_type(t[variable.name])) break;
-          vector_names_.insert(t[variable.name].text);
-          for (at = variable.end;
-               at < t.size() && !t[at].in(", ; {") && !t[at].closes() && !outline_.starts_type(t[at]);)
-            at = t.after(at);
-          if (t[at++] != ",") break;
-        }
-      }
-    }
-    for (const DType dtype : unit_.structs) {
-      for (const Field& field : dtype.fields()) {
-        if (field.dtype.kind() == DType::Kind::vector) vector_names_.insert(field.name);
-      }
-    }
-  }
-
-  bool may_be_vector(Range range) const {
-    for (std::size_t k = range.begin; k < range.end; ++k) {
-      if (t_[k].in("any all dot length distance") && t_[k + 1] == "(") k = t_[k + 1].partner;
-      if (!t_[k].is_word()) continue;
-      const std::optional<Type> type = outline_.find_type(t_[k]);
-      if (!vector_names_.contains(t_[k].text) && !implies_vectors(t_[k].text) &&
-          !(type && type->is_vector()) && !t_[k].in("a b item prev_item"))
-        continue;
-      std::size_t end = k + 1;
-      while (t_[end].in("[ (")) end = t_.after(end);
-      const std::string& lane = t_[end + 1].text;
-      if (t_[end] != "." || !(lane.size() == 1 || (lane.size() == 2 && lane[0] == 's'))) return true;
-    }
-    return false;
-  }
-
-  std::size_t condition_start(std::size_t question) const {
-    std::size_t begin = question;
-    for (std::size_t k = question - 1; k < t_.size(); --k) {
-      if (t_[k].opens() || t_[k].assigns() || t_[k].in(", ; ? : } return else do case")) break;
-      if (t_[k] == ")" && t_[std::size_t(t_[k].partner) - 1].in("if while for")) break;
-      begin = k = t_[k].closes() ? t_[k].partner : k;
-    }
-    return begin;
-  }
-
-  // C++ cannot overload ?:, so where the condition may be a vector both readings are given. Its type decides.
-  void conditional(std::size_t question) {
-    const std::size_t begin = condition_start(question), colon = expression_end(t_, question + 1);
-    const std::size_t end = expression_end(t_, question);
-    if (t_[colon] != ":" || colon + 1 == end) return;
-    const std::string test = draft_.text({begin, question});
-    const std::string lanewise =
-        cat("(ik_is_vector<decltype((", test, "))> ? ik_choose(", test, ", (",
-            draft_.text({question + 1, colon}), "), ", draft_.text({colon + 1, end}), ") : ");
-    grow(lanewise.size(), t_[question]);
-    draft_.wrap({begin, question}, "ik_truth(", ")");
-    draft_.wrap({begin, end}, lanewise, ")");
-  }
-
   void grow(std::size_t bytes, const Token& token) {
-    if ((copied_ += bytes) > limit::text_bytes)
-      unit_.fail(token, "too many choices by vectors are nested here: use select");
+    if ((copied_ += bytes) > limit::text_bytes) unit_.fail(token, "too many calls of printf are nested here");
   }
 
   Draft& draft_;
   const Tokens& t_;
   Unit& unit_;
   const Outline& outline_;
-  std::set<std::string> vector_names_;
+
   std::size_t last_written_ = none - 1, last_name_ = none - 1, chain_ = 0, copied_ = 0;
 };
 

@@ -88,10 +88,10 @@ class WordRewriter {
     draft_.set(close, name == k + 1 ? "" : ">");
   }
 
-  bool is_beside_const(std::size_t k) const {
+  bool is_beside(std::size_t k, std::string_view words) const {
     for (const std::size_t step : {std::size_t(1), none}) {
       for (std::size_t at = k + step, count = 0; t_[at].is_word() && count < 8; at += step, ++count) {
-        if (t_[at] == "const") return true;
+        if (t_[at].in(words)) return true;
       }
     }
     return false;
@@ -110,13 +110,14 @@ class WordRewriter {
       unit_.fail(token, "only a Program's kernels have local memory");
     if (token == "auto" && !unit_.is_cuda_text()) return draft_.set(k, "");
     if (is_type_keyword(token.text)) functional_cast(k);
+    if (token == "char" && !is_beside(k, "signed unsigned")) draft_.set(k, code_name(int8));
     if (unit_.to_opencl()) {
       // Only NVIDIA's compiler gains by it, and Oclgrind cannot run it once it is inlined.
       if (token == "__restrict__") draft_.set(k, unit_.target.nvidia ? "restrict" : "");
       if (token == "auto") draft_.set(k, "__auto_type");
       if (token == "static" && unit_.is_cuda_text() && t_[k + 1].in("const __local")) draft_.set(k, "");
     } else if (token == "__constant") {
-      draft_.set(k, is_beside_const(k) ? "" : "const");
+      draft_.set(k, is_beside(k, "const") ? "" : "const");
     } else if (token == "__local") {
       draft_.set(k, !declares_local_memory(k)  ? ""
                     : kind == DeviceKind::cuda ? "__shared__"

@@ -130,7 +130,7 @@ bool is_listed(std::string_view word, std::string_view words) {
 
 bool Token::in(std::string_view words) const { return is_listed(text, words); }
 
-Tokens::Tokens(std::vector<Token> list, const SourceMap& map) : list_(std::move(list)) {
+Tokens::Tokens(std::vector<Token> list, const SourceMap& map, std::size_t deepest) : list_(std::move(list)) {
   std::vector<std::uint32_t> open;
   for (std::uint32_t k = 0; k < list_.size(); ++k) {
     Token& token = list_[k];
@@ -138,7 +138,7 @@ Tokens::Tokens(std::vector<Token> list, const SourceMap& map) : list_(std::move(
       const bool is_quote = token.text[0] == '"' || token.text[0] == '\'';
       map.fail(token.at, is_quote ? "this quote is never closed" : "this character has no meaning here");
     } else if (token.opens()) {
-      if (open.size() == limit::nesting) {
+      if (open.size() == deepest) {
         map.fail(token.at, cat("brackets nest more than ", limit::nesting, " deep"));
       }
       open.push_back(k);

@@ -57,7 +57,7 @@ class SourceMap;
 class Tokens {
  public:
   Tokens() = default;
-  Tokens(std::vector<Token> list, const SourceMap& map);
+  Tokens(std::vector<Token> list, const SourceMap& map, std::size_t deepest = limit::nesting);
 
   const Token& operator[](std::size_t k) const { return k < list_.size() ? list_[k] : end_; }
   std::size_t size() const { return list_.size(); }

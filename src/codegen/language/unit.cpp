@@ -5,6 +5,7 @@
 #include "codegen/language/cuda_memory.hpp"
 #include "codegen/language/normalize.hpp"
 #include "codegen/language/preprocessor.hpp"
+#include "codegen/language/syntax.hpp"
 #include "codegen/language/words.hpp"
 #include "core/text.hpp"
 
@@ -41,7 +42,10 @@ Unit::Unit(const std::vector<Snippet>& texts, const std::vector<std::string>& op
     for (const auto& [name, type] : *types) defined_types_.insert(name);
   }
   for (std::size_t k = 1; k < pieces.size(); ++k) outline.read_types(pieces[k]);
-  if (is_cuda_text()) adapt_cuda_memory(*this);
+  if (is_cuda_text()) {
+    resolve_overloads();
+    adapt_cuda_memory(*this);
+  }
   for (const auto& [name, dtype] : outline.given_structs) {
     if (!is_defined(dtype)) need(dtype);
   }
@@ -80,12 +84,36 @@ void Unit::preprocess(const std::vector<Snippet>& texts, const std::vector<std::
 // These wait until the user's functions are known, since one of those may have the same name.
 void Unit::expand_cuda_functions() {
   Expander expander(cuda_functions(language), *map);
-  for (const std::string& name : outline.names) expander.hide(name);
+
   for (Tokens& piece : pieces) {
     const auto is_macro = [&](const Token& token) { return token.is_word() && expander.find(token.text); };
     if (std::none_of(piece.list().begin(), piece.list().end(), is_macro)) continue;
-    piece = Tokens(expander.expand(piece.list()), *map);
+    std::vector<Token> list = piece.list();
+    for (Token& token : list) token.frozen |= outline.defines(token);
+    piece = Tokens(expander.expand(std::move(list)), *map);
   }
+}
+
+// A function of the user's does not hide CUDA's own of that name. The calls that mean CUDA's are marked so.
+void Unit::resolve_overloads() {
+  if (std::none_of(outline.names.begin(), outline.names.end(), cuda_arity)) return;
+  std::vector<std::vector<Token>> lists;
+  lists.reserve(pieces.size());
+  for (const Tokens& piece : pieces) lists.push_back(piece.list());
+  const Syntax syntax(*this, {});
+  for (const Node& node : syntax.nodes) {
+    Token& name = lists[node.piece][node.at];
+    if (node.is_builtin && outline.defines(name)) {
+      name.builtin = true;
+      name.frozen = false;
+    } else if (node.is_open && !to_opencl()) {
+      if (std::string code = builtins.use(name.text); !code.empty())
+        open_overloads_[name.text] = std::move(code);
+    }
+  }
+  for (std::size_t k = 0; k < pieces.size(); ++k) pieces[k] = Tokens(std::move(lists[k]), *map);
+  expand_cuda_functions();
+  outline.read_file_scope(file());
 }
 
 // A struct that the host defined is known by its name, unless the text has a variable of that name.
@@ -132,6 +160,10 @@ std::string Unit::prologue() const {
                      : target.kind == DeviceKind::cuda ? "#pragma nv_diag_suppress 2361\n"
                                                        : "";
   text += builtins.definitions(uses_vectors, uses_complex);
+  for (const auto& [name, code] : open_overloads_) {
+    text += cat("template <class... A> IK_FN auto ", user_name(name), "(A... a) -> decltype(", code,
+                "(a...)) { return ", code, "(a...); }\n");
+  }
   for (const std::string& name : shared_names) text += cat("IK_FIELD_OR_LANES(", name, ")\n");
   for (const DType dtype : structs) {
     if (!is_defined(dtype) && !holds_defined(dtype)) text += definition(dtype);

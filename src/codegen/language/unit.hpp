@@ -33,7 +33,7 @@ struct Unit {
   std::vector<Tokens> pieces;
   Outline outline{false};
   Builtins builtins{target, math, language};
-  bool uses_vectors = false, uses_complex = false, has_dynamic_shared = false;
+  bool uses_vectors = false, uses_complex = false, has_dynamic_shared = false, keeps_in_step = false;
   /// The structs that skeletons and arguments name, each after those that it holds.
   std::vector<DType> structs;
   /// Names that are both a swizzle and a struct's field.
@@ -45,9 +45,13 @@ struct Unit {
   void preprocess(const std::vector<Snippet>& texts, const std::vector<std::string>& options);
   void expand_cuda_functions();
   void find_given_structs();
+  void resolve_overloads();
   bool is_defined(DType dtype) const;
   bool holds_defined(DType dtype) const;
 
+  /// Built-ins that join the user's overloads, by how each is called, for calls that only a compiler can
+  /// resolve.
+  std::map<std::string, std::string> open_overloads_;
   std::set<std::string> defined_types_;  ///< By the file, not by a snippet.
 };
 

@@ -29,6 +29,15 @@ bool is_cpp_keyword(std::string_view word) {
                    "protected public static_assert template this typename using virtual");
 }
 
+std::optional<DType> keyword_type(const std::string& words) {
+  const auto has = [&](std::string_view word) { return is_listed(word, words); };
+  if (has("void") || has("auto") || (has("long") && has("double"))) return std::nullopt;
+  if (has("bool")) return bool_;
+  if (has("float") || has("double")) return has("float") ? float32 : float64;
+  const std::uint32_t rank = has("char") ? 0 : has("short") ? 1 : has("long") ? 3 : 2;
+  return DType::from_id((has("unsigned") ? uint8 : int8).id() + rank);
+}
+
 std::optional<DType> builtin_type(std::string_view word) {
   static const auto* const types = [] {
     auto* table = new std::unordered_map<std::string_view, DType>{{"size_t", uint64},
@@ -76,6 +85,7 @@ std::string user_name(std::string_view word) {
 
 std::string code_name(DType dtype) {
   if (dtype.kind() == DType::Kind::structure) return user_name(dtype.c_name());
+  if (dtype == int8) return "ik_char";
   return cat(dtype.kind() == DType::Kind::vector ? "ikv_" : "", dtype.c_name());
 }
 

@@ -18,6 +18,9 @@ bool is_qualifier(std::string_view word);
 /// `unsigned`, `int` and the like.
 bool is_type_keyword(std::string_view word);
 
+/// The type that such keywords name, with spaces between them. Nothing for `void`, `auto` and `long double`.
+std::optional<DType> keyword_type(const std::string& words);
+
 /// The type that a single word names in OpenCL C: `uint`, `size_t`, `float4`, `cfloat_t`.
 std::optional<DType> builtin_type(std::string_view word);
 

@@ -11,7 +11,8 @@
            : x <= (ik_real_fN)(lowest) ? (type)(lowest)                                \
                                        : (type)((type)inside ^ (type)IK_UNKNOWN_ZERO); \
   }
-IK_SATURATE(char, -128, 127, 0x1p7f)
+IK_SATURATE(ik_char, -128, 127, 0x1p7f)
+#define ik_saturate_char_fN ik_saturate_ik_char_fN
 IK_SATURATE(short, -32768, 32767, 0x1p15f)
 IK_SATURATE(int, -0x7fffffff - 1, 0x7fffffff, 0x1p31f)
 IK_SATURATE(long, -0x7fffffffffffffffL - 1, 0x7fffffffffffffffL, 0x1p63f)

@@ -29,7 +29,7 @@ template <> constexpr bool ik_is_real<double> = true;
 template <class T> constexpr bool ik_is_signed = T(-1) < T(0);
 
 template <int bytes> struct ik_integers;
-template <> struct ik_integers<1> { typedef char signed_type; typedef uchar unsigned_type; };
+template <> struct ik_integers<1> { typedef ik_char signed_type; typedef uchar unsigned_type; };
 template <> struct ik_integers<2> { typedef short signed_type; typedef ushort unsigned_type; };
 template <> struct ik_integers<4> { typedef int signed_type; typedef uint unsigned_type; };
 template <> struct ik_integers<8> { typedef long signed_type; typedef ulong unsigned_type; };

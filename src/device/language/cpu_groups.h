@@ -56,7 +56,10 @@ IK_FN void ik_run_tiles(void* const* arguments, long begin, long end, long limit
       const ik_work_id count = (limit <= first ? 0 : (limit < high[0] ? limit : high[0]) - first) & 0xffff;
       for (ik_work_id z = low[2]; z < high[2]; ++z) {
         for (ik_work_id y = low[1]; y < high[1]; ++y) {
-          IK_SIMD_LOOP for (ik_work_id k = 0; k < count; ++k) kernel(item(first, k, y, z));
+#if !IK_AMBIENT_ITEM
+          IK_SIMD_LOOP
+#endif
+          for (ik_work_id k = 0; k < count; ++k) kernel(item(first, k, y, z));
         }
       }
     }

@@ -19,7 +19,7 @@ IK_FN double ikf_nan(ulong code) { return ik_same_bits<double>(code | 0x7ff80000
 #endif
 
 #define IK_CTZ(T, U) IK_OVERLOAD T ikf_ctz(T a) { return ik_count_ones((ulong)(U)(~(U)a & ((U)a - 1))); }
-IK_CTZ(char, uchar) IK_CTZ(uchar, uchar) IK_CTZ(short, ushort) IK_CTZ(ushort, ushort)
+IK_CTZ(ik_char, uchar) IK_CTZ(uchar, uchar) IK_CTZ(short, ushort) IK_CTZ(ushort, ushort)
 IK_CTZ(int, uint) IK_CTZ(uint, uint) IK_CTZ(long, ulong) IK_CTZ(ulong, ulong)
 
 IK_FN uint ikf_bit_reverse(uint a) {

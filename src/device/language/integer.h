@@ -26,7 +26,7 @@ IK_TWO_INTEGERS IK_FN T ikf_sub_sat(A a, B b) {
 }
 IK_TWO_INTEGERS IK_FN T ikf_hadd(A a, B b) { return (T(a) >> 1) + (T(b) >> 1) + (a & b & 1); }
 IK_TWO_INTEGERS IK_FN T ikf_rhadd(A a, B b) { return (T(a) >> 1) + (T(b) >> 1) + ((a | b) & 1); }
-IK_TWO_INTEGERS IK_FN T ikf_mul24(A a, B b) { return T(a) * T(b); }
+IK_TWO_INTEGERS IK_FN T ikf_mul24(A a, B b) { return T(ulong(T(a)) * ulong(T(b))); }
 IK_TWO_INTEGERS IK_FN T ikf_mul_hi(A a, B b) {
   if constexpr (sizeof(T) < 8) {
     return T(ulong(T(a)) * ulong(T(b)) >> ik_bit_count<T>);
@@ -45,7 +45,7 @@ template <class A, class B> IK_FN auto ikf_rotate(A a, B by) -> ik_if_t<sizeof(i
 #define IK_THREE_INTEGERS \
   template <class A, class B, class C, \
             class T = typename ik_integer_result<typename ik_integer_result<ik_integer<A>, ik_integer<B>>::type, ik_integer<C>>::type>
-IK_THREE_INTEGERS IK_FN T ikf_mad24(A a, B b, C c) { return T(a) * T(b) + T(c); }
+IK_THREE_INTEGERS IK_FN T ikf_mad24(A a, B b, C c) { return T(ulong(T(a)) * ulong(T(b)) + ulong(T(c))); }
 IK_THREE_INTEGERS IK_FN T ikf_mad_hi(A a, B b, C c) { return T(ulong(ikf_mul_hi(T(a), T(b))) + ulong(c)); }
 // The sum is worked out in two words, and fits if the high one only repeats the sign.
 IK_THREE_INTEGERS IK_FN T ikf_mad_sat(A a, B b, C c) {
@@ -73,7 +73,7 @@ template <class T> IK_FN ik_integer<T> ikf_clz(T a) {
 
 #define IK_UPSAMPLE(High, Low, R) \
   IK_FN R ikf_upsample(High high, Low low) { return R(ulong(high) << ik_bit_count<Low> | low); }
-IK_UPSAMPLE(char, uchar, short)
+IK_UPSAMPLE(ik_char, uchar, short)
 IK_UPSAMPLE(uchar, uchar, ushort)
 IK_UPSAMPLE(short, ushort, int)
 IK_UPSAMPLE(ushort, ushort, uint)

@@ -102,7 +102,7 @@ IK_OVERLOAD ik_widest_real ik_as_real(ulong x) { return x; }
   IK_OVERLOAD result(S, U) name(S a) { return a < 0 ? (U)(0 - (U)a) : (U)a; } \
   IK_OVERLOAD U name(U a) { return a; }
 #define IK_ABS(name, result) \
-  IK_ABS_OF(name, result, char, uchar) IK_ABS_OF(name, result, short, ushort) \
+  IK_ABS_OF(name, result, ik_char, uchar) IK_ABS_OF(name, result, short, ushort) \
   IK_ABS_OF(name, result, int, uint) IK_ABS_OF(name, result, long, ulong) \
   IK_BOTH(IK_CALL_1, name, ik_magnitude, ik_magnitude)
 #if IK_CPU

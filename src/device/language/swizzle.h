@@ -1,5 +1,5 @@
 // What `.xy`, `.lo` and a vector's `?:` become in C++: `v.xy` is `v[ik_lanes_read<ik_lanes<0, 1>>()]`.
-// provides: ik_lanes_read ik_lanes_write ik_choose IK_FIELD_OR_LANES
+// provides: ik_lanes_read ik_lanes_write ik_choose ik_either IK_FIELD_OR_LANES
 #pragma once
 
 #include "vector_type.h"
@@ -71,11 +71,7 @@ template <class S> constexpr bool ik_has_lanes = ik_is_vector<S>;
   template <class S, class Selector> \
   IK_FN auto ik_member_##name(S&& s, Selector lanes) -> decltype(s[lanes]) { return s[lanes]; }
 
-// Of these two readings of `c ? a : b`, only the one that fits c's type runs.
-template <class C> IK_FN bool ik_truth(C c) { return c ? true : false; }
-template <class T, int N> IK_FN bool ik_truth(ik_vec<T, N>) { return false; }
-template <class C, class A, class B, class = ik_if_t<!ik_is_vector<C>, int>>
-IK_FN auto ik_choose(C c, A a, B b) -> ik_plain_t<decltype(c ? a : b)> { return c ? a : b; }
+// `c ? a : b` where c is a vector.
 template <class C, int N, class A, class B, class T = decltype(true ? ik_lane(A(), 0) : ik_lane(B(), 0)),
           class V = ik_plain_t<decltype(true ? A() : B())>>
 IK_FN auto ik_choose(ik_vec<C, N> c, A a, B b) {
@@ -86,3 +82,10 @@ IK_FN auto ik_choose(ik_vec<C, N> c, A a, B b) {
     IK_LANEWISE(R, N, ik_signed<C>(c.v[k]) < 0 ? a : b)
   }
 }
+
+// The same where only the compiler can tell whether it is one.
+template <class C, class A, class B> IK_FN auto ik_either_of(C c, A a, B b) {
+  if constexpr (ik_is_vector<C>) return ik_choose(c, a(), b());
+  else return c ? a() : b();
+}
+#define ik_either(c, a, b) ik_either_of(c, [&] { return a; }, [&] { return b; })

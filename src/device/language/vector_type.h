@@ -47,7 +47,9 @@ struct alignas(sizeof(T) * (N == 3 ? 4 : N)) ik_vec : ik_storage<T, N> {
   }
 };
 
-#define IK_VECTOR_NAME(T, N) typedef ik_vec<T, N> ikv_##T##N;
+template <class T> struct ik_lane_type { typedef T type; };
+template <> struct ik_lane_type<char> { typedef ik_char type; };
+#define IK_VECTOR_NAME(T, N) typedef ik_vec<ik_lane_type<T>::type, N> ikv_##T##N;
 #endif
 
 #define IK_VECTOR_NAMES(T) \
@@ -77,6 +79,11 @@ template <class V> using ik_element = decltype(V::x);
 template <class V> using ik_mask = ik_vec<ik_signed<ik_element<V>>, ik_width<V>>;
 
 #define IK_LANEWISE(R, N, lane) { R r = R(); IK_EACH_LANE(k, N) r.v[k] = lane; return r; }
+// A lane as an operand of + - or *: signed ones wrap, on CUDA too.
+template <class T> IK_FN T ik_wrapping_lane(T lane) { return lane; }
+IK_FN uint ik_wrapping_lane(ushort lane) { return lane; }
+IK_FN uint ik_wrapping_lane(int lane) { return lane; }
+IK_FN ulong ik_wrapping_lane(long lane) { return lane; }
 #define IK_OPERATOR(op, kind, right) \
   template <class A, class B, class V = ik_operands_t<A, B>, class = kind<ik_element<V>>> \
   IK_FN V operator op(A a, B b) { const V x = a, y = b; IK_LANEWISE(V, ik_width<V>, x.v[k] op right) } \
@@ -96,11 +103,11 @@ template <class V> using ik_mask = ik_vec<ik_signed<ik_element<V>>, ik_width<V>>
   }
 #define IK_PREFIX_OPERATOR(op, kind) \
   template <class T, int N, class = kind<T>, class V = ik_vec<T, N>> \
-  IK_FN V operator op(ik_vec<T, N> a) IK_LANEWISE(V, N, op a.v[k])
+  IK_FN V operator op(ik_vec<T, N> a) IK_LANEWISE(V, N, op ik_wrapping_lane(a.v[k]))
 
-IK_OPERATOR(+, ik_scalar, y.v[k])
-IK_OPERATOR(-, ik_scalar, y.v[k])
-IK_OPERATOR(*, ik_scalar, y.v[k])
+IK_OPERATOR(+, ik_scalar, ik_wrapping_lane(y.v[k]))
+IK_OPERATOR(-, ik_scalar, ik_wrapping_lane(y.v[k]))
+IK_OPERATOR(*, ik_scalar, ik_wrapping_lane(y.v[k]))
 IK_OPERATOR(/, ik_scalar, y.v[k])
 IK_OPERATOR(%, ik_integer, y.v[k])
 IK_OPERATOR(&, ik_integer, y.v[k])

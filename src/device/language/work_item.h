@@ -5,7 +5,8 @@
 #include "base.h"
 
 // primitives/program.cpp fills this in. The device runs `tiles` of `tile` items. They are the user's
-// groups if the kernel can tell, and otherwise whatever suits the device.
+// groups if the kernel can tell, and otherwise whatever suits the device. CUDA runs a range that is past its
+// limits in parts, and there `tiles` holds those that come before this part.
 typedef struct {
   long offset[3], global_size[3], group_size[3], groups[3], tile[3], tiles[3];
   long dimensions, shared_bytes;
@@ -34,39 +35,69 @@ struct ik_work_item {
   long local[3], group[3];
   char* shared;
   void (*wait)();
+  int idle;
 };
+
+// Methods and operators find this one, since no parameter of that name hides it.
+#if IK_AMBIENT_ITEM
+static thread_local ik_work_item ik_item_state;
+#define IK_NOTE_ITEM(it) ::ik_item_state = it;
+#else
+#define IK_NOTE_ITEM(it)
+#endif
 
 IK_FN ulong ikf_get_global_id(ik_work_item it, uint d) { return IK_ALONG(d, it.x, it.y, it.z, 0); }
 IK_FN ulong ikf_get_local_id(ik_work_item it, uint d) { return IK_OF(it.local, d, 0); }
 IK_FN ulong ikf_get_group_id(ik_work_item it, uint d) { return IK_OF(it.group, d, 0); }
-IK_FN void ikf_barrier(ik_work_item it, uint) { it.wait(); }
+IK_FN void ikf_barrier(ik_work_item it, uint) { it.wait(); IK_NOTE_ITEM(it) }
 #else
 typedef struct {
   const ik_launch* launch;
   IK_LOCAL char* shared;
+  IK_LOCAL int* ballot;
+  int idle;
 } ik_work_item;
 
 #if IK_OPENCL
-IK_FN ulong ikf_get_local_id(ik_work_item it, uint d) { return get_local_id(d); }
-IK_FN ulong ikf_get_group_id(ik_work_item it, uint d) { return get_group_id(d); }
-#define ik_place_in_grid get_global_id
+// PoCL ends the process if it cannot tell the dimension when it compiles.
+#define IK_ASK(f, d) IK_ALONG(d, f(0), f(1), f(2), 0)
+IK_FN ulong ikf_get_local_id(ik_work_item it, uint d) { return IK_ASK(get_local_id, d); }
+IK_FN ulong ikf_get_group_id(ik_work_item it, uint d) { return IK_ASK(get_group_id, d); }
+IK_FN ulong ik_place_in_grid(ik_work_item it, uint d) { return IK_ASK(get_global_id, d); }
+#define IK_NOTE_LAUNCH
 #define ikf_barrier(it, flags) barrier(flags)
 #else
 IK_FN ulong ikf_get_local_id(ik_work_item it, uint d) { return IK_ALONG(d, threadIdx.x, threadIdx.y, threadIdx.z, 0); }
-IK_FN ulong ikf_get_group_id(ik_work_item it, uint d) { return IK_ALONG(d, blockIdx.x, blockIdx.y, blockIdx.z, 0); }
-#define IK_IN_GRID(axis) (ulong)blockIdx.axis * blockDim.axis + threadIdx.axis
-IK_FN ulong ik_place_in_grid(uint d) { return IK_ALONG(d, IK_IN_GRID(x), IK_IN_GRID(y), IK_IN_GRID(z), 0); }
+#define IK_BLOCK(axis, d) ((IK_WIDE_LAUNCH ? it.launch->tiles[d] : 0) + (ulong)blockIdx.axis)
+IK_FN ulong ikf_get_group_id(ik_work_item it, uint d) { return IK_ALONG(d, IK_BLOCK(x, 0), IK_BLOCK(y, 1), IK_BLOCK(z, 2), 0); }
+#define IK_IN_GRID(axis, d) IK_BLOCK(axis, d) * blockDim.axis + threadIdx.axis
+IK_FN ulong ik_place_in_grid(ik_work_item it, uint d) { return IK_ALONG(d, IK_IN_GRID(x, 0), IK_IN_GRID(y, 1), IK_IN_GRID(z, 2), 0); }
 IK_FN void ikf_barrier(ik_work_item it, uint flags) { __syncthreads(); }
 extern __shared__ __align__(128) char ik_shared[];
+
+// Methods and operators find this one, since no parameter of that name hides it.
+#if IK_AMBIENT_ITEM
+__shared__ ik_launch ik_noted_launch;
+struct ik_ambient_item {
+  operator ik_work_item() const { return {&ik_noted_launch, ik_shared}; }
+};
+static __device__ const ik_ambient_item ik_item_state = {};
+#define IK_NOTE_LAUNCH \
+  if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) ik_noted_launch = ik_given_launch; \
+  __syncthreads();
+#else
+#define IK_NOTE_LAUNCH
+#endif
 #endif
 
-IK_FN ulong ikf_get_global_id(ik_work_item it, uint d) { return IK_OF(it.launch->offset, d, 0) + ik_place_in_grid(d); }
+IK_FN ulong ikf_get_global_id(ik_work_item it, uint d) { return IK_OF(it.launch->offset, d, 0) + ik_place_in_grid(it, d); }
 
 #define IK_BEGIN_ITEM(shared) \
   const ik_launch ik_own_launch = ik_given_launch; \
-  const ik_work_item ik_item_state = {&ik_own_launch, (IK_LOCAL char*)shared};
+  ik_work_item ik_item_state = {&ik_own_launch, (IK_LOCAL char*)shared}; \
+  IK_NOTE_LAUNCH
 // The last tiles may reach past the range.
-#define IK_IS_PAST(d) (ik_place_in_grid(d) >= ik_own_launch.global_size[d])
+#define IK_IS_PAST(d) (ik_place_in_grid(ik_item_state, d) >= ik_own_launch.global_size[d])
 #define IK_SKIP_PADDING if (IK_IS_PAST(0) | IK_IS_PAST(1) | IK_IS_PAST(2)) return;
 #endif
 

@@ -18,7 +18,12 @@
 #define IK_THREAD ((uint)get_local_id(0))
 #define IK_GROUP ((uint)get_group_id(0))
 #define IK_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+typedef char ik_char;
 #else
+// NVRTC takes its host's `char`, which is unsigned on Arm.
+char ik_signed_char(char (*)[2]);
+signed char ik_signed_char(char (*)[1]);
+typedef decltype(ik_signed_char((char (*)[1 + (char(-1) < 0)])0)) ik_char;
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;

@@ -1,0 +1,23 @@
+#include "codegen/language/meaning.hpp"
+
+#include "codegen/language/unit.hpp"
+
+namespace isokern::codegen {
+
+void pin_meaning(const Syntax& syntax, Unit& unit, const SnippetScope& scope, bool whole_kernels) {
+  refuse_hazards(syntax, unit);
+  Edits edits;
+  std::optional<Syntax> newer;
+  const auto current = [&]() -> const Syntax& {
+    if (edits.apply(unit)) newer.emplace(unit, scope);
+    return newer ? *newer : syntax;
+  };
+  if (whole_kernels && !unit.target.nvidia) keep_in_step(current(), unit, edits);
+  // Before the types are pinned, since a vector's `?:` then becomes a call whose type is not known.
+  if (!whole_kernels && unit.target.kind != DeviceKind::cpu) wrap_overflow(current(), unit, edits);
+  pin_types(current(), unit, edits);
+  pin_order(current(), unit, edits);
+  edits.apply(unit);
+}
+
+}  // namespace isokern::codegen
