@@ -41,7 +41,7 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   src/core/*.cpp src/runtime/*.cpp src/backends/*.cpp src/codegen/*.cpp src/primitives/*.cpp
-  src/array/*.cpp src/io/*.cpp)
+  src/graph/*.cpp src/ops/*.cpp src/kernels/*.cpp src/io/*.cpp)
 add_library(isokern SHARED ${sources} ${embedded})
 add_library(isokern::isokern ALIAS isokern)
 # A unity build compiles each folder as one file. A folder's private names must therefore differ.
@@ -51,7 +51,7 @@ foreach(source IN LISTS sources)
   cmake_path(GET folder FILENAME group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
-set_source_files_properties(src/array/operations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Its table's short names.
+set_source_files_properties(src/ops/table.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Its table's short names.
 target_compile_features(isokern PUBLIC cxx_std_20)
 target_include_directories(isokern
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

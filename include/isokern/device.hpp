@@ -104,6 +104,10 @@ void add_package_folder(const std::string& folder);
 int cpu_threads();
 void set_cpu_threads(int count);
 
+/// `check` is called now and then while the rounds of a long loop run. It may throw, which ends the call that
+/// ran them and leaves every array valid. Python sets it, for Ctrl-C.
+void set_interrupt_check(void (*check)());
+
 std::string_view version();
 
 }  // namespace isokern

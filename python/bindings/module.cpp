@@ -21,6 +21,10 @@ NB_MODULE(_core, module) {
   numpy = {kept("numpy", "empty"), kept("numpy", "generic"), kept("numpy", "ndarray"),
            kept("numpy.exceptions", "AxisError")};
   module.attr("__version__") = std::string(isokern::version());
+  isokern::set_interrupt_check([] {
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  });
   bind_errors(module);
   bind_dtypes(module);
   bind_devices(module);

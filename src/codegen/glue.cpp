@@ -188,9 +188,9 @@ class GlueWriter {
       } else if (x.source == Source::draw && x.step == Binding::Step::one) {
         const int group = x.draw->group;
         fields += cat(x.type, " ", x.field(), "[IK_STAGE + ", 2 * group, "]; long skip", x.number, "; ");
-        fills += cat("  ", skip, " = ", x.index(), " % ", group, ";\n  ", x.draw->name, "_blocks(", x.key(),
-                     ", ", x.index(), " / ", group, ", (", skip, " + count + ", group - 1, ") / ", group,
-                     ", ", staged, ");\n");
+        fills += cat("  ", skip, " = ", x.index(), " & ", group - 1, ";\n  ", x.draw->name, "_blocks(",
+                     x.key(), ", (", x.index(), " - ", skip, ") / ", group, ", (", skip, " + count + ",
+                     group - 1, ") / ", group, ", ", staged, ");\n");
         loads += cat("  x.", x.field(), " = ", staged, "[", skip, " + j];\n");
       } else {
         loads += load(x, "x.");

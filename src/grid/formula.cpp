@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <numbers>
 #include <unordered_map>
+#include <unordered_set>
 
-#include "array/expression.hpp"
-#include "array/operations.hpp"
 #include "core/text.hpp"
+#include "graph/expression.hpp"
+#include "graph/operation.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
+#include "isokern/views.hpp"
 
 namespace isokern::grid {
 namespace {
@@ -88,82 +90,113 @@ class Tripwire final : public Arrival {
   std::shared_ptr<bool> tripped_;
 };
 
+[[noreturn]] void refuse_function() {
+  throw ValueError(
+      "Formula: the function may only combine its variables with each other and with numbers, item by item");
+}
+
 }  // namespace
 
+// The value and the derivatives are lazy arrays over the stand-ins, which are never evaluated.
 struct Formula::State {
-  Array as_array(const NodePtr& node) const { return generated(variables[0].device().context(), {}, node); }
   Array as_array(const Argument& value, DType dtype) const {
-    return value.array() ? value.array()->astype(dtype) : as_array(scalar_node(value.scalar()->to(dtype)));
+    return value.array() ? value.array()->astype(dtype)
+                         : lazy_number(variables[0].device().context(), value.scalar()->to(dtype));
+  }
+  Array as_array(const Input& input) const {
+    if (!input.storage) return as_array(Scalar(input.dtype, input.number.data()), input.dtype);
+    return input.dtype == input.converted_to ? array_of(input.storage)
+                                             : array_of(input.storage).astype(input.converted_to);
   }
 
-  std::size_t variable_of(const Node& leaf) const {
+  std::size_t variable_of(const Storage& leaf) const {
     for (std::size_t k = 0; k < variables.size(); ++k) {
-      if (leaf.kind == Node::Kind::items && leaf.storage.get() == handle_of(variables[k]).storage) return k;
+      if (&leaf == handle_of(variables[k]).storage) return k;
     }
-    throw ValueError(
-        "Formula: the function may only combine its variables with each other and with numbers, item by "
-        "item");
+    refuse_function();
   }
 
-  NodePtr graph_of(const Array& result) const {
-    NodePtr root = Expression("Formula").operand(result);
-    for_each_node(*root, [&](const Node& node) {
-      if (node.dtype.is_complex()) throw TypeError("Formula: the function must be real throughout");
-      if (node.storage || node.has_layout()) variable_of(node);
-    });
-    return root;
+  void check(const Storage& value, std::unordered_set<const Storage*>& seen) const {
+    if (!seen.insert(&value).second) return;
+    if (value.dtype.is_complex()) throw TypeError("Formula: the function must be real throughout");
+    if (value.is_ready()) return void(variable_of(value));
+    if (value.recipe().kind > Recipe::Kind::operation || !value.shape().empty()) refuse_function();
+    for (const Input& input : value.recipe().inputs) {
+      if (input.view) refuse_function();
+      if (input.storage) check(*input.storage, seen);
+    }
   }
 
-  using Slopes = std::unordered_map<const Node*, std::optional<Argument>>;
+  using Slopes = std::unordered_map<const Storage*, std::optional<Argument>>;
 
-  // Nothing where the node does not depend on the variable.
-  std::optional<Argument> differentiate(const NodePtr& node, std::size_t variable, Slopes& known) const {
-    if (node->kind == Node::Kind::items && variable_of(*node) == variable) return 1;
-    if (!node->inputs[0] || !node->dtype.is_real()) return {};
-    if (const auto found = known.find(node.get()); found != known.end()) return found->second;
+  // Nothing where the value does not depend on the variable.
+  std::optional<Argument> differentiate(const StoragePtr& value, std::size_t variable, Slopes& known) const {
+    if (!value || !value->dtype.is_real()) return {};
+    if (value->is_ready()) return variable_of(*value) == variable ? std::optional<Argument>(1) : std::nullopt;
+    if (const auto found = known.find(value.get()); found != known.end()) return found->second;
+    const std::vector<Input>& inputs = value->recipe().inputs;
     std::optional<Argument> inner[3], total;
-    for (int k = 0; k < 3 && node->inputs[k]; ++k) inner[k] = differentiate(node->inputs[k], variable, known);
-    if (!node->operation) return inner[0];
-    const std::string_view name = node->operation->name;
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+      if (inputs[k].converted_to.is_real()) inner[k] = differentiate(inputs[k].storage, variable, known);
+    }
+    if (!value->recipe().operation) return inner[0];
+    const std::string_view name = value->recipe().operation->name;
     if (name == "where") {
       if (inner[0] || inner[1])
-        total = where(as_array(node->inputs[2]), as_array(inner[0].value_or(0), node->dtype),
-                      inner[1].value_or(0));
-      return known[node.get()] = total;
+        total =
+            where(as_array(inputs[2]), as_array(inner[0].value_or(0), value->dtype), inner[1].value_or(0));
+      return known[value.get()] = total;
     }
     for (int k = 0; k < 3; ++k) {
       if (!inner[k]) continue;
-      const auto outer = slope(name, k, as_array(node->inputs[0]),
-                               as_array(node->inputs[node->inputs[1] ? 1 : 0]), as_array(node));
+      const auto outer =
+          slope(name, k, as_array(inputs[0]), as_array(inputs[inputs.size() > 1]), array_of(value));
       if (!outer) continue;
       const Argument term = product(*outer, *inner[k]);
-      total = total ? as_array(*total, node->dtype) + term : term;
+      total = total ? as_array(*total, value->dtype) + term : term;
     }
-    return known[node.get()] = total;
+    return known[value.get()] = total;
   }
 
-  Array substituted(const NodePtr& root, ListOf<Array> at) const {
+  static Array rebuilt(const Storage& value, runtime::Context& context,
+                       std::unordered_map<const Storage*, Array>& made) {
+    if (const auto found = made.find(&value); found != made.end()) return found->second;
+    const Recipe& recipe = value.recipe();
+    std::vector<Argument> arguments;
+    SmallVector<const Argument*, 3> pointers;
+    SmallVector<DType, 3> dtypes;
+    arguments.reserve(recipe.inputs.size());
+    for (const Input& input : recipe.inputs) {
+      pointers.push_back(&arguments.emplace_back(input.storage
+                                                     ? Argument(rebuilt(*input.storage, context, made))
+                                                     : Scalar(input.dtype, input.number.data())));
+      dtypes.push_back(input.converted_to);
+    }
+    return made[&value] = recipe.operation
+                              ? lazy_operation(*recipe.operation, {pointers.data(), pointers.size()},
+                                               {dtypes.data(), dtypes.size()}, value.dtype)
+                          : arguments[0].array() ? arguments[0].array()->astype(value.dtype)
+                                                 : lazy_number(context, *arguments[0].scalar());
+  }
+
+  Array substituted(const Array& root, ListOf<Array> at) const {
     if (at.size() != variables.size())
       throw TypeError(cat("Formula: it takes ", variables.size(), " arrays, but ", at.size(), " were given"));
-    std::vector<bool> is_used(at.size());  // Only what the graph keeps alive may be among its sources.
-    for_each_node(*root, [&](const Node& node) {
-      if (node.storage) is_used[variable_of(node)] = true;
-    });
-    return lazy("Formula", [&](Expression& expression) {
-      std::vector<NodePtr> given;
-      for (std::size_t k = 0; k < at.size(); ++k) {
-        expression.place_on(at[k].device().context());
-        expression.broadcast(at[k].shape());
-        given.push_back(is_used[k] ? cast_node(expression.operand(at[k]), variables[0].dtype()) : nullptr);
-      }
-      return with_leaves(root,
-                         [&](const Node& leaf) { return leaf.storage ? given[variable_of(leaf)] : nullptr; });
-    });
+    std::unordered_map<const Storage*, Array> made;
+    Shape shape;
+    for (std::size_t k = 0; k < at.size(); ++k) {
+      check_device("Formula", at[0].device().context(), at[k]);
+      shape = broadcast_shapes(shape, at[k].shape());
+      made[handle_of(variables[k]).storage] =
+          at[k].dtype() == root.dtype() ? at[k] : at[k].astype(root.dtype());
+    }
+    const Array result = rebuilt(*handle_of(root).storage, at[0].device().context(), made);
+    return result.shape() == shape ? result : broadcast_to(result, shape).astype(result.dtype());
   }
 
   std::vector<Array> variables;
-  NodePtr value;
-  std::vector<NodePtr> derivatives;
+  Array value;
+  std::vector<Array> derivatives;
 };
 
 Formula::Formula(const Function& function, std::size_t variables, DType dtype, Device device) {
@@ -186,11 +219,13 @@ Formula::Formula(const Function& function, std::size_t variables, DType dtype, D
   };
   if (result.ndim() == 0 && !result.is_lazy() && std::ranges::none_of(state->variables, is_result))
     result = state->as_array(result.scalar(), dtype);
-  state->value = state->graph_of(result.astype(dtype));
+  state->value = result.astype(dtype);
+  std::unordered_set<const Storage*> seen;
+  state->check(*handle_of(state->value).storage, seen);
   for (std::size_t k = 0; k < variables; ++k) {
     State::Slopes known;
     state->derivatives.push_back(
-        state->graph_of(state->as_array(state->differentiate(state->value, k, known).value_or(0), dtype)));
+        state->as_array(state->differentiate(handle_of(state->value).owner, k, known).value_or(0), dtype));
   }
   state_ = state;
 }

@@ -1,6 +1,8 @@
 // The halo exchange. First a rank fills what it can alone: edges of the box, and axes that wrap within it.
 // Then it sends to all its neighbours at once, those filled parts included, which makes the corners right.
-#include "array/storage.hpp"
+#include "graph/exports.hpp"
+#include "graph/storage.hpp"
+#include "graph/writes.hpp"
 #include "grid/partition.hpp"
 #include "grid/shipment.hpp"
 #include "isokern/elementwise.hpp"

@@ -1,7 +1,7 @@
 #include "grid/partition.hpp"
 
-#include "array/storage.hpp"
 #include "core/text.hpp"
+#include "graph/storage.hpp"
 
 namespace isokern::grid {
 

@@ -1,7 +1,9 @@
 #include "grid/pencils.hpp"
 
-#include "array/storage.hpp"
 #include "fft/transform.hpp"
+#include "graph/evaluate.hpp"
+#include "graph/exports.hpp"
+#include "graph/storage.hpp"
 #include "grid/shipment.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/views.hpp"

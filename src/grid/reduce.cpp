@@ -1,11 +1,12 @@
 // Reductions over the whole grid, one axis after another.
-#include "array/expression.hpp"
 #include "core/text.hpp"
+#include "graph/folds.hpp"
 #include "grid/partition.hpp"
 #include "grid/subtrees.hpp"
 #include "grid/transport.hpp"
 #include "isokern/elementwise.hpp"
 #include "isokern/grid/grid.hpp"
+#include "isokern/views.hpp"
 
 namespace isokern::grid {
 namespace {
@@ -14,21 +15,7 @@ using namespace detail;
 
 // The part of an expression, broadcast to `shape`, in a range of the last axis. It stays lazy.
 Array lazy_part(const Array& values, const Shape& shape, Span range) {
-  Expression expression("reduce");
-  const NodePtr whole = expression.operand(values);
-  const Box box{{range.first}, {range.second}};
-  Recipe recipe{.sources = expression.sources(), .shape = shape};
-  recipe.shape.back() = range.second - range.first;
-  recipe.node = with_leaves(whole, [&](const Node& leaf) {
-    return leaf.has_layout() ? with_layout(leaf, leaf.layout.broadcast_to(shape).narrowed(box)) : nullptr;
-  });
-  auto storage =
-      std::make_shared<Storage>(values.device().context(), values.dtype(), Layout::contiguous(recipe.shape));
-  if (const Hold hold(expression.sources()); expression.is_current()) {
-    Storage::set_recipe(storage, std::move(recipe));
-    return array_of(std::move(storage));
-  }
-  return lazy_part(eval(values), shape, range);
+  return slice_axis(broadcast_to(values, shape), -1, {range.first, range.second});
 }
 
 Array along_last(Reduce kind, const Array& values) {

@@ -2,8 +2,9 @@
 // halo is written to a spare, and the two then trade their memory.
 #include "isokern/grid/stepper.hpp"
 
-#include "array/storage.hpp"
 #include "core/text.hpp"
+#include "graph/storage.hpp"
+#include "graph/writes.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
 

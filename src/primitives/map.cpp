@@ -95,7 +95,7 @@ runtime::View as_words(runtime::View view, DType word) {
 }  // namespace
 
 void map(const KernelFamily& family, runtime::Context& context, Operands operands, const Shape& shape,
-         std::string* source) {
+         std::string* source, bool continues) {
   const codegen::Translation& translation = family.translation(context);
   Iteration iteration(context, translation, operands, shape);
   const std::int64_t items = iteration.items(0, iteration.rank());
@@ -104,11 +104,11 @@ void map(const KernelFamily& family, runtime::Context& context, Operands operand
   int inputs = 0;
   for (std::size_t k = 0; k < translation.parameters.size(); ++k)
     inputs += operands[k].buffer && !translation.parameters[k].written;
-  const Plan plan = context.is_cpu()
-                        ? plan_for_cpu(iteration, item_cost(translation, operands))
-                        : plan_for_gpu(iteration, context, item_cost(translation, operands), inputs);
+  Plan plan = context.is_cpu() ? plan_for_cpu(iteration, item_cost(translation, operands))
+                               : plan_for_gpu(iteration, context, item_cost(translation, operands), inputs);
   iteration.settle(iteration.rank() - 1, plan.run, 0, plan.tiling.depth + 256 * plan.tiling.threads);
   iteration.set_n(items);
+  plan.shape.continues = continues;
   const auto write = [&](const codegen::Translation& translated, const codegen::Target& target) {
     return codegen::map_source(translated, iteration.form(), plan.tiling, target);
   };

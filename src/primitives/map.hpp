@@ -6,9 +6,9 @@
 namespace isokern::primitives {
 
 /// Runs the family's one snippet for every item of `shape`. With `source`, it only writes there the
-/// text that it would compile.
+/// text that it would compile. A launch that `continues` the one before does not count as another.
 void map(const KernelFamily& family, runtime::Context& context, Operands operands, const Shape& shape,
-         std::string* source = nullptr);
+         std::string* source = nullptr, bool continues = false);
 
 /// Copies items of equal size between views on one device. `from` broadcasts, and must not overlap `to`.
 void copy(const runtime::View& to, const runtime::View& from);

@@ -50,6 +50,7 @@ struct LaunchShape {
   std::size_t shared_bytes = 0;  ///< CUDA's dynamic shared memory.
   /// About how many simple operations the whole launch takes. The CPU runs small ones on the caller's thread.
   std::size_t cost = SIZE_MAX;
+  bool continues = false;  ///< It is a further part of the launch before.
 };
 
 class Function {

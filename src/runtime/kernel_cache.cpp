@@ -59,7 +59,7 @@ void Kernel::launch(const LaunchShape& shape, std::span<const LaunchArgument> ar
   if (shape.groups[0] == 0 || shape.groups[1] == 0 || shape.groups[2] == 0) return;
   context_->backend();
   const DeviceSpan span(*context_, name_);
-  count(&Counters::launches);
+  count(&Counters::launches, !shape.continues);
   if (context_->is_cpu()) return function_->launch(shape, arguments);
   context_->blaming_kernels([&] { function_->launch(shape, arguments); });
   context_->note_launch(name_);

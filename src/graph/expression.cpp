@@ -1,0 +1,122 @@
+#include "graph/expression.hpp"
+
+#include "core/text.hpp"
+#include "graph/evaluate.hpp"
+
+namespace isokern::detail {
+namespace {
+
+Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Recipe recipe) {
+  checked_size(shape, dtype.size());
+  const bool reads_export = std::any_of(recipe.inputs.begin(), recipe.inputs.end(), [](const Input& input) {
+    return input.storage && input.storage->exported;
+  });
+  Array array = array_of(std::make_shared<Storage>(context, dtype, Layout::contiguous(shape)));
+  Storage& storage = *handle_of(array).storage;
+  std::unique_lock lock(graph_lock());
+  const std::vector<Input> none = storage.set_recipe(std::move(recipe));
+  const bool has_piled_up = storage.notes.backlog > longest_backlog;
+  lock.unlock();
+  if (reads_export) {
+    evaluate(storage);  // Another library may change it at any time.
+  } else if (has_piled_up) {
+    work_off_backlog(storage);
+  }
+  return array;
+}
+
+Recipe recipe_of(Recipe recipe, Input input) {
+  recipe.inputs.push_back(std::move(input));
+  return recipe;
+}
+
+runtime::Context& context_of(const Array& array) { return handle_of(array).storage->context; }
+
+}  // namespace
+
+Input input_of(const Array& array, DType converted_to) {
+  const Handle& handle = handle_of(array);
+  if (handle.dtype != converted_to) check_cast(handle.dtype, converted_to);
+  return {handle.owner, handle.dtype, converted_to,
+          handle.is_whole() ? nullptr : std::make_unique<Layout>(handle.layout)};
+}
+
+Input input_of(const Argument& argument, DType converted_to) {
+  if (argument.array()) return input_of(*argument.array(), converted_to);
+  Input input{.dtype = converted_to, .converted_to = converted_to};
+  input.number.append(static_cast<const char*>(argument.scalar()->to(converted_to).data()),
+                      converted_to.size());
+  return input;
+}
+
+void check_device(std::string_view name, const runtime::Context& context, const Array& array) {
+  if (&context == &context_of(array)) return;
+  throw ValueError(cat(name, ": the arrays are on different devices, ", context.info().name, " and ",
+                       context_of(array).info().name, "; move one with to_device"));
+}
+
+Array lazy_operation(const Operation& operation, std::span<const Argument* const> arguments,
+                     std::span<const DType> dtypes, DType result) {
+  Recipe recipe{.kind = Recipe::Kind::operation, .operation = &operation};
+  recipe.inputs.reserve(arguments.size());
+  runtime::Context* context = nullptr;
+  Shape shape;
+  for (std::size_t k = 0; k < arguments.size(); ++k) {
+    if (const Array* array = arguments[k]->array()) {
+      if (!context) context = &context_of(*array);
+      check_device(operation.name, *context, *array);
+      const Shape& own = handle_of(*array).layout.shape;
+      try {
+        if (own != shape) shape = shape.empty() ? own : broadcast_shapes(shape, own);
+      } catch (const ValueError& error) {
+        throw ValueError(cat(operation.name, ": ", error.what()));
+      }
+    }
+    recipe.inputs.push_back(input_of(*arguments[k], dtypes[k]));
+  }
+  return make_lazy(context ? *context : Device().context(), result, shape, std::move(recipe));
+}
+
+Array lazy_copy(const Array& array, DType dtype) {
+  return make_lazy(context_of(array), dtype, array.shape(), recipe_of({}, input_of(array, dtype)));
+}
+
+Array lazy_number(runtime::Context& context, const Scalar& number) {
+  return make_lazy(context, number.dtype(), {}, recipe_of({}, input_of(Argument(number), number.dtype())));
+}
+
+Array lazy_positions(runtime::Context& context, const Layout& layout) {
+  return make_lazy(context, int64, layout.shape,
+                   recipe_of({.kind = Recipe::Kind::index}, {.view = std::make_unique<Layout>(layout)}));
+}
+
+Array lazy_draw(runtime::Context& context, const Shape& shape, DType dtype,
+                const codegen::DrawFunction& function, const std::uint64_t* key) {
+  Input input{.view = std::make_unique<Layout>(Layout::contiguous(shape))};
+  input.number.append(reinterpret_cast<const char*>(key), codegen::draw_key_words * sizeof *key);
+  return make_lazy(context, dtype, shape,
+                   recipe_of({.kind = Recipe::Kind::draw, .draw = &function}, std::move(input)));
+}
+
+Array lazy_gather(const Array& table, const Array& positions) {
+  check_device("indexing", context_of(table), positions);
+  Recipe recipe =
+      recipe_of({.kind = Recipe::Kind::gather}, {handle_of(table).owner, table.dtype(), table.dtype()});
+  return make_lazy(context_of(table), table.dtype(), positions.shape(),
+                   recipe_of(std::move(recipe), input_of(positions, int64)));
+}
+
+Array lazy_fold(const Fold& fold, const Array& array, primitives::AxisMask along, DType item, DType result,
+                const Shape& result_shape) {
+  return make_lazy(
+      context_of(array), result, result_shape,
+      recipe_of({.kind = Recipe::Kind::fold, .fold = fold, .along = along}, input_of(array, item)));
+}
+
+Array lazy_join(std::span<const Array> arrays, std::size_t axis, DType dtype, const Shape& shape) {
+  Recipe recipe{.kind = Recipe::Kind::join, .axis = std::uint8_t(axis)};
+  for (const Array& array : arrays) recipe.inputs.push_back(input_of(array, dtype));
+  return make_lazy(context_of(arrays[0]), dtype, shape, std::move(recipe));
+}
+
+}  // namespace isokern::detail

@@ -1,0 +1,101 @@
+#include "graph/launch.hpp"
+
+#include "core/lru_cache.hpp"
+#include "core/text.hpp"
+#include "primitives/map.hpp"
+#include "primitives/reduce.hpp"
+
+namespace isokern::detail {
+namespace {
+
+template <class T>
+LruCache<T>& kernels() {
+  static auto* const cache = new LruCache<T>(512);
+  return *cache;
+}
+
+codegen::KernelText text_of(const Steps& steps, std::vector<codegen::Snippet> snippets = {}) {
+  return {.arguments = steps.arguments_text(),
+          .snippets = std::move(snippets),
+          .dtypes = steps.struct_dtypes(),
+          .language = Language::opencl,
+          .is_generated = true};
+}
+
+// Several folds share an accumulator with one field for each.
+std::shared_ptr<primitives::Reducer> make_reducer(const Steps& steps) {
+  const auto count = std::ranges::count(steps.list(), Step::Code::fold, &Step::code);
+  codegen::KernelText text = text_of(steps);
+  codegen::ReduceSpec spec{.map_returns = true, .any_order = true};
+  std::vector<FoldText> folds;
+  std::vector<Field> fields;
+  std::string name, struct_name = "isokern_folds";
+  for (const Step& step : steps.list()) {
+    if (step.code != Step::Code::fold) continue;
+    const std::string field = cat("f", folds.size());
+    const FoldText& fold = folds.emplace_back(steps.fold_text(step, count > 1 ? "." + field : ""));
+    fields.push_back({field, fold.accumulator});
+    text.preamble += fold.preamble;
+    text.dtypes.push_back(fold.accumulator);
+    spec.results.push_back(step.dtype == bool_ ? uint8 : step.dtype);
+    spec.any_order = spec.any_order && fold.any_order;
+    name += cat(name.empty() ? "" : "+", fold.name);
+    struct_name += "_" + fold.accumulator.name();
+  }
+  spec.accumulator = count > 1 ? DType::structure(struct_name, fields) : folds[0].accumulator;
+  if (count == 1) spec.vector_operator = folds[0].vector_operator;
+  if (count > 1) {
+    std::string parameters, body;
+    for (const Field& field : fields) {
+      parameters += cat(parameters.empty() ? "" : ", ", type_text(field.dtype), " ", field.name);
+      body += cat("all.", field.name, " = ", field.name, "; ");
+    }
+    text.preamble +=
+        cat(struct_name, " together(", parameters, ") { ", struct_name, " all; ", body, "return all; }\n");
+    text.dtypes.push_back(spec.accumulator);
+  }
+  const auto joined = [&](std::string FoldText::*part) {
+    std::string list;
+    for (const FoldText& fold : folds) list += cat(list.empty() ? "" : ", ", fold.*part);
+    return count > 1 ? cat("together(", list, ")") : list;
+  };
+  text.snippets = {{"map", cat(steps.statements_text(), "return ", joined(&FoldText::start), ";")},
+                   {"combine", joined(&FoldText::combine), false},
+                   {"neutral", joined(&FoldText::neutral), false}};
+  for (const FoldText& fold : folds) text.snippets.push_back({"finish", fold.finish});
+  return std::shared_ptr<primitives::Reducer>(
+      new primitives::Reducer{{name, std::move(text)}, std::move(spec)});
+}
+
+}  // namespace
+
+void launch_map(const Steps& steps, runtime::Context& context, primitives::Operands operands,
+                const Shape& shape, bool continues) {
+  const auto family = kernels<primitives::KernelFamily>().get(steps.key(), [&] {
+    return std::make_shared<primitives::KernelFamily>(
+        "expression", text_of(steps, {{"expression", steps.statements_text()}}));
+  });
+  primitives::map(*family, context, operands, shape, nullptr, continues);
+}
+
+void launch_reduce(const Steps& steps, runtime::Context& context, primitives::Operands operands,
+                   const Shape& shape, primitives::AxisMask along,
+                   std::span<runtime::Buffer* const> results) {
+  const auto reducer = kernels<primitives::Reducer>().get(steps.key(), [&] { return make_reducer(steps); });
+  primitives::reduce(*reducer, context, operands, shape, along, results);
+}
+
+void launch_rows(const Steps&, runtime::Context&, primitives::Operands, const Shape&, primitives::AxisMask) {}
+bool can_fuse_rows(const FusedKernel&, std::int64_t, std::int64_t, DType) { return false; }
+
+std::string describe(const Steps& steps, FusedKernel::Kind kind) {
+  std::string body = steps.statements_text();
+  if (kind == FusedKernel::Kind::reduce) {
+    const auto reducer = make_reducer(steps);
+    const auto& snippets = reducer->family.text().snippets;
+    body = cat(snippets[0].text, "\n", reducer->family.name(), ": ", snippets[1].text, "\n");
+  }
+  return cat("(", steps.arguments_text(), ")\n", body);
+}
+
+}  // namespace isokern::detail

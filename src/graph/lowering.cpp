@@ -1,0 +1,144 @@
+#include "graph/lowering.hpp"
+
+namespace isokern::detail {
+
+using primitives::Operand;
+using Code = Step::Code;
+
+Lowering::Lowering(const FusedKernel& kernel, const Box* box)
+    : kernel_(kernel), box_(box), values_(kernel.terms.size(), no_value) {}
+
+// A part's positions go on past its box, where nothing may be loaded from them.
+const Layout& Lowering::positions_of(const Place& place) {
+  if (!box_ && !place.is_part()) return place.positions;
+  Layout whole{kernel_.shape, place.positions.strides, place.positions.offset};
+  for (std::size_t d = 0; d < place.low.size(); ++d) whole.offset -= place.low[d] * whole.strides[d];
+  return keep(box_ ? whole.narrowed(*box_) : whole);
+}
+
+Value Lowering::within(const Place& place) {
+  static const Operation &less = operation("less"), &both = operation("logical_and");
+  Value all = no_value;
+  for (std::size_t axis = 0; axis < place.low.size(); ++axis) {
+    const std::int64_t low = place.low[axis], &count = place.positions.shape[axis];
+    if (count == kernel_.shape[axis]) continue;
+    const Guard* guard = std::find_if(guards_.begin(), guards_.end(), [&](const Guard& known) {
+      return known.axis == axis && known.low == low && known.count == count;
+    });
+    if (guard == guards_.end()) {
+      Layout along{kernel_.shape, Shape(kernel_.shape.size(), 0), -low};
+      along.strides[axis] = 1;
+      const Value index = steps.add({.dtype = int64, .code = Code::item}, Operand::index(keep(along)));
+      const Value past_low =
+          steps.add({.dtype = uint64, .inputs = {index, no_value, no_value}, .code = Code::cast});
+      const Value limit = steps.add({.dtype = uint64, .code = Code::scalar}, Operand::scalar(&count));
+      guards_.push_back(
+          {axis, low, count,
+           steps.add({&less, bool_, {past_low, limit, no_value}, no_value, {}, Code::operation})});
+      guard = &guards_.back();
+    }
+    all = all == no_value
+              ? guard->value
+              : steps.add({&both, bool_, {all, guard->value, no_value}, no_value, {}, Code::operation});
+  }
+  return all;
+}
+
+Value Lowering::gather(const Term& term, Value position) {
+  const Place& place = kernel_.places[term.place];
+  const Layout& memory = keep(Layout::contiguous({std::int64_t(term.storage->bytes() / term.dtype.size())}));
+  touched_.push_back({term.storage, term.dtype, &memory});
+  return steps.add({.dtype = term.dtype,
+                    .inputs = {position, is_guarded(place) ? within(place) : no_value, no_value},
+                    .code = Code::gather},
+                   {Operand::Source::pointer, term.storage->buffer().get(), &memory});
+}
+
+Value Lowering::lower(const Term& term) {
+  const Place& place = kernel_.places[term.place];
+  const Step item{.dtype = term.dtype, .code = Code::item};
+  switch (term.kind) {
+    case Term::Kind::items: {
+      const Layout& positions = positions_of(place);
+      if (is_guarded(place))
+        return gather(term, steps.add({.dtype = int64, .code = Code::item}, Operand::index(positions)));
+      touched_.push_back({term.storage, term.dtype, &positions});
+      return steps.add(item, {Operand::Source::item, term.storage->buffer().get(), &positions});
+    }
+    case Term::Kind::number:
+      return steps.add({.dtype = term.dtype, .code = Code::scalar},
+                       Operand::scalar(&kernel_.bytes[term.bytes]));
+    case Term::Kind::index: return steps.add(item, Operand::index(positions_of(place)));
+    case Term::Kind::draw:
+      return steps.add(item, {Operand::Source::draw, nullptr, &positions_of(place),
+                              &kernel_.bytes[term.bytes], term.draw});
+    case Term::Kind::gather: return gather(term, add(term.inputs[0]));
+    case Term::Kind::choice: {
+      static const Operation& where = operation("where");
+      if (!box_)
+        return steps.add({&where,
+                          term.dtype,
+                          {add(term.inputs[0]), add(term.inputs[1]), within(place)},
+                          no_value,
+                          {},
+                          Code::operation});
+      bool is_inside = true;
+      for (std::size_t d = 0; d < place.low.size(); ++d)
+        is_inside = is_inside && box_->low[d] >= place.low[d] &&
+                    box_->low[d] < place.low[d] + place.positions.shape[d];
+      return add(term.inputs[is_inside ? 0 : 1]);
+    }
+    default: break;
+  }
+  Step step{.operation = term.operation,
+            .dtype = term.dtype,
+            .fold = term.fold,
+            .code = term.kind == Term::Kind::fold ? Code::fold
+                    : term.operation              ? Code::operation
+                                                  : Code::cast};
+  for (int k = 0; k < 3; ++k) step.inputs[k] = term.inputs[k] < 0 ? no_value : add(term.inputs[k]);
+  return step.code == Code::cast && steps[step.inputs[0]].dtype == step.dtype ? step.inputs[0]
+                                                                              : steps.add(step);
+}
+
+Value Lowering::add(int term) {
+  if (values_[term] == no_value) {
+    const Value value = lower(kernel_.terms[term]);
+    values_[term] = value;
+  }
+  return values_[term];
+}
+
+void Lowering::add_outputs(std::span<runtime::Buffer* const> buffers) {
+  for (std::size_t k = 0; k < buffers.size(); ++k) {
+    const Output& output = kernel_.outputs[k];
+    const Value value = add(output.term);
+    if (kernel_.kind == FusedKernel::Kind::reduce && kernel_.terms[output.term].kind == Term::Kind::fold)
+      continue;
+    const Layout& whole = output.target ? output.target->layout : output.storage->layout;
+    const Layout& layout = box_ ? keep(whole.narrowed(*box_)) : whole;
+    if (output.target) touched_.push_back({output.storage.get(), output.target->dtype, &layout});
+    steps.add({.dtype = steps[value].dtype, .inputs = {value, no_value, no_value}, .code = Code::store},
+              {Operand::Source::item, buffers[k], &layout});
+  }
+}
+
+void Lowering::prepare(bool waits) {
+  steps.check_dtypes(*kernel_.context);
+  for (const Touched& touched : touched_) {
+    exports_.add(*touched.storage);
+    if (waits) touched.storage->finish_arrival();
+  }
+}
+
+std::optional<Box> Lowering::clear_of_arrivals() const {
+  std::optional<Box> box;
+  for (const Touched& touched : touched_) {
+    if (!touched.storage->is_arriving()) continue;
+    if (!box) box = Box::whole(kernel_.shape);
+    if (!touched.storage->exclude_arrival(touched.dtype, *touched.layout, *box)) return std::nullopt;
+  }
+  return box && box->empty() ? std::nullopt : box;
+}
+
+}  // namespace isokern::detail

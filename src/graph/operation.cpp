@@ -1,0 +1,105 @@
+// The kernel text of operations and casts.
+#include "graph/operation.hpp"
+
+#include "core/text.hpp"
+
+namespace isokern::detail {
+namespace {
+
+bool is_vector(DType dtype) { return dtype.kind() == DType::Kind::vector; }
+
+std::string suffix(DType dtype) { return dtype.element().size() == 4 ? "f32" : "f64"; }
+
+std::string expand(std::string_view pattern, DType dtype, std::span<const std::string> operands) {
+  std::string out;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] != '$') {
+      out += pattern[at];
+      continue;
+    }
+    switch (const char code = pattern[++at]) {
+      case 'T': out += type_text(dtype); break;
+      case 'U': out += dtype.size() == 8 ? "ulong" : "uint"; break;
+      case 'B': out += cat(8 * dtype.size()); break;
+      case 'F': out += suffix(dtype); break;
+      default: out += operands[code - '0'];
+    }
+  }
+  return out;
+}
+
+std::string lane_of(const std::string& vector, int lane) {
+  return cat(vector, ".s", "0123456789abcdef"[lane]);
+}
+
+template <class Lane>
+std::string vector_literal(DType dtype, const Lane& lane_text) {
+  std::string lanes;
+  for (int lane = 0; lane < dtype.lanes(); ++lane) lanes += cat(lane ? ", " : "", lane_text(lane));
+  return cat("(", type_text(dtype), ")(", lanes, ")");
+}
+
+}  // namespace
+
+const char* Operation::text_for(DType dtype) const {
+  switch (dtype.kind()) {
+    case DType::Kind::boolean: return for_bool;
+    case DType::Kind::signed_int: return for_signed;
+    case DType::Kind::unsigned_int: return for_unsigned;
+    case DType::Kind::real: return for_real;
+    case DType::Kind::complex: return for_complex;
+    case DType::Kind::vector: return typing == Typing::test ? nullptr : text_for(dtype.element());
+    default: return nullptr;
+  }
+}
+
+std::string type_text(DType dtype) { return dtype == bool_ ? "uchar" : dtype.c_name(); }
+
+std::string operation_text(const Operation& operation, DType dtype, DType result,
+                           std::span<const std::string> operands) {
+  if (!dtype.is_number() && operation.name == std::string_view("where"))
+    return expand(operation.for_real, dtype, operands);
+  if (is_vector(dtype)) {
+    return vector_literal(result, [&](int lane) {
+      std::vector<std::string> lanes;
+      for (const std::string& operand : operands) lanes.push_back(lane_of(operand, lane));
+      return operation_text(operation, dtype.element(), result.element(), lanes);
+    });
+  }
+  const std::string text = expand(operation.text_for(dtype), dtype, operands);
+  return result.is_integer() || result == bool_ ? cat("(", type_text(result), ")(", text, ")") : text;
+}
+
+void check_cast(DType from, DType to) {
+  const bool fills = is_vector(to) && from.is_number() && !from.is_complex();
+  const bool by_lane = is_vector(to) && is_vector(from) && from.lanes() == to.lanes();
+  if (from != to && !fills && !by_lane && !(from.is_number() && to.is_number())) {
+    throw TypeError(cat("cannot convert ", from.name(), " to ", to.name()));
+  }
+}
+
+std::string cast_text(DType from, DType to, const std::string& operand) {
+  if (from == to) return operand;
+  if (is_vector(to)) {
+    return vector_literal(to, [&](int lane) {
+      return cast_text(from.element(), to.element(), is_vector(from) ? lane_of(operand, lane) : operand);
+    });
+  }
+  if (to.is_complex()) {
+    const auto part = [&](const char* name) {
+      return cast_text(from.element(), to.element(), from.is_complex() ? operand + name : operand);
+    };
+    return cat("ik_cnew_", suffix(to), "(", part(".real"), ", ", from.is_complex() ? part(".imag") : "0",
+               ")");
+  }
+  if (to == bool_)
+    return from.is_complex() ? cat("(uchar)(", operand, ".real != 0 || ", operand, ".imag != 0)")
+                             : cat("(uchar)(", operand, " != 0)");
+  if (from.is_complex()) return cast_text(from.element(), to, operand + ".real");
+  if (from.is_real() && to.is_integer())
+    return cat("ik_saturate_", to.c_name(), "_", suffix(from), "(", operand, ")");
+  const std::string plain = cat("(", type_text(to), ")", operand);
+  return from == float64 && to == float32 ? cat("ik_sealed_f32(", plain, ")") : plain;
+}
+
+}  // namespace isokern::detail

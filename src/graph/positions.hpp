@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "core/layout.hpp"
+
+namespace isokern::detail {
+
+/// `outer` picks items of an array by their number in C order, and `inner`, which has that array's shape,
+/// says where each of them comes from. This is the layout that does both, if there is one.
+std::optional<Layout> composed(const Layout& outer, const Layout& inner);
+
+}  // namespace isokern::detail

@@ -1,0 +1,104 @@
+#include "graph/reuse.hpp"
+
+#include "graph/launch.hpp"
+
+namespace isokern::detail {
+namespace {
+
+// Costs are in simple operations for each item.
+constexpr double launch_cost = 1 << 15;  // in all: less than this is not worth a launch to save
+constexpr int cost_of_storing = 100, cost_of_storing_draws = 400, small_cost = 16, cost_beside_rows = 64;
+constexpr int most_stencil_loads = 24, most_uses = 16, most_expanding_uses = 40;
+constexpr std::int64_t usual_unrolled = 16, tiny_unrolled = 4;
+
+// How often the use wants each item.
+double repeats(const Use& use) {
+  const Layout& positions = use.where().positions;
+  double count = 1;
+  for (std::size_t d = 0; d < positions.rank(); ++d)
+    count *= positions.strides[d] == 0 ? double(positions.shape[d]) : 1;
+  return count;
+}
+
+bool is_cheaper_to_expand_again(const Node& node, std::span<const Use> uses) {
+  double passes = 0;
+  for (const Use& use : uses) {
+    if (repeats(use) > (node.storage->bytes() > 256 << 20 ? 32 : 8)) return false;
+    passes += double(use.where().positions.size()) / repeats(use) / double(node.storage->size);
+  }
+  return uses.size() <= most_expanding_uses && passes <= 4.5;
+}
+
+// A CPU has no vector loads under a mask for narrow items, and only its maps can take a join piece by piece.
+bool takes_join(const Node& node, const Use& use) {
+  return use.kernel->kind == FusedKernel::Kind::map || !use.kernel->context->is_cpu() ||
+         node.storage->dtype.size() >= 4;
+}
+
+}  // namespace
+
+bool spans_rows(const Storage& fold, const Use& use) {
+  const FusedKernel& kernel = *use.kernel;
+  const Recipe& recipe = fold.recipe();
+  const std::int64_t length = fold_length(recipe);
+  const bool suits = kernel.kind == FusedKernel::Kind::rows ? kernel.along == recipe.along
+                                                            : kernel.kind == FusedKernel::Kind::map;
+  if (!suits || use.needs_memory || use.where().is_part() || kernel.stores_join ||
+      kernel.shape != recipe.inputs[0].layout().shape ||
+      !can_fuse_rows(kernel, fold.size, length, recipe.inputs[0].converted_to))
+    return false;
+  Layout rows = kernel.places[0].positions;
+  for (std::size_t d = 0; d < rows.rank(); ++d) {
+    const bool is_folded = recipe.along >> d & 1;
+    if (rows.shape[d] > 1 && is_folded != (rows.strides[d] < length)) return false;
+    rows.strides[d] = is_folded ? 0 : rows.strides[d] / length;
+  }
+  return same_items(rows, use.where().positions);
+}
+
+bool is_cheaper_to_recompute(const Node& node, std::span<const Use> uses, double items) {
+  const Storage& storage = *node.storage;
+  const Recipe& recipe = storage.recipe();
+  const auto all_uses = [&](const auto& holds) { return std::all_of(uses.begin(), uses.end(), holds); };
+  const double extra = items / double(std::max<std::int64_t>(storage.size, 1)) - 1;
+  const bool is_once = extra <= 0.25;
+  if (recipe.kind == Recipe::Kind::join && !all_uses([&](const Use& use) { return takes_join(node, use); }))
+    return false;
+  if (node.is_expanding()) return is_cheaper_to_expand_again(node, uses);
+  if (uses.size() > most_uses) return false;
+  if (recipe.kind == Recipe::Kind::fold) {
+    const std::int64_t length = fold_length(recipe);
+    if (is_once) return length <= usual_unrolled && node.cost <= 8 * cost_beside_rows;
+    return length <= tiny_unrolled && extra < double(length) && node.cost <= cost_beside_rows / 2 &&
+           storage.size * length > launch_cost;
+  }
+  if (is_once || is_free_to_make(node)) return true;
+  if (node.cost <= small_cost &&
+      (storage.size == 1 || extra * double(storage.size) * node.cost < launch_cost))
+    return true;
+  if (node.fold && node.cost <= cost_beside_rows + node.fold_cost &&
+      all_uses([&](const Use& use) { return spans_rows(*node.fold, use); }))
+    return true;
+  if (!all_uses([](const Use& use) { return repeats(use) <= tiny_unrolled; }))
+    return node.loads == 0 && node.cost <= small_cost / 2;
+  if (extra * node.cost > (node.loads == 0 ? cost_of_storing_draws : cost_of_storing)) return false;
+  // Within one kernel, neighbours' loads come from the cache.
+  const bool in_one_kernel = all_uses([&](const Use& use) { return use.kernel == uses[0].kernel; });
+  return in_one_kernel ? std::ssize(uses) * node.loads <= most_stencil_loads
+                       : extra * node.loads <= extra + 2;
+}
+
+bool fits_in_memory(const Storage& storage) {
+  const MemoryUsage memory = storage.context.pool.usage();
+  return storage.bytes() + memory.in_use < memory.limit / 2 && storage.bytes() < memory.limit / 8;
+}
+
+bool has_wasted_enough(const Node& node) {
+  const Storage::Notes& notes = node.storage->notes;
+  if (notes.runs < (node.is_expanding() ? 4 : 2) || is_free_to_make(node)) return false;
+  const double items = notes.items_computed + 256.0 * notes.runs;
+  return items >= 2.0 * double(node.storage->size) && items * (node.cost + node.loads) > 0x1p22 &&
+         fits_in_memory(*node.storage);
+}
+
+}  // namespace isokern::detail

@@ -1,0 +1,142 @@
+// Runs one fused kernel, whole or box by box.
+#include "graph/run.hpp"
+
+#include "core/text.hpp"
+#include "graph/launch.hpp"
+#include "graph/lowering.hpp"
+#include "graph/orphans.hpp"
+
+namespace isokern::detail {
+namespace {
+
+using Buffers = std::span<runtime::Buffer* const>;
+
+constexpr std::size_t most_boxes = 128;
+
+primitives::Operands closed(Steps& steps) {
+  steps.operands.push_back({});  // Expressions do not use `i`.
+  return {steps.operands.data(), steps.operands.size()};
+}
+
+// The fewest boxes in each of which every choice is settled. None if they are too many.
+std::vector<Box> boxes_of(const FusedKernel& kernel) {
+  std::vector<Box> boxes = {Box::whole(kernel.shape)};
+  for (const Term& term : kernel.terms) {
+    if (term.kind != Term::Kind::choice) continue;
+    const Place& place = kernel.places[term.place];
+    for (std::size_t d = 0; d < place.low.size(); ++d) {
+      for (const std::int64_t cut : {place.low[d], place.low[d] + place.positions.shape[d]}) {
+        for (std::size_t k = boxes.size(); k-- > 0;) {
+          if (cut <= boxes[k].low[d] || cut >= boxes[k].high[d]) continue;
+          boxes.push_back(boxes[k]);
+          boxes[k].high[d] = boxes.back().low[d] = cut;
+        }
+      }
+    }
+    if (boxes.size() > most_boxes) return {};
+  }
+  return boxes;
+}
+
+// The middle runs while items arrive, and the slabs around it afterwards.
+void run_around_arrivals(const FusedKernel& kernel, Lowering& lowering, const Box& middle) {
+  const auto run_box = [&](const Box& box) {
+    if (box.empty()) return;
+    primitives::OperandList operands = lowering.steps.operands;
+    std::vector<Layout> layouts(operands.size());
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      if (operands[k].source < primitives::Operand::Source::item) continue;
+      layouts[k] = operands[k].layout->narrowed(box);
+      operands[k].layout = &layouts[k];
+    }
+    operands.push_back({});
+    launch_map(lowering.steps, *kernel.context, {operands.data(), operands.size()}, box.extents(), false);
+  };
+  lowering.prepare(/*waits=*/false);
+  run_box(middle);
+  lowering.prepare();
+  Box rest = Box::whole(kernel.shape);
+  for (std::size_t axis = 0; axis < kernel.shape.size(); ++axis) {
+    Box before = rest, after = rest;
+    before.high[axis] = rest.low[axis] = middle.low[axis];
+    after.low[axis] = rest.high[axis] = middle.high[axis];
+    run_box(before);
+    run_box(after);
+  }
+}
+
+// Within a box every load is a plain one. That is what a CPU needs for its vectors, and is no more work on a
+// GPU if each piece has its own part of the result.
+bool try_to_run_in_boxes(const FusedKernel& kernel, Buffers buffers) {
+  if (!kernel.has_choices || kernel.kind != FusedKernel::Kind::map ||
+      !(kernel.context->is_cpu() || kernel.stores_join))
+    return false;
+  const std::vector<Box> boxes = boxes_of(kernel);
+  for (const Box& box : boxes) {
+    Lowering lowering(kernel, &box);
+    lowering.add_outputs(buffers);
+    lowering.prepare();
+    launch_map(lowering.steps, *kernel.context, closed(lowering.steps), box.extents(),
+               kernel.context->is_cpu() && &box != boxes.data());
+  }
+  return !boxes.empty();
+}
+
+void launch(const FusedKernel& kernel, Buffers buffers) {
+  if (try_to_run_in_boxes(kernel, buffers)) return;
+  Lowering lowering(kernel);
+  lowering.add_outputs(buffers);
+  Steps& steps = lowering.steps;
+  if (kernel.kind == FusedKernel::Kind::map) {
+    if (const std::optional<Box> middle = lowering.clear_of_arrivals())
+      return run_around_arrivals(kernel, lowering, *middle);
+    lowering.prepare();
+    return launch_map(steps, *kernel.context, closed(steps), kernel.shape, false);
+  }
+  lowering.prepare();
+  if (kernel.kind == FusedKernel::Kind::rows)
+    return launch_rows(steps, *kernel.context, closed(steps), kernel.shape, kernel.along);
+  SmallVector<runtime::Buffer*, 4> results;
+  for (std::size_t k = 0; k < buffers.size(); ++k) {
+    if (kernel.terms[kernel.outputs[k].term].kind == Term::Kind::fold) results.push_back(buffers[k]);
+  }
+  launch_reduce(steps, *kernel.context, closed(steps), kernel.shape, kernel.along,
+                {results.data(), results.size()});
+}
+
+}  // namespace
+
+void run(FusedKernel& kernel) {
+  SmallVector<runtime::Buffer*, 4> buffers;
+  for (Output& output : kernel.outputs) {
+    output.buffer = output.target
+                        ? output.storage->buffer()
+                        : std::make_shared<runtime::Buffer>(*kernel.context, output.storage->bytes());
+    buffers.push_back(output.buffer.get());
+  }
+  launch(kernel, {buffers.data(), buffers.size()});
+  for (Output& output : kernel.outputs) {
+    if (output.target) continue;
+    std::unique_lock lock(graph_lock());
+    const std::vector<Input> inputs = output.storage->set_buffer(output.buffer);
+    if (output.is_left_to_readers) note_orphan(*output.storage);
+    lock.unlock();
+  }
+}
+
+std::string describe(const FusedKernel& kernel) {
+  Shape axes;
+  for (std::size_t axis = 0; axis < kernel.shape.size(); ++axis) {
+    if (kernel.along >> axis & 1) axes.push_back(std::int64_t(axis));
+  }
+  Lowering lowering(kernel);
+  lowering.add_outputs(std::vector<runtime::Buffer*>(kernel.outputs.size()));
+  const std::string work = kernel.kind == FusedKernel::Kind::map
+                               ? "map over "
+                               : cat(kernel.kind == FusedKernel::Kind::rows ? "map, and " : "",
+                                     "reduce axes ", to_string(axes), " of ");
+  return cat(kernel.context->info().name, ": ", work, to_string(kernel.shape), "\n",
+             describe(lowering.steps, kernel.kind));
+}
+
+}  // namespace isokern::detail

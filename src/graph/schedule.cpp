@@ -1,0 +1,177 @@
+#include "graph/schedule.hpp"
+
+#include "graph/reuse.hpp"
+
+namespace isokern::detail {
+namespace {
+
+// Beyond these, a kernel's arguments and accumulator grow too large to take on another result.
+constexpr std::size_t most_outputs = 16, busy_terms = 512;
+constexpr int busy_arguments = 96;
+constexpr std::size_t most_kernels_searched = 32;
+
+bool has_room_for_result(const FusedKernel& kernel) {
+  return kernel.outputs.size() < most_outputs && kernel.arguments <= busy_arguments &&
+         kernel.terms.size() <= busy_terms;
+}
+
+}  // namespace
+
+Schedule::Schedule(Survey& survey, Kernels& kernels)
+    : survey_(survey), kernels_(kernels), fuser_(survey), facts_(survey.nodes().size(), {}) {}
+
+FusedKernel& Schedule::last_kernel(runtime::Context& context, const Shape& shape, FusedKernel::Kind kind) {
+  return *kernels_.emplace_back(new_kernel(context, shape, kind));
+}
+
+FusedKernel& Schedule::kernel_for(const Storage& storage, int stage) {
+  const Recipe& recipe = storage.recipe();
+  const bool is_fold = recipe.kind == Recipe::Kind::fold, is_join = recipe.kind == Recipe::Kind::join;
+  const Shape& shape = is_fold ? recipe.inputs[0].layout().shape : storage.shape();
+  for (std::size_t k = kernels_.size(); k-- > 0 && k + most_kernels_searched >= kernels_.size();) {
+    FusedKernel& kernel = *kernels_[k];
+    const bool suits = is_fold ? kernel.kind == FusedKernel::Kind::reduce && kernel.along == recipe.along
+                               : kernel.kind == FusedKernel::Kind::map && !is_join && !kernel.stores_join;
+    if (suits && kernel.stage == stage && kernel.context == &storage.context && kernel.shape == shape &&
+        has_room_for_result(kernel))
+      return kernel;
+  }
+  FusedKernel& kernel =
+      last_kernel(storage.context, shape, is_fold ? FusedKernel::Kind::reduce : FusedKernel::Kind::map);
+  kernel.stage = stage;
+  kernel.along = recipe.along;
+  kernel.stores_join = is_join;
+  return kernel;
+}
+
+// A value is written out by the first kernel that wants it, if that one computes each item once anyway.
+void Schedule::place_in_kernel(const Node& node, Uses uses, bool lasts) {
+  Storage& storage = *node.storage;
+  const Use* first = nullptr;
+  bool is_alone = true;
+  for (const Use& use : uses) {
+    if (first && use.kernel->stage < first->kernel->stage) continue;
+    is_alone = !first || use.kernel->stage > first->kernel->stage;
+    first = &use;
+  }
+  const Recipe::Kind kind = storage.recipe().kind;
+  // Another thread may be letting go of it, if it has no readers.
+  Output output{.storage = storage.weak_from_this().lock(),
+                .is_left_to_readers = lasts && !storage.is_named()};
+  if (!output.storage) return;
+  FusedKernel* kernel = first ? first->kernel : nullptr;
+  if (first && is_alone && first->place == 0 && kind != Recipe::Kind::fold && kind != Recipe::Kind::join &&
+      kernel->kind != FusedKernel::Kind::inputs && kernel->shape == storage.shape() &&
+      kernel->outputs.size() < most_outputs && fuser_.can_write(storage, *first)) {
+    fuser_.write(storage, *first);
+    output.term = first->term;
+  } else {
+    kernel = &kernel_for(storage, first ? kernel->stage + 1 : 0);
+    output.term = fuser_.write_whole(*kernel, storage);
+  }
+  ++kernel->arguments;
+  kernel->outputs.push_back(std::move(output));
+}
+
+// A loop's state shows when a value is computed for the second time, only to be built on by one that stays
+// lazy: the next round would compute it a third time. From then on, its successors are known by their
+// signature, and are stored the first time.
+bool Schedule::is_loop_state(const Node& node, const Facts& facts, bool is_wanted_later) const {
+  const Storage::Notes& notes = node.storage->notes;
+  if (is_wanted_later && !node.is_expanding() &&
+      std::find(carried_signatures_.begin(), carried_signatures_.end(), notes.signature()) !=
+          carried_signatures_.end())
+    return true;
+  if (notes.runs == 0 || !facts.has_lasting_reader || is_free_to_make(node)) return false;
+  if (node.is_expanding()) return facts.has_new_reader && notes.runs >= 2 && !node.storage->is_named();
+  if (!node.storage->is_named()) return facts.has_new_reader;
+  return facts.has_new_reader && notes.items_computed >= double(node.storage->size) &&
+         fits_in_memory(*node.storage);
+}
+
+bool Schedule::try_to_fuse(const Node& node, Uses uses, double items_computed) {
+  const Storage& storage = *node.storage;
+  const bool is_fold = storage.recipe().kind == Recipe::Kind::fold;
+  if ((!is_fold || can_unroll(storage)) && is_cheaper_to_recompute(node, uses, items_computed) &&
+      std::all_of(uses.begin(), uses.end(), [&](const Use& use) { return fuser_.can_write(storage, use); })) {
+    for (const Use& use : uses) fuser_.write(storage, use);
+    return true;
+  }
+  if (!is_fold || uses.size() > 1 || !spans_rows(storage, uses[0])) return false;
+  fuser_.write_row_fold(storage, uses[0]);
+  return true;
+}
+
+void Schedule::decide(const Node& node) {
+  Storage& storage = *node.storage;
+  Facts& facts = facts_[storage.notes.slot];
+  const SmallVector<Use, 8> found = fuser_.uses_of(storage);
+  const Uses uses(found.data(), found.size());
+  if (uses.empty() && !facts.is_target) return;  // a part of a join that is not wanted
+  for (const Use& use : uses) facts.items_computed += double(use.where().positions.size());
+
+  const bool is_wanted_later =
+      !facts.is_let_go && (storage.is_named() || storage.notes.readers > node.readers);
+  const bool lasts = is_wanted_later || facts.has_lasting_reader;
+  facts.is_carried = !facts.is_let_go && is_loop_state(node, facts, is_wanted_later);
+  facts.is_stored = facts.is_target || facts.is_carried ||
+                    (lasts && (facts.has_new_reader || storage.is_named()) && has_wasted_enough(node)) ||
+                    !try_to_fuse(node, uses, facts.items_computed);
+  if (facts.is_stored) place_in_kernel(node, uses, lasts);
+  for (const Input& input : storage.recipe().inputs) {
+    if (!input.storage) continue;
+    Facts& below = facts_[input.storage->notes.slot];
+    below.has_new_reader |= storage.notes.runs == 0;
+    below.has_lasting_reader |= lasts && !facts.is_stored;
+  }
+}
+
+void Schedule::decide() {
+  const std::span<Node> nodes = survey_.nodes();
+  for (const Node& node : nodes) {
+    const Storage::Notes& notes = node.storage->notes;
+    if (!node.is_lazy && notes.is_carried && carried_signatures_.size() < 256)
+      carried_signatures_.push_back(notes.signature());
+  }
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    if (node->is_lazy) decide(*node);
+  }
+  if (kernels_.size() > 1) {
+    std::stable_sort(kernels_.begin(), kernels_.end(),
+                     [](const auto& a, const auto& b) { return a->stage > b->stage; });
+  }
+  for (const FusedKernelPtr& kernel : kernels_) {
+    for (const Term& term : kernel->terms) {
+      if (term.storage) kernel->sources.push_back(term.storage->shared_from_this());
+    }
+  }
+}
+
+bool Schedule::must_yield() const {
+  const std::span<Node> nodes = survey_.nodes();
+  return std::any_of(nodes.begin(), nodes.end(),
+                     [](const Node& node) { return node.storage->waiting_writers > 0; });
+}
+
+void Schedule::accept() {
+  for (const Node& node : survey_.nodes()) {
+    Storage::Notes& notes = node.storage->notes;
+    const Facts& facts = facts_[notes.slot];
+    notes.is_carried |= facts.is_carried;
+    notes.runs += node.is_lazy && facts.items_computed > 0;
+    notes.items_computed += facts.items_computed;
+  }
+  for (const FusedKernelPtr& kernel : kernels_) {
+    for (const StoragePtr& source : kernel->sources) ++source->holds;
+    kernel->holds_sources = true;
+  }
+}
+
+bool Schedule::stores_like(std::uint32_t signature) const {
+  const std::span<Node> nodes = survey_.nodes();
+  return std::any_of(nodes.begin(), nodes.end(), [&](const Node& node) {
+    return facts_[node.storage->notes.slot].is_stored && node.storage->notes.signatures[0] == signature;
+  });
+}
+
+}  // namespace isokern::detail

@@ -1,0 +1,23 @@
+// Changing stored items. No lazy array may see the change, whatever other threads do with it meanwhile.
+#pragma once
+
+#include "graph/storage.hpp"
+
+namespace isokern::detail {
+
+void check_writable(const Array& array);
+/// Evaluates the array, and the lazy arrays that read it, so that it may change.
+runtime::View writable(const Array& array);
+
+/// Returns once no lazy array that was made so far reads a ready storage, and no launch is about to.
+void release_readers(Storage& storage);
+
+struct Store {
+  Array target;  ///< Ready.
+  Argument value;
+};
+
+/// In one kernel, which reads every value before it changes a target. The targets have one shape and device.
+void store_together(std::span<Store> stores);
+
+}  // namespace isokern::detail

@@ -1,0 +1,98 @@
+#include "isokern/kernel.hpp"
+
+#include "core/text.hpp"
+#include "kernels/kernel_call.hpp"
+#include "primitives/map.hpp"
+#include "primitives/reduce.hpp"
+
+namespace isokern {
+
+using detail::KernelCall, detail::text_of;
+
+namespace {
+
+std::string first_item(const ReductionKernel::Definition& definition) {
+  for (const codegen::Parameter& parameter :
+       codegen::translate(text_of(definition, {}, {definition.dtype}), {}).parameters) {
+    if (parameter.is_array) return parameter.name + "[i]";
+  }
+  throw ValueError(cat("kernel '", definition.name, "' has no array argument, so it needs a map_expr"));
+}
+
+}  // namespace
+
+struct ElementwiseKernel::State {
+  primitives::KernelFamily family;
+};
+
+ElementwiseKernel::ElementwiseKernel(Definition definition)
+    : state_(new State{{definition.name, text_of(definition, {{"operation", definition.operation}})}}) {}
+
+void ElementwiseKernel::run(ListOf<Argument> arguments, const CallOptions& options) const {
+  KernelCall call(state_->family, arguments, options);
+  primitives::map(state_->family, call.context(), call.operands(), call.shape());
+  call.finish();
+}
+
+std::string ElementwiseKernel::source(ListOf<Argument> arguments, const CallOptions& options) const {
+  const KernelCall call(state_->family, arguments, options);
+  std::string text;
+  primitives::map(state_->family, call.context(), call.operands(), call.shape(), &text);
+  return text;
+}
+
+std::vector<KernelParameter> ElementwiseKernel::parameters(Device device) const {
+  return detail::describe_parameters(state_->family, device);
+}
+
+struct ReductionKernel::State {
+  primitives::Reducer reducer;
+};
+
+ReductionKernel::ReductionKernel(Definition definition) {
+  const DType dtype = definition.dtype;
+  const std::string combine = without_spacing(definition.reduce_expr);
+  if (combine.empty())
+    throw ValueError(cat("kernel '", definition.name, "' needs a reduce_expr, such as \"a + b\""));
+  if (definition.arguments.empty() && definition.map_expr.empty())
+    definition.arguments = cat("const ", dtype.c_name(), " *in");
+  if (definition.map_expr.empty()) definition.map_expr = first_item(definition);
+
+  codegen::ReduceSpec spec{
+      .accumulator = dtype, .results = {dtype}, .has_neutral = !without_spacing(definition.neutral).empty()};
+  if (combine == "a+b" || combine == "b+a" || combine == "a*b") {
+    spec.any_order = dtype.is_integer();
+    if (dtype.is_real()) spec.vector_operator = combine;
+  }
+  const codegen::KernelText text = text_of(definition,
+                                           {{"map_expr", definition.map_expr},
+                                            {"reduce_expr", definition.reduce_expr, false},
+                                            {"neutral", definition.neutral, false},
+                                            {"result", "a", false}},
+                                           {dtype});
+  state_.reset(new State{{{definition.name, text}, spec}});
+}
+
+Array ReductionKernel::run(ListOf<Argument> arguments, const CallOptions& options) const {
+  const primitives::Reducer& reducer = state_->reducer;
+  KernelCall call(reducer.family, arguments, options);
+  runtime::View result = runtime::View::allocate(call.context(), reducer.spec.accumulator, {});
+  primitives::reduce(reducer, call.context(), call.operands(), call.shape(), ~primitives::AxisMask(),
+                     {{result.buffer.get()}});
+  call.finish();
+  return detail::array_of(std::move(result));
+}
+
+std::string ReductionKernel::source(ListOf<Argument> arguments, const CallOptions& options) const {
+  const KernelCall call(state_->reducer.family, arguments, options);
+  std::string text;
+  primitives::reduce(state_->reducer, call.context(), call.operands(), call.shape(), ~primitives::AxisMask(),
+                     {}, &text);
+  return text;
+}
+
+std::vector<KernelParameter> ReductionKernel::parameters(Device device) const {
+  return detail::describe_parameters(state_->reducer.family, device);
+}
+
+}  // namespace isokern

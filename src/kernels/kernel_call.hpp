@@ -1,0 +1,74 @@
+#pragma once
+
+#include <forward_list>
+
+#include "graph/exports.hpp"
+#include "graph/storage.hpp"
+#include "isokern/kernel.hpp"
+#include "primitives/kernel_family.hpp"
+
+namespace isokern::detail {
+
+/// The device of the arrays among the arguments, else the one given, else the default.
+runtime::Context& context_of(std::string_view kernel, ListOf<Argument> arguments,
+                             std::optional<Device> given);
+
+/// Whether an array of `given` items may be passed for a parameter of `declared` ones.
+bool accepts(DType declared, DType given);
+
+/// A scalar, or an array of one item, as a parameter's dtype. Errors name the kernel and the parameter.
+Scalar scalar_for(std::string_view kernel, std::string_view parameter, DType declared,
+                  const Argument& argument);
+
+std::vector<KernelParameter> describe_parameters(const primitives::KernelFamily& family, Device device);
+
+/// A list of arguments with more at its end. The first may be empty, or end in a comma.
+std::string with_arguments(const std::string& arguments, std::string_view more);
+
+/// Checks one call of a user's kernel, and turns its arguments into operands. Views that the kernel cannot
+/// take as they are, and inputs that an output overlaps, go through copies.
+class KernelCall {
+ public:
+  KernelCall(const primitives::KernelFamily& family, ListOf<Argument> arguments, const CallOptions& options);
+
+  runtime::Context& context() const { return context_; }
+  primitives::Operands operands() const { return {operands_.data(), operands_.size()}; }
+  /// Its items, in C order, are the values of `i`.
+  const Shape& shape() const { return index_.shape; }
+  /// After the launch: copies results back to the views that needed it.
+  void finish();
+
+ private:
+  void check_arguments();
+  void choose_range(const CallOptions& options);
+  primitives::Operand bind_array(std::size_t k);
+  bool overlaps_output(std::size_t k) const;
+  runtime::View copy_of(std::size_t k, const runtime::View& original);
+  [[noreturn]] void refuse_length(std::size_t k) const;
+
+  const primitives::KernelFamily& family_;
+  ListOf<Argument> arguments_;
+  runtime::Context& context_;
+  const std::vector<codegen::Parameter>& parameters_;
+  const Array* first_array_ = nullptr;
+  Progression range_;
+  bool keeps_shape_ = false;
+  Layout index_;
+  primitives::OperandList operands_;
+  ExportGuard exports_;
+  // Operands point into these.
+  std::forward_list<Scalar> scalars_;
+  std::forward_list<runtime::View> views_;
+  std::vector<std::pair<runtime::View, runtime::View>> write_backs_;
+  std::vector<std::pair<std::size_t, runtime::View>> shared_copies_;  ///< By argument.
+};
+
+/// From any kind of kernel's public definition.
+template <class Definition>
+codegen::KernelText text_of(const Definition& definition, std::vector<codegen::Snippet> snippets,
+                            std::vector<DType> dtypes = {}) {
+  return {definition.arguments, definition.preamble, std::move(snippets), definition.options,
+          std::move(dtypes),    definition.math,     definition.language};
+}
+
+}  // namespace isokern::detail

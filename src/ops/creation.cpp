@@ -1,0 +1,85 @@
+#include "isokern/creation.hpp"
+
+#include <cmath>
+
+#include "core/text.hpp"
+#include "graph/evaluate.hpp"
+#include "graph/expression.hpp"
+#include "isokern/elementwise.hpp"
+
+namespace isokern {
+
+using namespace detail;
+
+namespace {
+
+Array positions(const Layout& layout, Device device) { return lazy_positions(device.context(), layout); }
+
+bool is_whole(const Scalar& value) { return value.dtype().is_integer() || value.dtype() == bool_; }
+
+}  // namespace
+
+Array empty(const Shape& shape, DType dtype, Device device) {
+  free_overdue_orphans(dtype, checked_size(shape, dtype.size()));
+  return array_of(runtime::View::allocate(device.context(), dtype, shape));
+}
+
+Array full(const Shape& shape, const Scalar& value, DType dtype, Device device) {
+  const Scalar item = value.to(dtype);
+  Array array = empty(shape, dtype, device);
+  // As unsigned words, one kernel fills every dtype of a size.
+  const std::size_t bytes = dtype.size();
+  const DType word = bytes == 1   ? uint8
+                     : bytes == 2 ? uint16
+                     : bytes == 4 ? uint32
+                     : bytes == 8 ? uint64
+                                  : dtype;
+  array.view(word).assign(Scalar(word, item.data()));
+  return array;
+}
+
+Array zeros(const Shape& shape, DType dtype, Device device) {
+  return full(shape, Scalar(dtype, std::vector<char>(dtype.size()).data()), dtype, device);
+}
+
+Array ones(const Shape& shape, DType dtype, Device device) { return full(shape, 1, dtype, device); }
+
+Array arange(const Scalar& start, const Scalar& stop, const Scalar& step, DType dtype, Device device) {
+  if (is_whole(start) && is_whole(stop) && is_whole(step)) {
+    const Progression range =
+        progression(start.as<std::int64_t>(), stop.as<std::int64_t>(), step.as<std::int64_t>());
+    return positions({{range.count}, {range.step}, range.start}, device).astype(dtype);
+  }
+  const double first = start.as<double>(), count = std::ceil((stop.as<double>() - first) / step.as<double>());
+  if (!(count < 0x1p62)) {
+    throw ValueError(cat("arange: from ", to_string(start), " to ", to_string(stop), " by ", to_string(step),
+                         " is no finite number of steps"));
+  }
+  // As NumPy does, take the step to be the distance between the first two items in the result's dtype.
+  const Scalar origin = start.to(dtype);
+  const Scalar distance =
+      Scalar(Scalar(first + step.as<double>()).to(dtype).as<double>() - origin.as<double>()).to(dtype);
+  return arange(std::int64_t(std::max(count, 0.0)), dtype, device) * distance + origin;
+}
+
+Array linspace(double start, double stop, std::int64_t count, DType dtype, Device device, bool endpoint) {
+  if (count < 0) throw ValueError(cat("linspace: the count must not be negative, and is ", count));
+  const std::int64_t steps = std::max<std::int64_t>(1, count - endpoint);
+  const Array index = arange(count, int64, device);
+  const Array values =
+      index.astype(device.info().has_double ? float64 : float32) * ((stop - start) / double(steps)) + start;
+  const Array exact = where(index == steps, stop, values);
+  return (dtype.is_integer() ? floor(exact) : exact).astype(dtype);
+}
+
+Array eye(std::int64_t rows, std::int64_t columns, DType dtype, Device device, std::int64_t k) {
+  return (positions({{rows, columns}, {-1, 1}}, device) == k).astype(dtype);
+}
+
+Array from_host(const void* items, const Shape& shape, DType dtype, Device device) {
+  Array array = empty(shape, dtype, device);
+  array.copy_from_host(items);
+  return array;
+}
+
+}  // namespace isokern
