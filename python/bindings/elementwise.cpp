@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "bindings.hpp"
+#include "isokern/creation.hpp"
 #include "isokern/reductions.hpp"
 #include "isokern/selection.hpp"
 
@@ -61,6 +62,14 @@ PyObject* unary(PyObject* x) noexcept {
 PyObject* compare(PyObject* x, PyObject* y, int relation) noexcept {
   static_assert(Py_LT == 0 && Py_LE == 1 && Py_EQ == 2 && Py_NE == 3 && Py_GT == 4 && Py_GE == 5);
   constexpr Binary relations[] = {less, less_equal, equal, not_equal, greater, greater_equal};
+  if ((y == Py_None || PyUnicode_Check(y)) && (relation == Py_EQ || relation == Py_NE)) {
+    return guarded<PyObject*>(nullptr, [&] {
+      const Array& array = *array_in(x);
+      return computed([&] { return full(array.shape(), relation == Py_NE, bool_, array.device()); })
+          .release()
+          .ptr();
+    });
+  }
   // An integer beyond 64 bits lies beyond every item, as an infinity does.
   int beyond = 0;
   if (PyLong_Check(y) && array_in(x)->dtype().is_integer()) PyLong_AsLongLongAndOverflow(y, &beyond);

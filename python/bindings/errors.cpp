@@ -37,10 +37,11 @@ void raise(PyObject* kind, std::string_view message, int code = 0) {
   if (text.is_valid()) code ? raise_system_error(code, text) : PyErr_SetObject(kind, text.ptr());
 }
 
-// isokern/_arguments.py finds the words.
-[[gnu::cold]] void explain_failure(PyObject* function, PyObject* const* arguments, std::size_t count,
-                                   PyObject* keywords) noexcept {
-  if (!PyErr_ExceptionMatches(PyExc_Exception)) return;
+// isokern/_arguments.py finds the words, and isokern/_further.py takes the calls with NumPy's rarer
+// arguments.
+[[gnu::cold]] PyObject* after_failure(PyObject* function, PyObject* const* arguments, std::size_t count,
+                                      PyObject* keywords) noexcept {
+  if (!PyErr_ExceptionMatches(PyExc_Exception)) return nullptr;
   nb::python_error failure;
   try {
     nb::list given;
@@ -50,11 +51,18 @@ void raise(PyObject* kind, std::string_view message, int code = 0) {
       named[PyTuple_GET_ITEM(keywords, k)] = nb::handle(arguments[count + k]);
     nb::module_::import_("isokern._arguments")
         .attr("explain")(failure.value(), nb::handle(function), given, named);
+    const nb::object call = nb::module_::import_("isokern._further")
+                                .attr("second_try")(failure.value(), nb::handle(function), given, named);
+    if (!call.is_none()) return PyObject_CallNoArgs(call.ptr());
   } catch (nb::python_error& error) {
     // As Python shuts down, nothing can be imported. The failure then keeps its own words.
-    if (!error.matches(PyExc_Exception)) return error.restore();
+    if (!error.matches(PyExc_Exception)) {
+      error.restore();
+      return nullptr;
+    }
   }
   failure.restore();
+  return nullptr;
 }
 
 // nanobind has a few entry points, each for some form of signature. A function's is replaced by the twin
@@ -66,7 +74,7 @@ template <std::size_t k>
 PyObject* call_entry(PyObject* function, PyObject* const* arguments, std::size_t count, PyObject* keywords) {
   PyObject* const result = entries[k](function, arguments, count, keywords);
   if (!result) [[unlikely]]
-    explain_failure(function, arguments, std::uint32_t(count), keywords);  // The high bits are flags.
+    return after_failure(function, arguments, std::uint32_t(count), keywords);  // The high bits are flags.
   return result;
 }
 

@@ -83,7 +83,8 @@ def _keywords(ufunc: np.ufunc, method: str) -> tuple[str, ...]:
     """Those that work on the device."""
     if method == "__call__":
         return ("out", "dtype", "casting", *(["axis", "keepdims"] if ufunc is np.vecdot else ["where"]))
-    return ("out", "axis", "keepdims", *(["dtype"] if ufunc in (np.add, np.multiply) else []))
+    chosen = ["where", *([] if ufunc in (np.logical_and, np.logical_or) else ["initial"])]
+    return ("out", "axis", "keepdims", *chosen, *(["dtype"] if ufunc in (np.add, np.multiply) else []))
 
 
 def array_ufunc(self: Array, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:

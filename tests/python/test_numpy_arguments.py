@@ -66,6 +66,35 @@ np.add(big.view("u8"), 2, out=big, where=mask)
 np.add(k, 1.5, out=k, casting="unsafe")
 np.add(k, k, dtype="u1", casting="unsafe")
 """
+OF_COMPILED_FUNCTIONS = """
+xp.add(a, 1, out=a, where=mask)
+xp.add(k, k, dtype="f4")
+xp.multiply(k, 1.5, k, casting="unsafe")
+xp.sqrt(k * k, dtype="f4", casting="unsafe")
+xp.sum(a, 0, None, None, True, 7, a > 0)
+k.sum(initial=2.5, where=mask)
+a.prod(1, where=mask, initial=2, out=xp.zeros(3, **on))
+xp.min(a, 1, where=a > 3, initial=9)
+a[:0].max(0, initial=-1)
+xp.max(v, initial=0, where=~xp.isnan(v))
+a.any(1, where=a > 3)
+xp.all(a, 0, where=a != 0)
+xp.mean(a, 1, where=k > 1)
+k.mean(where=k > 1)
+v.mean(where=xp.arange(4, **on) < 2)
+xp.var(a, 1, ddof=1, where=k > 1)
+z.var(where=xp.arange(8, **on) < 2)
+k.std(mean=2, keepdims=True)
+np.sum(a, 1, where=mask)
+np.add.reduce(a, initial=1, where=mask)
+a.ravel("F")
+a.reshape(2, 6, order="F")
+a.reshape((2, 6), copy=True).fill(0)
+k.astype("f8", casting="safe")
+a == None
+None != k
+k == "text"
+"""
 OTHER_ARGUMENTS = """
 xp.arange(stop=3, step=None, **on)
 xp.array(k, ndmin=3)
@@ -120,7 +149,10 @@ def lines(*tables):
 
 
 @pytest.mark.parametrize(
-    "text", lines(LINSPACE, OUT_AND_DTYPE, OTHER_ARGUMENTS, PROMOTION, COMPLEX_UNIQUE, MANY_AXES)
+    "text",
+    lines(
+        LINSPACE, OUT_AND_DTYPE, OF_COMPILED_FUNCTIONS, OTHER_ARGUMENTS, PROMOTION, COMPLEX_UNIQUE, MANY_AXES
+    ),
 )
 def test_like_numpy(device, text):
     (ours, our_arrays), (theirs, their_arrays) = run(text, device), run(text)
@@ -189,6 +221,10 @@ def test_what_isokern_lacks_runs_on_the_host(device, text):
         ("ik.concatenate([k, k[:0]], out=a)", ValueError, r"out has shape \(3, 4\)"),
         ("ik.concatenate([k, v], dtype='i4')", TypeError, r"arrays\[1\] from float32 to int32"),
         ("ik.stack([k] * 3, out=a, dtype='f8')", TypeError, "out or dtype"),
+        ("a.min(where=mask)", ValueError, "where needs initial"),
+        ("a.sum(where=k)", TypeError, "where must hold bools"),
+        ("a.astype('i4', casting='safe')", TypeError, "float64 to int32"),
+        ("ik.add(a, 1, wher=mask)", TypeError, "wher"),
         ("ik.divmod(k, 2, out=k)", ValueError, "out must be a tuple"),
         ("ik.clip(a, 0, a_min=1)", TypeError, "min or a_min"),
         ("ik.tile(a, (2, -1))", ValueError, "reps must not be negative"),
