@@ -25,11 +25,11 @@ class Signature {
     }
   }
 
-  std::string define(std::string_view result, std::string_view name, std::string_view leading,
-                     std::string_view body) const {
-    return cat("IK_FN ", result, " ", name, "_text(", parameters_, ") {", body, "}\nIK_FN ", result, " ",
-               name, "(", leading, passed_, ") { ", result == "void" ? "" : "return ", name, "_text(",
-               values_, "); }\n");
+  std::string define(bool is_inlined, std::string_view result, std::string_view name,
+                     std::string_view leading, std::string_view body) const {
+    return cat(is_inlined ? "IK_FN " : "IK_CALLED ", result, " ", name, "_text(", parameters_, ") {", body,
+               "}\nIK_FN ", result, " ", name, "(", leading, passed_, ") { ",
+               result == "void" ? "" : "return ", name, "_text(", values_, "); }\n");
   }
 
  private:
@@ -77,7 +77,7 @@ std::string item_function(const Translation& translation, const Form& form, std:
   if (form.bindings.back().has_place())
     signature.add("long", "i", cat("ik_x->x", translation.parameters.size()));
   signature.add("long", "n", "ik_a->v.n");
-  return signature.define(result, name, "const ik_args* ik_a, ik_items* ik_x", body);
+  return signature.define(translation.is_inlined, result, name, "const ik_args* ik_a, ik_items* ik_x", body);
 }
 
 std::string value_function(const Translation& translation, std::string_view result, std::string_view name,
@@ -90,7 +90,7 @@ std::string value_function(const Translation& translation, std::string_view resu
       signature.add(code_name(parameter.dtype), parameter.code_name, cat("ik_a->v.s", k));
   }
   signature.add("long", "n", "ik_a->v.n");
-  return signature.define(result, name, "const ik_args* ik_a", body);
+  return signature.define(translation.is_inlined, result, name, "const ik_args* ik_a", body);
 }
 
 std::string statements(std::string_view snippet) { return cat(" do {", snippet, "; } while (0); "); }

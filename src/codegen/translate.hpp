@@ -56,6 +56,7 @@ struct Translation {
   /// About how many simple operations the snippets take, counting the functions that they call.
   std::size_t cost = 0;
   std::vector<std::size_t> snippet_costs;
+  bool is_inlined = true;  ///< Otherwise the snippets must stay functions of their own.
   std::shared_ptr<const SourceMap> source_map;
 };
 

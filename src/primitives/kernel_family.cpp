@@ -10,7 +10,8 @@ codegen::Target target_of(const runtime::Context& context) {
   return {.kind = context.info().kind,
           .has_double = context.info().has_double,
           .nvidia = context.limits().nvidia,
-          .checked = context.is_cpu() && setting("ISOKERN_CHECK") == "1"};
+          .checked = context.is_cpu() && setting("ISOKERN_CHECK") == "1",
+          .shares_stack = context.info().kind == DeviceKind::opencl && !context.info().is_gpu};
 }
 
 const codegen::Translation& KernelFamily::translation(runtime::Context& context) const {

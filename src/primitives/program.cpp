@@ -67,8 +67,8 @@ Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel,
     room /= std::max<std::int64_t>(launch.global_size[d], 1);
   }
   const auto most_threads = std::int64_t(context.limits().group_threads);
-  const auto chosen_threads =
-      std::int64_t(std::min<std::size_t>(std::min(usual_group, most_threads), kernel_threads));
+  const auto chosen_threads = std::int64_t(std::min<std::size_t>(
+      std::min(usual_group, most_threads), std::min(kernel_threads, kernel.most_items)));
   const bool is_fixed = kernel.required_group[0] > 0;
   if (range.local.empty()) {
     launch.group_size = is_fixed ? kernel.required_group : fit(launch.global_size, chosen_threads, true);
@@ -95,8 +95,13 @@ Launch plan(const runtime::Context& context, const codegen::WholeKernel& kernel,
     const std::int64_t share = product(launch.global_size) / (4 * context.limits().compute_units);
     launch.tile = fit(launch.global_size,
                       std::clamp<std::int64_t>(share > 64 ? share / 64 * 64 : share, 1, cpu_tile), false);
-  } else if (!kernel.sees_group && range.local.empty()) {
+  } else if (!kernel.sees_group &&
+             (range.local.empty() || std::size_t(product(launch.tile)) > kernel.most_items)) {
     launch.tile = fit(launch.global_size, chosen_threads, false);
+  }
+  if (std::size_t(product(launch.tile)) > kernel.most_items) {
+    refuse("each item needs ", kernel.private_bytes, " bytes of private memory, so a group on ",
+           context.info().name, " may have ", kernel.most_items, " items, not ", local());
   }
   for (int d = 0; d < 3; ++d) launch.tiles[d] = (launch.global_size[d] + launch.tile[d] - 1) / launch.tile[d];
   return launch;
@@ -184,8 +189,9 @@ void Program::launch(runtime::Context& context, const codegen::WholeKernel& kern
       add_number(view ? view->bytes() : 0);
     }
   }
-  if (local_bytes > most_local) {
-    throw ValueError(cat("kernel '", kernel.name, "' asks for ", local_bytes, " bytes of local memory, and ",
+  const std::size_t all_local = local_bytes + (context.is_cpu() ? 0 : kernel.local_bytes);
+  if (all_local > most_local) {
+    throw ValueError(cat("kernel '", kernel.name, "' asks for ", all_local, " bytes of local memory, and ",
                          context.info().name, " has ", most_local));
   }
   launch.shared_bytes = local_bytes;

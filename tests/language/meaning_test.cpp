@@ -230,8 +230,35 @@ TEST_P(Meaning, HugePrivateArraysAreRefused) {
                     "bytes of private memory")
         << declaration;
   }
-  run("int v[1 << 12]");
+  run("int v[7000]");
   EXPECT_EQ(x.to_vector<int>(), std::vector<int>(64, 1));
+  if (device().info().kind != ik::DeviceKind::cpu) return;
+  run("int v[98 + x[i]]");
+  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { run("int v[(1 << 22) + x[i]]"); }), "'v' needs more than");
+}
+
+TEST_P(Meaning, LargeArraysRunOrSayWhyNot) {
+  const ik::Program program(R"(
+    kernel void own(global int *x) {
+      int v[1 << 14];
+      for (int k = 0; k < 1 << 14; ++k) v[k] = k;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      x[get_global_id(0)] = v[x[get_global_id(0)] + 7];
+    })");
+  const ik::Array x = ik::zeros({256}, ik::int32);
+  program.kernel("own")({{256}}, x);
+  EXPECT_EQ(x.to_vector<int>(), std::vector<int>(256, 7));
+  const ik::ReductionKernel total({ik::int32, "0", "a + b", "f(x[i])", "const int *x",
+                                   "int f(int k) { int v[9000]; v[k] = 2; return v[2 * k - 7]; }"});
+  EXPECT_EQ(total(x).item<int>(), 512);
+  if (device().info().kind != ik::DeviceKind::opencl || device().info().is_gpu) return;
+  EXPECT_CONTAINS(message_of<ik::ValueError>([&] {
+                    program.kernel("own")({{256}, {256}}, x);
+                  }),
+                  "bytes of private memory");
+  const ik::Program greedy(
+      "kernel void f(global int *x) { local int v[1 << 26]; v[x[0]] = 1; barrier(1); x[1] = v[x[2]]; }");
+  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { greedy.kernel("f")({{1}}, x); }), "bytes of local memory");
 }
 
 TEST(Translate, CharIsSignedWhereTheCompilersIsNot) {

@@ -1,11 +1,17 @@
 #include "codegen/language/meaning.hpp"
 
+#include "codegen/language/memory_needs.hpp"
 #include "codegen/language/unit.hpp"
 
 namespace isokern::codegen {
 
 void pin_meaning(const Syntax& syntax, Unit& unit, const SnippetScope& scope, bool whole_kernels) {
-  refuse_hazards(syntax, unit);
+  for (const Node& node : syntax.nodes) {
+    if (node.kind != Node::Kind::subscript || node.parts[1]->kind != Node::Kind::comma) continue;
+    unit.fail(syntax.token(*node.parts[1]),
+              "a subscript is one index, and this comma would drop what stands before it: write "
+              "m[row * width + column], or m[row][column] for an array of arrays");
+  }
   Edits edits;
   std::optional<Syntax> newer;
   const auto current = [&]() -> const Syntax& {
@@ -13,6 +19,7 @@ void pin_meaning(const Syntax& syntax, Unit& unit, const SnippetScope& scope, bo
     return newer ? *newer : syntax;
   };
   if (whole_kernels && !unit.target.nvidia) keep_in_step(current(), unit, edits);
+  if (unit.target.kind == DeviceKind::cpu) check_variable_lengths(current(), unit, edits);
   // Before the types are pinned, since a vector's `?:` then becomes a call whose type is not known.
   if (!whole_kernels && unit.target.kind != DeviceKind::cpu) wrap_overflow(current(), unit, edits);
   pin_types(current(), unit, edits);

@@ -6,11 +6,9 @@
 
 namespace isokern::codegen {
 
-/// All that follow. `syntax` is of the unit as it stands, and is outdated afterwards.
+/// All that follow; and `m[i, j]` is refused. `syntax` is of the unit as it stands, and is outdated
+/// afterwards.
 void pin_meaning(const Syntax& syntax, Unit& unit, const SnippetScope& scope, bool whole_kernels);
-
-/// Refuses `m[i, j]`, and private memory that the device cannot give.
-void refuse_hazards(const Syntax& syntax, const Unit& unit);
 
 /// Where only some items of a group reach a barrier, or items talk through volatile local memory, all go
 /// through the code together and those that are not meant to be there do nothing. NVIDIA's GPUs need none of

@@ -1,6 +1,7 @@
 #include "codegen/language/program.hpp"
 
 #include "codegen/language/meaning.hpp"
+#include "codegen/language/memory_needs.hpp"
 #include "codegen/language/range_guard.hpp"
 #include "codegen/language/rewrite.hpp"
 #include "codegen/language/uses.hpp"
@@ -210,6 +211,7 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
     for (const Variable* parameter : routine.parameters)
       writes[routine.name].push_back(parameter->type.is_address() && writes_through(syntax, *parameter));
   }
+  std::map<std::string, MemoryNeeds> needs = memory_needs(syntax, unit);
   pin_meaning(syntax, unit, {}, true);
   const CallGraph graph(unit);
   Draft draft(unit.file());
@@ -222,6 +224,10 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
     const CallGraph::Function& facts = graph.at(function.name);
     if (facts.definitions > 1) unit.fail(unit.file()[function.name_at], "a kernel's name must be its own");
     WholeKernel kernel{.name = function.name, .entry = "ik_kernel_" + function.name};
+    kernel.local_bytes = needs[function.name].local_bytes;
+    kernel.private_bytes = needs[function.name].private_bytes;
+    if (target.shares_stack && kernel.private_bytes > 0)
+      kernel.most_items = stack_bytes / kernel.private_bytes;
     entries += EntryWriter(unit, draft, function, facts, kernel).write();
     const std::vector<bool>& written = writes[function.name];
     for (std::size_t p = 0; p < kernel.parameters.size(); ++p) {

@@ -34,6 +34,8 @@ struct WholeKernel {
   bool sees_group = false;                       ///< Otherwise its items may be grouped in any way.
   bool takes_local = false;
   std::size_t cost = 0;
+  std::size_t local_bytes = 0;                           ///< That its own variables take.
+  std::size_t private_bytes = 0, most_items = SIZE_MAX;  ///< An item's, and how many such a group can hold.
 };
 
 struct ProgramTranslation {

@@ -4,6 +4,7 @@
 
 #include "codegen/language/argument_uses.hpp"
 #include "codegen/language/meaning.hpp"
+#include "codegen/language/memory_needs.hpp"
 #include "codegen/language/rewrite.hpp"
 #include "codegen/language/words.hpp"
 #include "core/text.hpp"
@@ -75,7 +76,11 @@ Translation translate(const KernelText& text, const Target& target) {
   for (const Snippet& snippet : text.snippets) scope.sees_arguments.push_back(snippet.sees_arguments);
   const Syntax syntax(unit, scope);
   find_uses(syntax, unit, text, result.parameters);
-  if (!text.is_generated) pin_meaning(syntax, unit, scope, false);
+  if (!text.is_generated) {
+    // Inlined, each copy in a skeleton would have its own variables for each item of the group.
+    result.is_inlined = memory_needs(syntax, unit)[""].private_bytes <= 256 || !target.shares_stack;
+    pin_meaning(syntax, unit, scope, false);
+  }
 
   const CallGraph graph(unit);
   Draft file(unit.file());
