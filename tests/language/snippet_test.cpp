@@ -127,6 +127,14 @@ x[1] = f / (k - 3) > 0 && &x[3] > x)",
   EXPECT_NO_THROW(kernel(x, -1, 3, 100));
 }
 
+TEST_F(Checked, CoversOperandsThatArePutInOrder) {
+  const ik::ElementwiseKernel kernel("int *x, int k", "x[k++] = k++");
+  const ik::Array x = ik::asarray({0, 0}, ik::device("cpu"));
+  kernel(x, 1);
+  EXPECT_EQ(x.to_vector<int>(), (std::vector{0, 2}));
+  EXPECT_CONTAINS(message_of<ik::ValueError>([&] { kernel(x, 2); }), "index 2 is outside x");
+}
+
 TEST_F(Checked, CoversPrograms) {
   const ik::ProgramKernel fill =
       ik::Program("__global__ void fill(int *x) { x[threadIdx.x] = 1; }").kernel("fill");

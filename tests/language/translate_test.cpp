@@ -141,6 +141,14 @@ TEST(BadInput, IsShownWhereItIs) {
                   "unknown kernel option");
 }
 
+TEST(BadInput, ThatIsHardToParseIsLeftToTheCompiler) {
+  for (const std::string& text :
+       {repeated("- ", 50000) + "1", repeated("x[i] = ", 50000) + "1", repeated("if (n) ; else ", 20000),
+        repeated("x[i] + ", 50000) + "1", std::string("struct S { struct S s[1]; } v = {1}; x[i] = (::)")})
+    EXPECT_TRUE(
+        translated("int *x", "x[i] = 0;" + text, "", {.kind = ik::DeviceKind::opencl}).parameters[0].written);
+}
+
 TEST(BadInput, StopsAtTheStatedLimits) {
   EXPECT_CONTAINS(refusal(std::string(5 << 20, ' ')), "over 4 MiB");
   EXPECT_CONTAINS(refusal(std::string(201, '(')), "nest more than 200");

@@ -30,7 +30,7 @@ CType math_result(std::string_view shape, std::span<Node* const> arguments, cons
 }
 
 CType numeric_result(std::string_view name, std::span<Node* const> arguments, const Unit& unit) {
-  const CType first = arguments[0]->type.plain();
+  CType first = arguments[0]->type.plain();
   if (is_listed(name, "min max clamp")) return joined(arguments, false);
   if (is_listed(name, "add_sat sub_sat hadd rhadd mul24 mad24 mul_hi mad_hi mad_sat"))
     return joined(arguments, true);

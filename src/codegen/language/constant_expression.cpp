@@ -121,6 +121,8 @@ class Evaluator {
 }  // namespace
 
 int precedence(const Token& token) {
+  if (token.kind != Token::Kind::symbol || token.opens() || token.closes() || token == ";" || token == ",")
+    return 0;
   int level = 0;
   for (const char* operators : {"||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"}) {
     ++level;

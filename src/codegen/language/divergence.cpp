@@ -74,7 +74,7 @@ bool Divergence::is_shared_store(const Node& node) const {
     return !holder->is_private || holder->type.is_reference;
   const Variable* pointer = place.parts.empty() ? nullptr : place.parts[0]->variable;
   return place.type.space == Space::local ||
-         !(pointer && pointer->is_parameter && pointer->routine->is_kernel);
+         !(pointer && pointer->is_parameter && pointer->routine && pointer->routine->is_kernel);
 }
 
 void Divergence::find_meetings() {

@@ -37,7 +37,7 @@ class Stepper {
     if (!returns_value_) return;
     std::string type;
     for (std::size_t k = routine.specifiers.begin; k < routine.specifiers.end; ++k) {
-      if (t_[k].in("& && auto")) throw Unsteppable{k};
+      if (t_[k].in("& && auto") || t_[k].text.find('$') != none) throw Unsteppable{k};
       if (!t_[k].in("static extern") && (t_[k] != "const" || routine.result.is_address()))
         type += t_[k].text + " ";
     }

@@ -124,7 +124,9 @@ void Parser::run(const SnippetScope& scope) {
     }
     scopes_.emplace_back();
     result_ = {.kind = CType::Kind::generic};
-    for (k_ = 0; k_ < t().size();) statement();
+    for (k_ = 0; k_ < t().size();) {
+      if (!attempt([&] { statement(); })) skip_statement(t().size());
+    }
     scopes_.resize(1);
   }
 }

@@ -35,7 +35,8 @@ class Sequencer {
                                         [](const Node& node) { return node.kind == Node::Kind::block; });
     for (const Variable& variable : syntax_.variables) bits_[&variable] = bit_for(variable, has_blocks);
     for (const Node& node : syntax_.nodes) {
-      const Effects effects = effects_[&node] = effects_of(node);
+      const Effects effects = effects_of(node);
+      if (effects.reads || effects.writes) effects_[&node] = effects;
       if (effects.writes && node.is_evaluated) sequence(node);
     }
   }
@@ -56,6 +57,11 @@ class Sequencer {
   std::uint64_t bit_of(const Node& place) const {
     const Variable* holder = holder_of(syntax_, place);
     return holder ? bits_.at(holder) : Effects::memory;
+  }
+
+  Effects known(const Node& node) const {
+    const auto found = effects_.find(&node);
+    return found == effects_.end() ? Effects{} : found->second;
   }
 
   bool is_place(const Node& node) const {
@@ -95,7 +101,7 @@ class Sequencer {
   Effects effects_of(const Node& node) {
     Effects effects;
     if (node.kind == Node::Kind::measure) return effects;
-    for (const Node* part : node.parts) effects.add(effects_[part]);
+    for (const Node* part : node.parts) effects.add(known(*part));
     bool leaves_routine = false;
     if (is_place(node) && node.kind != Node::Kind::group && node.type.kind != CType::Kind::array) {
       const Node* whole = whole_of(syntax_, node);
@@ -181,8 +187,8 @@ class Sequencer {
     Effects later;
     for (auto operand = operands.rbegin(); operand != operands.rend(); ++operand) {
       const bool has_type = (*operand)->kind != Node::Kind::braces || (*operand)->type.is_known();
-      if (has_type && effects_[*operand].clashes(later)) early.insert(early.begin(), *operand);
-      later.add(effects_[*operand]);
+      if (has_type && known(**operand).clashes(later)) early.insert(early.begin(), *operand);
+      later.add(known(**operand));
     }
     if (early.empty()) return;
 

@@ -120,10 +120,13 @@ class Tokenizer {
 }  // namespace
 
 bool is_listed(std::string_view word, std::string_view words) {
-  if (word.empty() || word.find(' ') != none) return false;
-  for (std::size_t at = words.find(word); at != none; at = words.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
+  if (word.empty()) return false;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (words[at] != word[0] || (at > 0 && words[at - 1] != ' ')) continue;
+    std::size_t same = 0;
+    for (; at < words.size() && words[at] != ' '; ++at)
+      same += same < word.size() && words[at] == word[same] ? 1 : word.size() + 1;
+    if (same == word.size()) return true;
   }
   return false;
 }

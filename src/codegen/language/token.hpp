@@ -39,7 +39,10 @@ struct Token {
   bool is_word() const { return kind == Kind::word; }
   bool opens() const { return kind == Kind::symbol && (text[0] == '(' || text[0] == '[' || text[0] == '{'); }
   bool closes() const { return kind == Kind::symbol && (text[0] == ')' || text[0] == ']' || text[0] == '}'); }
-  bool operator==(std::string_view other) const { return text == other; }
+  bool operator==(std::string_view other) const {
+    return text.size() == other.size() &&
+           (other.empty() || (text[0] == other[0] && (other.size() == 1 || text == other)));
+  }
   /// Whether this is one of some words, which are separated by spaces.
   bool in(std::string_view words) const;
   /// Whether this is `=` or a compound assignment.

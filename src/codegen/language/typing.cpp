@@ -186,14 +186,15 @@ void Typing::settle(Node& node) const {
 }
 
 // Gives the parts of a list, from `next` on, to the members of `type`. Inner braces may be left out.
-void Typing::fill(Node& list, std::size_t& next, const CType& type) const {
+void Typing::fill(Node& list, std::size_t& next, const CType& type, std::size_t depth) const {
+  if (depth > limit::nesting) return;  // Faulty text can make a struct hold itself.
   const std::size_t first = next;
   const bool is_array = type.kind == CType::Kind::array;
   std::size_t count = is_array ? std::size_t(type.count) : type.record->members.size();
   for (std::size_t k = 0; next < list.parts.size(); ++k) {
     Node& part = *list.parts[next];
     if (!part.designator.empty()) {
-      if (&type != &list.type || (is_array != (part.designator == "["))) return;
+      if (depth > 0 || (is_array != (part.designator == "["))) return;
       const auto is_named = [&](const auto& member) { return member.first == part.designator; };
       k = is_array ? 0
                    : std::find_if(type.record->members.begin(), type.record->members.end(), is_named) -
@@ -203,13 +204,12 @@ void Typing::fill(Node& list, std::size_t& next, const CType& type) const {
     }
     if (k >= count) return;
     const CType& member = is_array ? *type.inner : type.record->members[k].second;
-    const bool is_aggregate = member.kind == CType::Kind::array ||
-                              (member.record && member.record->is_plain && member.record != type.record);
+    const bool is_aggregate = member.kind == CType::Kind::array || (member.record && member.record->is_plain);
     const bool is_whole =
         part.kind == Node::Kind::braces || !part.type.is_known() || same_type(part.type, member);
     const std::size_t before = next;
     if (is_aggregate && !is_whole && part.designator.empty()) {
-      fill(list, next, member);
+      fill(list, next, member, depth + 1);
       if (next == before) return;
     } else if (member.is_vector() && part.type.is_scalar() && unit_.is_cuda_text()) {
       // CUDA's vectors are structs, so the parts that follow are its other lanes.

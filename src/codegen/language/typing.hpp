@@ -23,7 +23,7 @@ class Typing {
   CType binary(Node& node) const;
   CType conditional(Node& node) const;
   CType member(const Node& node) const;
-  void fill(Node& list, std::size_t& next, const CType& type) const;
+  void fill(Node& list, std::size_t& next, const CType& type, std::size_t depth = 0) const;
   bool means_builtin(Node& call) const;
 
   const Syntax& syntax_;
