@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "codegen/language/program.hpp"
+#include "codegen/library.hpp"
 #include "isokern/error.hpp"
 #include "support/devices.hpp"
 
@@ -24,4 +25,17 @@ inline void compile_for_cuda(const ik::codegen::ProgramText& text) {
   } catch (const ik::CompileError& error) {
     throw ik::CompileError(ik::codegen::explain_errors(error.what(), *translation.source_map));
   }
+}
+
+/// C++ never builds for OpenCL, whose kernels are the ones that NVRTC otherwise sees. So where a snippet has run
+/// on the CPU and NVRTC is installed, this compiles it for CUDA.
+inline void compile_snippet_for_cuda(const ik::codegen::KernelText& text, ik::Device ran_on) {
+  if (ran_on.info().kind != ik::DeviceKind::cpu || !support::has_nvrtc()) return;
+  const ik::codegen::Target target{.kind = ik::DeviceKind::cuda, .nvidia = true};
+  const ik::codegen::Translation made = ik::codegen::translate(text, target);
+  std::string source = made.preamble + "__global__ void entry(long i, long n";
+  for (const ik::codegen::Parameter& parameter : made.parameters)
+    source += ", " + ik::codegen::code_name(parameter.dtype) + (parameter.is_array ? "* " : " ") + parameter.code_name;
+  source = ik::codegen::with_library(source + ") {" + made.snippets[0] + "; }", target, made.math);
+  EXPECT_NO_THROW(support::compile_with_nvrtc(source));
 }

@@ -27,6 +27,7 @@ void expect_cases(const std::string& preamble, const std::vector<Case>& cases) {
       .run({out, 1, INT32_MAX}, {.range = ik::Range{0, 1}});
   const std::vector<long> results = out.to_vector<long>();
   for (std::size_t k = 0; k < cases.size(); ++k) EXPECT_EQ(results[k], cases[k].expected) << cases[k].text;
+  compile_snippet_for_cuda({"long *out, int one, int big", preamble, {{"operation", operation}}}, out.device());
 }
 
 DEVICE_SUITE(Meaning);

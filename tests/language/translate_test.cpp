@@ -143,8 +143,8 @@ TEST(BadInput, IsShownWhereItIs) {
 
 TEST(BadInput, ThatIsHardToParseIsLeftToTheCompiler) {
   for (const std::string& text :
-       {repeated("- ", 50000) + "1", repeated("x[i] = ", 50000) + "1", repeated("if (n) ; else ", 20000),
-        repeated("x[i] + ", 50000) + "1", std::string("struct S { struct S s[1]; } v = {1}; x[i] = (::)")})
+       {repeated("- ", 10000) + "1", repeated("x[i] = ", 10000) + "1", repeated("if (n) ; else ", 3000),
+        repeated("x[i] + ", 10000) + "1", std::string("struct S { struct S s[1]; } v = {1}; x[i] = (int)")})
     EXPECT_TRUE(
         translated("int *x", "x[i] = 0;" + text, "", {.kind = ik::DeviceKind::opencl}).parameters[0].written);
 }

@@ -1,6 +1,6 @@
 // No write is lost: not to a copy of a view, and not for want of being seen.
 #include "isokern/isokern.hpp"
-#include "support/devices.hpp"
+#include "language/kernel_files.hpp"
 
 namespace {
 
@@ -63,6 +63,7 @@ void expect_write(const char* arguments, const char* operation, const char* prea
   ik::ElementwiseKernel(arguments, operation, preamble)(evens(x));
   EXPECT_EQ(x.to_vector<float>(), (Values{1, 1, 3, 3, 5, 5})) << operation;
   EXPECT_EQ(before.to_vector<float>(), six().to_vector<float>()) << operation;
+  compile_snippet_for_cuda({arguments, preamble, {{"operation", operation}}}, x.device());
 }
 
 TEST_P(Writes, AreSeenThroughReferences) {
@@ -74,12 +75,12 @@ TEST_P(Writes, AreSeenThroughReferences) {
     struct Handle { float &v; };
     struct Adder { __device__ Adder(float &v) { v += 1; } };
     struct One {};
-    __device__ void operator>>(One, float &v) { v += 1; })";
+    __device__ void operator+(One, float &v) { v += 1; })";
   const auto run = [&] {
     expect_write("float *x", "inc(x[i])", "void inc(float &a) { a += 1; }");
     for (const char* operation :
          {"add((x[i]), 1)", "sly(x[i])", "auto &v = x[i]; ++v", "float y; (i < 0 ? y : x[i]) += 1",
-          "Handle h{x[i]}; h.v++", "Adder adder(x[i])", "One() >> x[i]", "[](float &v) { ++v; }(x[i])"})
+          "Handle h{x[i]}; h.v++", "Adder adder(x[i])", "One() + x[i]", "[](float &v) { ++v; }(x[i])"})
       expect_write("float *x", operation, cuda);
     expect_write("const float *x", "inc(x[i])", cuda);
   };
