@@ -40,7 +40,7 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-  src/core/*.cpp src/runtime/*.cpp src/backends/*.cpp src/codegen/*.cpp src/primitives/*.cpp
+  src/core/*.cpp src/runtime/*.cpp src/backends/*.cpp src/language/*.cpp src/codegen/*.cpp src/primitives/*.cpp
   src/graph/*.cpp src/ops/*.cpp src/kernels/*.cpp src/io/*.cpp)
 add_library(isokern SHARED ${sources} ${embedded})
 add_library(isokern::isokern ALIAS isokern)
@@ -48,6 +48,7 @@ add_library(isokern::isokern ALIAS isokern)
 set_target_properties(isokern PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH folder)
+  string(REGEX REPLACE "/primitives/[a-z_]+$" "/primitives" folder ${folder})
   cmake_path(GET folder FILENAME group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
@@ -69,6 +70,7 @@ foreach(part IN LISTS parts)
 endforeach()
 
 if(ISOKERN_TESTS)
+  target_compile_definitions(isokern PUBLIC $<BUILD_INTERFACE:ISOKERN_TEST_HOOKS>)
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -1,4 +1,4 @@
-# Writes the files under ROOT into OUTPUT as string literals, for codegen/library.hpp.
+# Writes the files under ROOT into OUTPUT as string literals, for language/library.hpp.
 file(GLOB_RECURSE paths RELATIVE ${ROOT} ${ROOT}/*.h)
 list(SORT paths)
 set(rows "")
@@ -6,9 +6,9 @@ foreach(path IN LISTS paths)
   file(READ ${ROOT}/${path} text)
   string(APPEND rows "{\"${path}\"sv, R\"ik_file(${text})ik_file\"sv},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"codegen/library.hpp\"
+file(WRITE ${OUTPUT} "#include \"language/library.hpp\"
 using namespace std::string_view_literals;
-namespace isokern::codegen {
+namespace isokern::language {
 static constexpr DeviceFile files[] = {\n${rows}};
 std::span<const DeviceFile> device_files() { return files; }
 }

@@ -9,6 +9,13 @@ namespace {
 
 using Source = Binding::Source;
 
+std::vector<std::string> listed(std::string_view names) {
+  std::vector<std::string> all;
+  for (std::size_t at = 0; at < names.size(); at += all.back().size() + 2)
+    all.emplace_back(names.substr(at, names.find(',', at) - at));
+  return all;
+}
+
 // One operand, with the spellings that the generated text uses for it.
 struct Operand : Binding {
   std::size_t number;
@@ -28,7 +35,7 @@ struct Operand : Binding {
 class GlueWriter {
  public:
   GlueWriter(const Translation& translation, const Form& form, const Target& target)
-      : form_(form), cpu_(target.kind == DeviceKind::cpu) {
+      : form_(form), cpu_(!target.has_threads()) {
     for (std::size_t k = 0; k < form.bindings.size(); ++k) {
       const bool is_index = k == translation.parameters.size();
       const DType dtype = is_index ? int64 : translation.parameters[k].dtype;
@@ -66,7 +73,7 @@ class GlueWriter {
     const std::string pointers = each([](const Operand& x) {
       return x.in_memory() ? cat("  IK_GLOBAL ", x.type, "* p", x.number, ";\n") : "";
     });
-    return cat("typedef struct {\n  long knob[", knob_count, "], n, extent[IK_RANK];\n",
+    return cat("typedef struct {\n  long ", form_.names.numbers, ", n, extent[IK_RANK];\n",
                form_.stride_sets ? cat("  long stride[", form_.stride_sets, "][IK_RANK];\n") : "", words,
                scalars, "} ik_values;\ntypedef struct {\n  ik_values v;\n", pointers, "} ik_args;\n");
   }
@@ -78,9 +85,13 @@ class GlueWriter {
     std::string out = cat("#define IK_PARAMETERS ", form_.values_in_memory ? "IK_GLOBAL const ik_values* ik_v"
                                                                            : "const ik_values ik_v");
     for (int k = 0; k < form_.buffers; ++k) out += cat(", IK_GLOBAL char* ik_buffer", k);
-    for (int k = 0; k < form_.extra_buffers; ++k) out += cat(", IK_GLOBAL char* ik_extra", k);
-    out += cat("\n#define IK_EXTRA(type, k) ((IK_GLOBAL type*)",
-               cpu_ ? cat("*(char* const*)ik_arg[", form_.buffers + 1, " + k]") : "ik_extra##k", ")\n");
+    std::vector<std::string> extras = listed(form_.names.buffers);
+    for (int k = 0; k < form_.names.results; ++k)
+      extras.insert(extras.end(), {cat("result", k), cat("mirror", k)});
+    for (int k = 0; k < std::ssize(extras); ++k)
+      out += cpu_ ? cat("\n#define ik_extra_", extras[k], " ", buffer(form_.buffers + k))
+                  : cat(", IK_GLOBAL char* ik_extra_", extras[k]);
+    out += "\n#define IK_EXTRA(type, name) ((IK_GLOBAL type*)ik_extra_##name)\n";
     out += cat("#define IK_BIND(a) \\\n  ik_args ik_bound; \\\n",
                cpu_ ? "  __builtin_memcpy(&ik_bound.v, ik_arg[0], sizeof ik_bound.v); \\\n"
                : form_.values_in_memory ? "  ik_bound.v = *ik_v; \\\n"
@@ -221,8 +232,17 @@ std::string define(std::string_view name, std::int64_t value) {
   return cat("#define ", name, " ", value, "\n");
 }
 
-std::string glue(const Translation& translation, const Form& form, const Target& target) {
-  return translation.preamble + GlueWriter(translation, form, target).write();
+std::string assemble(const Translation& translation, const Form& form, const Target& target,
+                     std::string_view skeleton) {
+  std::string text = translation.preamble;
+  const int* value = form.constants.data();
+  for (std::string& name : listed(form.names.constants)) {
+    for (char& letter : name) letter = char(std::toupper(letter));
+    text += define("IK_" + name, *value++);
+  }
+  return with_library(
+      cat(text, GlueWriter(translation, form, target).write(), device_text("prelude/locate.h"), skeleton),
+      target, translation.math);
 }
 
 }  // namespace isokern::codegen

@@ -2,22 +2,26 @@
 //
 //   IK_RANK, IK_FAST, IK_RUN         the dimensions; the one that Binding::step describes; items in a run
 //   IK_PARAMETERS, IK_BIND(a)        a GPU kernel's parameters; declares `a`, a `const ik_args*`, from them
-//   IK_EXTRA(type, k)                the skeleton's own k-th buffer, as a pointer to `type`
-//   a->v.extent[d], a->v.knob[k]     the extents, and the numbers that the host passes to the skeleton
+//   IK_EXTRA(type, name)             one of the skeleton's own buffers, as a pointer to `type`
+//   a->v.extent[d], a->v.NAME        the extents, and the numbers that the host passes to the skeleton
 //   ik_origin(), ik_step(a, p, d, k) a place, which says where one item of each operand lies; moving it
 //   ik_load(a, p), ik_store(a, p, x) the `ik_items` at a place: private copies that snippets work on
-//   ik_load_run, ik_store_run        GPU: the same for IK_RUN places along the last dimension, wide if
-//   aligned ik_fill_stage, ik_load_staged    CPU: up to IK_STAGE places along IK_FAST, with random draws made
-//   in bulk ik_prefetch(a, p, count)         CPU
+//   ik_load_run, ik_store_run        GPU: the same for IK_RUN places along the last dimension
+//   ik_fill_stage, ik_load_staged    CPU: up to IK_STAGE places along IK_FAST, with draws made in bulk
+//   ik_prefetch(a, p)                CPU
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <string>
 
-#include "codegen/translate.hpp"
+#include "codegen/names.hpp"
+#include "language/library.hpp"
+#include "language/translate.hpp"
 
 namespace isokern::codegen {
+
+using namespace language;
 
 /// A device function `void name(const ulong* key, ulong block, T* out)` that yields `group` items. The CPU
 /// calls `name_blocks(key, first, count, out)` too.
@@ -27,7 +31,6 @@ struct DrawFunction {
   int cost;  ///< Simple operations for each item.
 };
 inline constexpr int draw_key_words = 4;
-inline constexpr int knob_count = 6;
 
 /// How one parameter reaches the kernel. Source text depends on this, never on values or extents.
 struct Binding {
@@ -49,7 +52,9 @@ struct Binding {
 struct Form {
   std::span<const Binding> bindings;  ///< One for each parameter, then one for `i`.
   int rank = 1, fast = 0, run = 1;
-  int buffers = 0, stride_sets = 0, extra_buffers = 0;
+  int buffers = 0, stride_sets = 0;
+  Names names;
+  std::span<const int> constants;
   bool values_in_memory = false;  ///< They are too many to pass as an argument.
 };
 
@@ -59,8 +64,9 @@ inline std::size_t run_alignment(std::size_t item_bytes, int run) {
   return std::min<std::size_t>(16, bytes & -bytes);
 }
 
-/// The preamble, then everything listed above.
-std::string glue(const Translation& translation, const Form& form, const Target& target);
+/// A whole source: the library, the preamble, the constants, everything listed above, then `skeleton`.
+std::string assemble(const Translation& translation, const Form& form, const Target& target,
+                     std::string_view skeleton);
 
 /// Defines `result name(const ik_args*, ik_items*, extra...)`. `body` sees the parameters, `i` and `n`.
 struct Local {
@@ -82,5 +88,8 @@ std::string returning(std::string_view snippet);
 std::string field_list(DType dtype, const Target& target);
 
 std::string define(std::string_view name, std::int64_t value);
+
+/// Whether a translated snippet has this word.
+bool mentions(std::string_view snippet, std::string_view word);
 
 }  // namespace isokern::codegen

@@ -97,6 +97,17 @@ std::string statements(std::string_view snippet) { return cat(" do {", snippet, 
 
 std::string returning(std::string_view snippet) { return cat(" return", snippet, "; "); }
 
+bool mentions(std::string_view snippet, std::string_view word) {
+  const auto is_word_at = [&](std::size_t at) {
+    return at < snippet.size() &&
+           (std::isalnum(static_cast<unsigned char>(snippet[at])) || snippet[at] == '_');
+  };
+  for (std::size_t at = 0; (at = snippet.find(word, at)) != std::string_view::npos; ++at) {
+    if (!is_word_at(at - 1) && !is_word_at(at + word.size())) return true;
+  }
+  return false;
+}
+
 std::string field_list(DType dtype, const Target& target) {
   constexpr std::size_t most_fields = 32;  // Past this, one array of whole values compiles and runs faster.
   std::vector<Local> fields;

@@ -7,6 +7,7 @@ namespace isokern {
 
 enum class Fault { allocation, compile, file_write };
 
+#ifdef ISOKERN_TEST_HOOKS
 /// Set to k, the k-th attempt from now fails. Zero is off.
 inline std::atomic<long> fault_countdown[3];
 
@@ -14,5 +15,8 @@ inline bool fault_due(Fault kind) {
   std::atomic<long>& left = fault_countdown[int(kind)];
   return left.load(std::memory_order_relaxed) > 0 && left.fetch_sub(1) == 1;
 }
+#else
+constexpr bool fault_due(Fault) { return false; }
+#endif
 
 }  // namespace isokern

@@ -1,8 +1,8 @@
 #include "graph/folds.hpp"
 
-#include "codegen/library.hpp"
 #include "core/text.hpp"
 #include "graph/operation.hpp"
+#include "language/library.hpp"
 
 namespace isokern::detail {
 namespace {
@@ -13,7 +13,7 @@ std::string instantiate(std::string_view path, DType accumulator, DType item, st
   const std::string& name = accumulator.c_name();
   return cat("#ifndef HAVE_", name, "\n#define HAVE_", name, "\n#define Accumulator ", name,
              "\n#define Item ", type_text(item), "\n#define NAMED(f) f##_", name, "\n", extra,
-             codegen::device_text(path), "#undef Accumulator\n#undef Item\n#undef NAMED\n#endif\n");
+             language::device_text(path), "#undef Accumulator\n#undef Item\n#undef NAMED\n#endif\n");
 }
 
 std::string named(std::string_view function, DType accumulator, std::string_view operands) {

@@ -2,8 +2,8 @@
 
 #include "core/lru_cache.hpp"
 #include "core/text.hpp"
-#include "primitives/map.hpp"
-#include "primitives/reduce.hpp"
+#include "primitives/map/map.hpp"
+#include "primitives/reduce/reduce.hpp"
 
 namespace isokern::detail {
 namespace {
@@ -26,7 +26,7 @@ codegen::KernelText text_of(const Steps& steps, std::vector<codegen::Snippet> sn
 std::shared_ptr<primitives::Reducer> make_reducer(const Steps& steps) {
   const auto count = std::ranges::count(steps.list(), Step::Code::fold, &Step::code);
   codegen::KernelText text = text_of(steps);
-  codegen::ReduceSpec spec{.map_returns = true, .any_order = true};
+  primitives::ReduceSpec spec{.map_returns = true, .any_order = true};
   std::vector<FoldText> folds;
   std::vector<Field> fields;
   std::string name, struct_name = "isokern_folds";

@@ -3,7 +3,7 @@
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
 #include "isokern/views.hpp"
-#include "primitives/map.hpp"
+#include "primitives/map/map.hpp"
 
 namespace isokern::detail {
 

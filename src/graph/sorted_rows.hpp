@@ -3,7 +3,7 @@
 
 #include "graph/exports.hpp"
 #include "isokern/sort.hpp"
-#include "primitives/sort.hpp"
+#include "primitives/sort/sort.hpp"
 
 namespace isokern::detail {
 

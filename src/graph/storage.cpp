@@ -197,7 +197,7 @@ bool may_overlap(const Storage& a, DType a_dtype, const Layout& a_layout, const 
   if (!a.exported || !b.exported || &a.context != &b.context) return false;
   // The same memory may have been imported twice, or exported and imported back.
   const runtime::Buffer &first = *a.buffer(), &second = *b.buffer();
-  if (a.context.info().kind == DeviceKind::opencl) return first.memory() == second.memory();
+  if (!a.context.limits().has_addresses) return first.memory() == second.memory();
   return first.address() < second.address() + second.bytes() &&
          second.address() < first.address() + first.bytes();
 }

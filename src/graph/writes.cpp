@@ -4,7 +4,7 @@
 #include "graph/expression.hpp"
 #include "graph/orphans.hpp"
 #include "graph/run.hpp"
-#include "primitives/map.hpp"
+#include "primitives/map/map.hpp"
 
 namespace isokern::detail {
 namespace {

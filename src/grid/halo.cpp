@@ -7,7 +7,7 @@
 #include "grid/shipment.hpp"
 #include "isokern/elementwise.hpp"
 #include "isokern/grid/field.hpp"
-#include "primitives/map.hpp"
+#include "primitives/map/map.hpp"
 
 namespace isokern::grid {
 namespace {

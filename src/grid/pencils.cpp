@@ -7,7 +7,7 @@
 #include "grid/shipment.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/views.hpp"
-#include "primitives/map.hpp"
+#include "primitives/map/map.hpp"
 
 namespace isokern::grid {
 namespace {

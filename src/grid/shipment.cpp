@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "primitives/map.hpp"
+#include "primitives/map/map.hpp"
 
 namespace isokern::grid {
 namespace {

@@ -3,15 +3,15 @@
 #include <charconv>
 #include <sstream>
 
-#include "codegen/language/source_map.hpp"
 #include "core/text.hpp"
 #include "grid/partition.hpp"
 #include "isokern/grid/stencil.hpp"
+#include "language/source_map.hpp"
 
 namespace isokern::grid {
 namespace {
 
-using codegen::Tokens;
+using language::Tokens;
 
 constexpr const char* advice = "index a stencil's field by three whole numbers, as in f[1, 0, -1], or by i";
 
@@ -33,7 +33,7 @@ class Rewriter {
     for (const auto [begin, end] : tokens.split({0, tokens.size()})) {
       if (begin == end) continue;
       const bool has_brackets = tokens[end - 1] == "]";
-      const codegen::Token& name = tokens[has_brackets ? tokens[end - 1].partner - 1 : end - 1];
+      const language::Token& name = tokens[has_brackets ? tokens[end - 1].partner - 1 : end - 1];
       const std::size_t first = tokens[begin].at.offset;
       const std::string type =
           definition.arguments.substr(first, name.at.offset - first) + (has_brackets ? "*" : "");
@@ -77,13 +77,13 @@ class Rewriter {
 
  private:
   Tokens tokens_of(const char* name, const std::string& text) {
-    return {codegen::tokenize(map_, map_.add_file(name, text)), map_};
+    return {language::tokenize(map_, map_.add_file(name, text)), map_};
   }
 
   // C would take `f[1, 0, 0]` in a macro for `f[0]`, without a word.
   void refuse_offsets_in(const char* name, const std::string& text) {
     std::string open;
-    for (const codegen::Token& token : codegen::tokenize(map_, map_.add_file(name, text))) {
+    for (const language::Token& token : language::tokenize(map_, map_.add_file(name, text))) {
       if (token.opens()) open += token.text;
       if (token.closes() && !open.empty()) open.pop_back();
       if (token == "," && open.ends_with('['))
@@ -93,7 +93,7 @@ class Rewriter {
   }
 
   Triple shift_at(const Tokens& tokens, std::size_t open) const {
-    const std::vector<codegen::Range> entries = tokens.arguments(open);
+    const std::vector<language::Range> entries = tokens.arguments(open);
     if (entries.size() != 3) map_.fail(tokens[open].at, advice);
     Triple shift{};
     for (int axis = 0; axis < 3; ++axis) {
@@ -122,7 +122,7 @@ class Rewriter {
   }
 
   ElementwiseKernel::Definition& definition_;
-  codegen::SourceMap map_;
+  language::SourceMap map_;
 };
 
 // A compiler's message quotes lines of the rewritten text. This puts the user's own back.

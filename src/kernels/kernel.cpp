@@ -2,8 +2,8 @@
 
 #include "core/text.hpp"
 #include "kernels/kernel_call.hpp"
-#include "primitives/map.hpp"
-#include "primitives/reduce.hpp"
+#include "primitives/map/map.hpp"
+#include "primitives/reduce/reduce.hpp"
 
 namespace isokern {
 
@@ -58,7 +58,7 @@ ReductionKernel::ReductionKernel(Definition definition) {
     definition.arguments = cat("const ", dtype.c_name(), " *in");
   if (definition.map_expr.empty()) definition.map_expr = first_item(definition);
 
-  codegen::ReduceSpec spec{
+  primitives::ReduceSpec spec{
       .accumulator = dtype, .results = {dtype}, .has_neutral = !without_spacing(definition.neutral).empty()};
   if (combine == "a+b" || combine == "b+a" || combine == "a*b") {
     spec.any_order = dtype.is_integer();

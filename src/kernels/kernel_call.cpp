@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
 #include "kernels/shared_items.hpp"
-#include "primitives/map.hpp"
+#include "primitives/map/map.hpp"
 
 namespace isokern::detail {
 

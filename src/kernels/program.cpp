@@ -8,8 +8,8 @@
 #include "graph/writes.hpp"
 #include "kernels/kernel_call.hpp"
 #include "kernels/shared_items.hpp"
-#include "primitives/map.hpp"
-#include "primitives/program.hpp"
+#include "primitives/map/map.hpp"
+#include "primitives/program/program.hpp"
 
 namespace isokern {
 
@@ -20,11 +20,11 @@ struct detail::ProgramState {
 
 namespace {
 
-using ParameterKind = codegen::WholeParameter::Kind;
+using ParameterKind = language::WholeParameter::Kind;
 
-const codegen::WholeKernel& find_kernel(const primitives::Program& program, runtime::Context& context,
-                                        const std::string& name) {
-  for (const codegen::WholeKernel& kernel : program.kernels(context)) {
+const language::WholeKernel& find_kernel(const primitives::Program& program, runtime::Context& context,
+                                         const std::string& name) {
+  for (const language::WholeKernel& kernel : program.kernels(context)) {
     if (kernel.name == name) return kernel;
   }
   throw ValueError(cat("the program has no kernel named '", name, "' on ", context.info().name));
@@ -52,10 +52,10 @@ bool points_at(DType declared, DType given) {
 
 class ProgramCall {
  public:
-  ProgramCall(const codegen::WholeKernel& kernel, ListOf<ProgramArgument> arguments) : kernel_(kernel) {
+  ProgramCall(const language::WholeKernel& kernel, ListOf<ProgramArgument> arguments) : kernel_(kernel) {
     if (arguments.size() != kernel.parameters.size()) {
       std::string names;
-      for (const codegen::WholeParameter& parameter : kernel.parameters)
+      for (const language::WholeParameter& parameter : kernel.parameters)
         names += cat(names.empty() ? "" : ", ", parameter.name);
       throw TypeError(cat("kernel '", kernel.name, "' takes ", kernel.parameters.size(), " arguments (",
                           names, "), but ", arguments.size(), " were given"));
@@ -73,13 +73,14 @@ class ProgramCall {
   std::vector<primitives::ProgramOperand> operands;
 
  private:
-  [[noreturn]] void refuse(const codegen::WholeParameter& parameter, std::string_view wanted,
+  [[noreturn]] void refuse(const language::WholeParameter& parameter, std::string_view wanted,
                            const ProgramArgument& argument) const {
     throw TypeError(cat("kernel '", kernel_.name, "': argument '", parameter.name, "' ", wanted, ", but ",
                         describe(argument), " was given"));
   }
 
-  primitives::ProgramOperand bind(const codegen::WholeParameter& parameter, const ProgramArgument& argument) {
+  primitives::ProgramOperand bind(const language::WholeParameter& parameter,
+                                  const ProgramArgument& argument) {
     if (parameter.kind == ParameterKind::array) return bind_array(parameter, argument);
     if (parameter.kind == ParameterKind::local) {
       const auto* local = std::get_if<LocalMemory>(&argument.value());
@@ -99,7 +100,7 @@ class ProgramCall {
         .bytes = dtype.size()};
   }
 
-  primitives::ProgramOperand bind_array(const codegen::WholeParameter& parameter,
+  primitives::ProgramOperand bind_array(const language::WholeParameter& parameter,
                                         const ProgramArgument& argument) {
     if (std::holds_alternative<std::nullptr_t>(argument.value())) return {};
     const Array* array = array_in(argument);
@@ -152,13 +153,13 @@ class ProgramCall {
   }
 
   struct BoundArray {
-    const codegen::WholeParameter* parameter;
+    const language::WholeParameter* parameter;
     const Array* array;
     runtime::View* view;
     bool needs_copy;
   };
 
-  const codegen::WholeKernel& kernel_;
+  const language::WholeKernel& kernel_;
   detail::ExportGuard exports_;
   // Operands point into these.
   std::forward_list<Scalar> scalars_;
@@ -186,7 +187,7 @@ Launch Launch::grid(const Shape& grid, const Shape& block, std::size_t shared_by
 
 std::vector<ProgramParameter> ProgramKernel::parameters(Device device) const {
   std::vector<ProgramParameter> parameters;
-  for (const codegen::WholeParameter& parameter :
+  for (const language::WholeParameter& parameter :
        find_kernel(state_->program, device.context(), name_).parameters) {
     parameters.push_back(
         {parameter.name, ProgramParameter::Kind(parameter.kind), parameter.dtype, parameter.is_const});
@@ -200,7 +201,7 @@ void ProgramKernel::run(const Launch& launch, ListOf<ProgramArgument> arguments)
     if (const Array* array = array_in(argument)) arrays.emplace_back(*array);
   }
   runtime::Context& context = detail::context_of(name_, arrays, launch.device);
-  const codegen::WholeKernel& kernel = find_kernel(state_->program, context, name_);
+  const language::WholeKernel& kernel = find_kernel(state_->program, context, name_);
   ProgramCall call(kernel, arguments);
   state_->program.launch(context, kernel, {launch.global, launch.local, launch.offset, launch.shared_bytes},
                          call.operands);
@@ -208,10 +209,10 @@ void ProgramKernel::run(const Launch& launch, ListOf<ProgramArgument> arguments)
 }
 
 Program::Program(Definition definition) {
-  codegen::ProgramText text{std::move(definition.source), std::move(definition.options), definition.math,
-                            definition.language};
+  language::ProgramText text{std::move(definition.source), std::move(definition.options), definition.math,
+                             definition.language};
   std::vector<std::string> names;
-  for (const codegen::WholeKernel& kernel : codegen::translate_program(text, {}).kernels)
+  for (const language::WholeKernel& kernel : language::translate_program(text, {}).kernels)
     names.push_back(kernel.name);
   state_.reset(new detail::ProgramState{primitives::Program(std::move(text)), std::move(names)});
 }

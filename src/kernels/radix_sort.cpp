@@ -3,7 +3,7 @@
 #include "isokern/creation.hpp"
 #include "isokern/sort.hpp"
 #include "kernels/kernel_call.hpp"
-#include "primitives/map.hpp"
+#include "primitives/map/map.hpp"
 
 namespace isokern {
 

@@ -3,13 +3,13 @@
 #include "core/text.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/scan.hpp"
-#include "primitives/map.hpp"
-#include "primitives/scan.hpp"
+#include "primitives/map/map.hpp"
+#include "primitives/scan/scan.hpp"
 
 namespace isokern {
 
-using codegen::ScanSpec;
 using detail::KernelCall, detail::text_of;
+using primitives::ScanSpec;
 using Definition = ScanKernel::Definition;
 
 namespace {
@@ -27,7 +27,7 @@ primitives::Scanner scanner_of(const Definition& definition) {
                                      {dtype});
   const std::string combine = without_spacing(definition.scan_expr);
   if (!is_blank(definition.is_segment_start_expr)) {
-    text.dtypes.push_back(spec.node = codegen::with_segment_flag(dtype));
+    text.dtypes.push_back(spec.node = primitives::with_segment_flag(dtype));
     text.snippets.push_back({"is_segment_start_expr", definition.is_segment_start_expr});
   } else if ((combine == "a+b" || combine == "a*b") && (dtype.is_real() || dtype.is_integer()) &&
              dtype.size() >= 4) {

@@ -6,7 +6,7 @@
 #include "graph/writes.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/interop.hpp"
-#include "primitives/map.hpp"
+#include "primitives/map/map.hpp"
 
 namespace isokern {
 

@@ -1,7 +1,7 @@
 #include "ops/fused_scan.hpp"
 
 #include "core/text.hpp"
-#include "primitives/scan.hpp"
+#include "primitives/scan/scan.hpp"
 
 namespace isokern::detail {
 

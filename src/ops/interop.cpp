@@ -41,7 +41,7 @@ Array import_memory(Location first_item, const Shape& shape, const Shape& stride
   Layout layout{shape, strides};
   const auto [low, high] = layout.bounds();
   const auto item = std::int64_t(dtype.size());
-  const bool is_handle = device.kind() == DeviceKind::opencl;
+  const bool is_handle = !device.context().limits().has_addresses;
   const std::uintptr_t address =
       (is_handle ? 0 : reinterpret_cast<std::uintptr_t>(first_item.memory)) + first_item.byte_offset;
   if (layout.size() && address % (is_handle ? dtype.size() : dtype.alignment()) != 0) {

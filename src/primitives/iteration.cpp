@@ -217,11 +217,11 @@ void Iteration::pack_scalars() {
 }
 
 // `values_` is laid out as the `ik_values` of codegen/glue.cpp.
-void Iteration::settle(int fast, int run, int extra_buffers, std::uint32_t choices) {
+void Iteration::settle(int fast, int run) {
   form_.fast = fast;
   form_.run = run;
-  form_.extra_buffers = extra_buffers;
-  values_.resize(codegen::knob_count + 1);
+  form_.constants = {constants_.data(), constants_.size()};
+  values_.resize(number_count_ + 1);
   values_.append(extents_.data(), extents_.size());
   bindings_.resize(operands_.size());
   // Few operands never share a pointer, or one kernel would compile again for views of one array.
@@ -236,31 +236,39 @@ void Iteration::settle(int fast, int run, int extra_buffers, std::uint32_t choic
   pack_scalars();
   form_.bindings = {bindings_.data(), bindings_.size()};
   form_.buffers = int(buffers_.size());
+  const std::size_t extra_buffers =
+      std::ranges::count(form_.names.buffers, ',') + 1 + 2 * form_.names.results;
   form_.values_in_memory =
       value_bytes_ + 8 * (buffers_.size() + extra_buffers) > context_.limits().argument_bytes;
 
   static_assert(std::has_unique_object_representations_v<Binding>);
-  const std::uint32_t head[] = {
-      choices, std::uint32_t(run),
-      std::uint32_t(rank() | kept_rank_ << 8 | fast << 16 | form_.values_in_memory << 24)};
+  const int head[] = {run, rank(), kept_rank_, fast, form_.values_in_memory};
   key_.append(reinterpret_cast<const char*>(head), sizeof head);
+  key_.append(reinterpret_cast<const char*>(constants_.data()), constants_.size() * sizeof(int));
   key_.append(reinterpret_cast<const char*>(bindings_.data()), bindings_.size() * sizeof(Binding));
 }
 
-void Iteration::launch(const runtime::Kernel& kernel, const runtime::LaunchShape& shape, const Knobs& knobs,
-                       std::span<const runtime::Memory* const> extra_buffers) {
-  using Kind = runtime::LaunchArgument::Kind;
-  std::copy(knobs.begin(), knobs.end(), values_.begin());
+bool Iteration::add_result(runtime::Buffer& result) {
+  const runtime::Memory* const mirror = result.make_mirror();
+  results_.push_back(runtime::argument_for(&result));
+  results_.push_back(mirror ? runtime::LaunchArgument{runtime::LaunchArgument::Kind::memory, mirror}
+                            : results_.back());
+  return mirror;
+}
+
+void Iteration::submit(const runtime::Kernel& kernel, const runtime::LaunchShape& shape,
+                       std::span<const runtime::Buffer* const> extra_buffers) {
   detail::SmallVector<runtime::LaunchArgument, 16> arguments;
   std::optional<runtime::Buffer> spilled;
   if (form_.values_in_memory) {
     spilled.emplace(context_, value_bytes_).upload(0, values_.data(), value_bytes_);
-    arguments.push_back({Kind::memory, &spilled->memory(), 0});
+    arguments.push_back(runtime::argument_for(&*spilled));
   } else {
-    arguments.push_back({Kind::value, values_.data(), value_bytes_});
+    arguments.push_back({runtime::LaunchArgument::Kind::value, values_.data(), value_bytes_});
   }
-  for (const runtime::Buffer* buffer : buffers_) arguments.push_back({Kind::memory, &buffer->memory(), 0});
-  for (const runtime::Memory* memory : extra_buffers) arguments.push_back({Kind::memory, memory, 0});
+  for (const runtime::Buffer* buffer : buffers_) arguments.push_back(runtime::argument_for(buffer));
+  for (const runtime::Buffer* buffer : extra_buffers) arguments.push_back(runtime::argument_for(buffer));
+  arguments.append(results_.data(), results_.size());
   kernel.launch(shape, {arguments.data(), arguments.size()});
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 #include <string_view>
 
 #include "primitives/operand.hpp"
@@ -8,7 +9,6 @@
 
 namespace isokern::primitives {
 
-using Knobs = std::array<std::int64_t, codegen::knob_count>;
 /// Bit d stands for axis d.
 using AxisMask = std::uint64_t;
 
@@ -40,16 +40,34 @@ class Iteration {
   /// Whether every operand that is consecutive along the last dimension can move `run` items at once.
   bool runs_are_aligned(int run) const;
 
-  /// Fixes the form. `choices` stands for whatever else the caller's source text depends on.
-  void settle(int fast, int run, int extra_buffers, std::uint32_t choices);
+  /// Fixes the form. `Skeleton` is as in codegen/names.hpp.
+  template <class Skeleton>
+  void settle(int fast, int run, const typename Skeleton::Constants& constants, int results = 0) {
+    form_.names = {Skeleton::Constants::names, Skeleton::Numbers::names, {}, results};
+    if constexpr (requires { Skeleton::Buffers::names; }) form_.names.buffers = Skeleton::Buffers::names;
+    constants_.resize(sizeof constants / sizeof(int));
+    std::memcpy(constants_.data(), &constants, sizeof constants);
+    number_count_ = sizeof(typename Skeleton::Numbers) / sizeof(std::int64_t);
+    settle(fast, run);
+  }
   const codegen::Form& form() const { return form_; }
   /// Equal for two iterations of one kernel exactly when their source texts would be.
   std::string_view key() const { return {key_.data(), key_.size()}; }
 
   /// What kernel text sees as `n`.
-  void set_n(std::int64_t n) { values_[codegen::knob_count] = n; }
-  void launch(const runtime::Kernel& kernel, const runtime::LaunchShape& shape, const Knobs& knobs,
-              std::span<const runtime::Memory* const> extra_buffers = {});
+  void set_n(std::int64_t n) { values_[number_count_] = n; }
+  /// Gives the skeleton its next result. True if that has a mirror, which the kernel must write too.
+  bool add_result(runtime::Buffer& result);
+
+  /// Buffers that the launch does not use are null.
+  template <class Numbers, class... Buffers>
+  void launch(const runtime::Kernel& kernel, const runtime::LaunchShape& shape, const Numbers& numbers,
+              const Buffers&... buffers) {
+    std::memcpy(values_.data(), &numbers, sizeof numbers);
+    std::array<const runtime::Buffer*, (0 + ... + sizeof buffers) / sizeof(void*)> list{};
+    (std::memcpy(list.data(), &buffers, sizeof buffers), ...);
+    submit(kernel, shape, list);
+  }
 
  private:
   std::int64_t stride(std::size_t operand, int d) const { return strides_[d * operands_.size() + operand]; }
@@ -62,13 +80,18 @@ class Iteration {
   void close_group(std::size_t group_start, bool innermost);
   void bind(std::size_t operand, bool share_buffers);
   void pack_scalars();
+  void settle(int fast, int run);
+  void submit(const runtime::Kernel& kernel, const runtime::LaunchShape& shape,
+              std::span<const runtime::Buffer* const> extra_buffers);
 
   runtime::Context& context_;
   const codegen::Translation& translation_;
   Operands operands_;
   Shape extents_;
   int kept_rank_ = 0, largest_group_ = 1;
-  std::size_t largest_item_ = 1, value_bytes_ = 0;
+  std::size_t largest_item_ = 1, value_bytes_ = 0, number_count_ = 0;
+  detail::SmallVector<int, 16> constants_;
+  detail::SmallVector<runtime::LaunchArgument, 8> results_;
   detail::SmallVector<std::int64_t, 48> strides_;
   detail::SmallVector<codegen::Binding, 12> bindings_;
   detail::SmallVector<const runtime::Buffer*, 12> buffers_;

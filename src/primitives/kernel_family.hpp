@@ -5,19 +5,21 @@
 #include <string>
 #include <utility>
 
-#include "codegen/translate.hpp"
+#include "language/translate.hpp"
 #include "runtime/kernel_cache.hpp"
 
 namespace isokern::primitives {
 
-codegen::Target target_of(const runtime::Context& context);
+language::Target target_of(const runtime::Context& context);
 
-using SourceWriter = std::function<std::string(const codegen::Translation&, const codegen::Target&)>;
+using SourceWriter = std::function<std::string(const language::Translation&, const language::Target&)>;
 
+#ifdef ISOKERN_TEST_HOOKS
 /// Tests set this to see each kernel's source as another target would get it, such as CUDA on a
 /// machine with no GPU.
-inline std::function<void(const codegen::KernelText&, const SourceWriter&, const codegen::Target&)>
+inline std::function<void(const language::KernelText&, const SourceWriter&, const language::Target&)>
     build_observer;
+#endif
 
 /// One kernel's text, and the variants of it compiled so far for any device. Finding one takes no lock.
 class KernelFamily {
@@ -25,11 +27,12 @@ class KernelFamily {
   /// A module's entry points, in the order they were named.
   using Entries = std::vector<runtime::Kernel>;
 
-  KernelFamily(std::string name, codegen::KernelText text) : name_(std::move(name)), text_(std::move(text)) {}
+  KernelFamily(std::string name, language::KernelText text)
+      : name_(std::move(name)), text_(std::move(text)) {}
 
   const std::string& name() const { return name_; }
-  const codegen::KernelText& text() const { return text_; }
-  const codegen::Translation& translation(runtime::Context& context) const;
+  const language::KernelText& text() const { return text_; }
+  const language::Translation& translation(runtime::Context& context) const;
 
   /// The variant that `key` stands for. If it is new, `write(translation, target)` gives its source.
   template <class Write>
@@ -74,8 +77,8 @@ class KernelFamily {
                        std::initializer_list<const char*> entries, const SourceWriter& write) const;
 
   std::string name_;
-  codegen::KernelText text_;
-  mutable List<codegen::Translation> translations_;
+  language::KernelText text_;
+  mutable List<language::Translation> translations_;
   mutable List<Entries> variants_;
 };
 

@@ -17,6 +17,8 @@ namespace isokern::runtime {
 /// A device address on the CPU and CUDA, a `cl_mem` on OpenCL.
 using Memory = void*;
 
+class Buffer;
+
 struct Limits {
   int compute_units = 1;
   std::size_t group_threads = 1024;
@@ -25,6 +27,11 @@ struct Limits {
   std::size_t allocation_bytes = 0;
   bool nvidia = false;
   std::size_t local_bytes_on_request = 0;  ///< What a launch may ask for, where that is more.
+
+  /// A group may wait for one that started before it. OpenCL does not promise that.
+  bool groups_may_wait = false;
+  bool has_addresses = true;        ///< A Memory is an address, not a handle.
+  bool writes_host_memory = false;  ///< Kernels can write page-locked memory, which saves a transfer.
 
   std::size_t most_local_bytes() const { return std::max(local_bytes, local_bytes_on_request); }
 };
@@ -39,8 +46,9 @@ struct Source {
 struct LaunchArgument {
   enum class Kind : std::uint8_t { memory, value, local };
   Kind kind;
-  const void* data;  ///< Points at the Memory or at the value; null for `local`.
-  std::size_t size;  ///< Bytes of the value or of the local memory.
+  const void* data;                ///< Points at the Memory or at the value; null for `local`.
+  std::size_t size = 0;            ///< Bytes of the value or of the local memory.
+  const Buffer* buffer = nullptr;  ///< Whose Memory it is.
 };
 
 struct LaunchShape {

@@ -84,7 +84,7 @@ void Buffer::copy_from(std::size_t offset, const Buffer& source, std::size_t sou
 }
 
 const Memory* Buffer::make_mirror() {
-  if (context_.info().kind != DeviceKind::cuda || bytes_ > Staging::slot_bytes) return nullptr;
+  if (!context_.limits().writes_host_memory || bytes_ > Staging::slot_bytes) return nullptr;
   if (!mirror_.host) mirror_ = context_.staging.take_slot(context_.backend());
   return mirror_.host ? &mirror_.device : nullptr;
 }

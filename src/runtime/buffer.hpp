@@ -23,7 +23,7 @@ class Buffer {
   std::size_t bytes() const { return bytes_; }
   /// For alignment: the address of the first byte, or 0 on OpenCL, which aligns every buffer.
   std::uintptr_t address() const {
-    return context_.info().kind == DeviceKind::opencl ? 0 : reinterpret_cast<std::uintptr_t>(memory());
+    return context_.limits().has_addresses ? reinterpret_cast<std::uintptr_t>(memory()) : 0;
   }
 
   /// `from` may change once this returns.
@@ -51,5 +51,11 @@ class Buffer {
 };
 
 using BufferPtr = std::shared_ptr<Buffer>;
+
+/// A null pointer for a null buffer.
+inline LaunchArgument argument_for(const Buffer* buffer) {
+  static constexpr Memory none = nullptr;
+  return {LaunchArgument::Kind::memory, buffer ? &buffer->memory() : &none, sizeof none, buffer};
+}
 
 }  // namespace isokern::runtime

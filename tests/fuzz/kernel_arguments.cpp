@@ -1,7 +1,7 @@
 // An argument list, a snippet that uses it, a preamble and options, separated by `$`.
-#include "codegen/translate.hpp"
 #include "isokern/error.hpp"
 #include "kernel_input.hpp"
+#include "language/translate.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const KernelInput input(data, size);
@@ -16,12 +16,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     }
   }
   try {
-    isokern::codegen::translate({.arguments = parts[0],
-                                 .preamble = parts[2],
-                                 .snippets = {{"operation", parts[1]}},
-                                 .options = {parts[3]},
-                                 .language = input.language},
-                                input.target);
+    isokern::language::translate({.arguments = parts[0],
+                                  .preamble = parts[2],
+                                  .snippets = {{"operation", parts[1]}},
+                                  .options = {parts[3]},
+                                  .language = input.language},
+                                 input.target);
   } catch (const isokern::CompileError&) {
     return 0;
   }

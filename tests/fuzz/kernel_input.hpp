@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "codegen/target.hpp"
+#include "language/target.hpp"
 
 struct KernelInput {
   /// The input's length chooses the back end and the language, so that any kernel file is a good seed.
@@ -21,6 +21,6 @@ struct KernelInput {
   }
 
   std::string text;
-  isokern::codegen::Target target;
+  isokern::language::Target target;
   isokern::Language language;
 };

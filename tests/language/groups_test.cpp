@@ -44,17 +44,17 @@ TEST_P(Groups, ReduceInTheLastWarpThroughVolatileMemory) {
 }
 
 TEST(InStep, SaysWhatItCannotDo) {
-  const ik::codegen::ProgramText text{R"(__global__ void f(int *x, int n) {
+  const ik::language::ProgramText text{R"(__global__ void f(int *x, int n) {
     if (threadIdx.x >= n) return;
     switch (n) { case 1: __syncthreads(); }
   })"};
   EXPECT_CONTAINS(support::message_of<ik::CompileError>(
-                      [&] { ik::codegen::translate_program(text, {.kind = ik::DeviceKind::opencl}); }),
+                      [&] { ik::language::translate_program(text, {.kind = ik::DeviceKind::opencl}); }),
                   "program:3:5: this kernel returns before a barrier");
 }
 
 TEST(InStep, IsNotNeededWhereAllItemsGoTheSameWay) {
-  const ik::codegen::ProgramText text{R"(kernel void f(global int *x, local int *part, int n) {
+  const ik::language::ProgramText text{R"(kernel void f(global int *x, local int *part, int n) {
     if (get_group_id(0) >= n) return;
     for (int d = get_local_size(0) / 2; d > 0; d /= 2) {
       barrier(CLK_LOCAL_MEM_FENCE);
@@ -63,7 +63,7 @@ TEST(InStep, IsNotNeededWhereAllItemsGoTheSameWay) {
     if (get_local_id(0) > 0) return;
     x[0] = part[0];
   })"};
-  EXPECT_EQ(ik::codegen::translate_program(text, {.kind = ik::DeviceKind::opencl}).text.find("ik_idle"),
+  EXPECT_EQ(ik::language::translate_program(text, {.kind = ik::DeviceKind::opencl}).text.find("ik_idle"),
             std::string::npos);
 }
 
@@ -138,9 +138,9 @@ TEST(Nvrtc, CompilesTheKernelsOfGroups) {
   for (const std::string& text : {kernel_file("leaving.cu"), kernel_file("last_warp.cu"),
                                   std::string(volatile_vectors), std::string(methods)})
     EXPECT_NO_THROW(compile_for_cuda({text}));
-  const ik::codegen::Target target{.kind = ik::DeviceKind::cuda, .nvidia = true};
+  const ik::language::Target target{.kind = ik::DeviceKind::cuda, .nvidia = true};
   EXPECT_NO_THROW(support::compile_with_nvrtc(
-      ik::codegen::program_source(ik::codegen::translate_program({tall}, target), target, true)));
+      ik::language::program_source(ik::language::translate_program({tall}, target), target, true)));
 }
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <fstream>
 #include <sstream>
 
-#include "codegen/language/program.hpp"
-#include "codegen/library.hpp"
 #include "isokern/error.hpp"
+#include "language/library.hpp"
+#include "language/program.hpp"
 #include "support/devices.hpp"
 
 inline const std::string kernel_folder = ISOKERN_SOURCE_DIR "/tests/language/kernels";
@@ -17,25 +17,26 @@ inline std::string kernel_file(const std::string& name) {
 }
 
 /// Compiles a program for CUDA without a GPU, or throws CompileError at the user's lines.
-inline void compile_for_cuda(const ik::codegen::ProgramText& text) {
-  const ik::codegen::Target target{.kind = ik::DeviceKind::cuda, .nvidia = true};
-  const auto translation = ik::codegen::translate_program(text, target);
+inline void compile_for_cuda(const ik::language::ProgramText& text) {
+  const ik::language::Target target{.kind = ik::DeviceKind::cuda, .nvidia = true};
+  const auto translation = ik::language::translate_program(text, target);
   try {
-    support::compile_with_nvrtc(ik::codegen::program_source(translation, target, false));
+    support::compile_with_nvrtc(ik::language::program_source(translation, target, false));
   } catch (const ik::CompileError& error) {
-    throw ik::CompileError(ik::codegen::explain_errors(error.what(), *translation.source_map));
+    throw ik::CompileError(ik::language::explain_errors(error.what(), *translation.source_map));
   }
 }
 
-/// C++ never builds for OpenCL, whose kernels are the ones that NVRTC otherwise sees. So where a snippet has run
-/// on the CPU and NVRTC is installed, this compiles it for CUDA.
-inline void compile_snippet_for_cuda(const ik::codegen::KernelText& text, ik::Device ran_on) {
+/// C++ never builds for OpenCL, whose kernels are the ones that NVRTC otherwise sees. So where a snippet has
+/// run on the CPU and NVRTC is installed, this compiles it for CUDA.
+inline void compile_snippet_for_cuda(const ik::language::KernelText& text, ik::Device ran_on) {
   if (ran_on.info().kind != ik::DeviceKind::cpu || !support::has_nvrtc()) return;
-  const ik::codegen::Target target{.kind = ik::DeviceKind::cuda, .nvidia = true};
-  const ik::codegen::Translation made = ik::codegen::translate(text, target);
+  const ik::language::Target target{.kind = ik::DeviceKind::cuda, .nvidia = true};
+  const ik::language::Translation made = ik::language::translate(text, target);
   std::string source = made.preamble + "__global__ void entry(long i, long n";
-  for (const ik::codegen::Parameter& parameter : made.parameters)
-    source += ", " + ik::codegen::code_name(parameter.dtype) + (parameter.is_array ? "* " : " ") + parameter.code_name;
-  source = ik::codegen::with_library(source + ") {" + made.snippets[0] + "; }", target, made.math);
+  for (const ik::language::Parameter& parameter : made.parameters)
+    source += ", " + ik::language::code_name(parameter.dtype) + (parameter.is_array ? "* " : " ") +
+              parameter.code_name;
+  source = ik::language::with_library(source + ") {" + made.snippets[0] + "; }", target, made.math);
   EXPECT_NO_THROW(support::compile_with_nvrtc(source));
 }

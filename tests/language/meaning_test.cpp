@@ -1,9 +1,9 @@
 // One text means one thing, on every device. The expected values are worked out from C's and C++'s rules.
 #include <cstdio>
 
-#include "codegen/library.hpp"
 #include "isokern/isokern.hpp"
 #include "language/kernel_files.hpp"
+#include "language/library.hpp"
 
 namespace {
 
@@ -27,7 +27,8 @@ void expect_cases(const std::string& preamble, const std::vector<Case>& cases) {
       .run({out, 1, INT32_MAX}, {.range = ik::Range{0, 1}});
   const std::vector<long> results = out.to_vector<long>();
   for (std::size_t k = 0; k < cases.size(); ++k) EXPECT_EQ(results[k], cases[k].expected) << cases[k].text;
-  compile_snippet_for_cuda({"long *out, int one, int big", preamble, {{"operation", operation}}}, out.device());
+  compile_snippet_for_cuda({"long *out, int one, int big", preamble, {{"operation", operation}}},
+                           out.device());
 }
 
 DEVICE_SUITE(Meaning);
@@ -263,12 +264,12 @@ TEST_P(Meaning, LargeArraysRunOrSayWhyNot) {
 }
 
 TEST(Translate, CharIsSignedWhereTheCompilersIsNot) {
-  const ik::codegen::Translation made =
-      ik::codegen::translate({"",
-                              "typedef char narrow;\nconstant char4 lanes = 0;",
-                              {{"check", "(narrow)-1 < 0 && (int8_t)-1 < 0 && '\\xff' < 0"}}},
-                             {});
-  const std::string text = ik::codegen::with_library(
+  const ik::language::Translation made =
+      ik::language::translate({"",
+                               "typedef char narrow;\nconstant char4 lanes = 0;",
+                               {{"check", "(narrow)-1 < 0 && (int8_t)-1 < 0 && '\\xff' < 0"}}},
+                              {});
+  const std::string text = ik::language::with_library(
       made.preamble + "static_assert(" + made.snippets[0] +
           "&& ik_is_signed<decltype(iku_lanes.x)> && ik_is_signed<ik_signed<uchar>>);\n",
       {}, ik::Math::same_bits);

@@ -1,13 +1,13 @@
 // The front end alone: nothing here is compiled.
-#include "codegen/translate.hpp"
+#include "language/translate.hpp"
 
-#include "codegen/language/preprocessor.hpp"
-#include "codegen/library.hpp"
 #include "language/kernel_files.hpp"
+#include "language/library.hpp"
+#include "language/preprocessor.hpp"
 
 namespace {
 
-using namespace ik::codegen;
+using namespace ik::language;
 
 std::string preprocessed(const std::string& text, const std::vector<std::string>& options = {}) {
   SourceMap map;

@@ -6,11 +6,11 @@
 namespace {
 
 // With no GPU, each kernel that is built for OpenCL is also compiled for CUDA.
-void compile_for_cuda_too(const ik::codegen::KernelText& text, const ik::primitives::SourceWriter& write,
-                          const ik::codegen::Target& built_for) {
+void compile_for_cuda_too(const ik::language::KernelText& text, const ik::primitives::SourceWriter& write,
+                          const ik::language::Target& built_for) {
   if (built_for.kind != ik::DeviceKind::opencl) return;
-  const ik::codegen::Target cuda{.kind = ik::DeviceKind::cuda, .nvidia = true};
-  EXPECT_NO_THROW(support::compile_with_nvrtc(write(ik::codegen::translate(text, cuda), cuda)));
+  const ik::language::Target cuda{.kind = ik::DeviceKind::cuda, .nvidia = true};
+  EXPECT_NO_THROW(support::compile_with_nvrtc(write(ik::language::translate(text, cuda), cuda)));
 }
 
 // Each skip gets one line, which CTest repeats at its end. It must have a reason.

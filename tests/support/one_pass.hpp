@@ -1,6 +1,6 @@
 #pragma once
 
-#include "primitives/scan.hpp"
+#include "runtime/context.hpp"
 #include "support/devices.hpp"
 
 namespace support {
@@ -18,9 +18,9 @@ void in_each_form(ik::Device device, const Check& check) {
   if (!compiles_slowly(device) || !is_pocl(device)) return;
   SCOPED_TRACE("in one pass");
   const struct Guard {
-    Guard() { ik::primitives::groups_may_wait_on_opencl = true; }
-    ~Guard() { ik::primitives::groups_may_wait_on_opencl = false; }
-  } guard;
+    bool& may_wait;
+    ~Guard() { may_wait = false; }
+  } guard{device.context().backend().limits.groups_may_wait = true};
   check();
 }
 

@@ -190,7 +190,9 @@ class CudaBackend final : public runtime::Backend {
               .local_bytes = std::size_t(attribute(max_shared_bytes)),
               .argument_bytes = 4096,
               .allocation_bytes = info.memory_bytes,
-              .nvidia = true};
+              .nvidia = true,
+              .groups_may_wait = true,
+              .writes_host_memory = true};
     limits.local_bytes_on_request = attribute(max_shared_on_request);
     queue_.usual_shared_bytes = limits.local_bytes;
     queue_.most_shared_bytes = limits.most_local_bytes();

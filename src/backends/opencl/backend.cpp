@@ -197,7 +197,8 @@ class ClBackend final : public runtime::Backend {
               .local_bytes = query<Bits>(local_memory),
               .argument_bytes = query<Size>(max_parameter_size),
               .allocation_bytes = query<Bits>(max_allocation),
-              .nvidia = info.platform.starts_with("NVIDIA")};
+              .nvidia = info.platform.starts_with("NVIDIA"),
+              .has_addresses = false};
     if (const Size along_first = most_items_along(device)[0])
       limits.group_threads = std::min(limits.group_threads, along_first);
 

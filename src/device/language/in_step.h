@@ -1,4 +1,4 @@
-// What a group needs whose items go through the code together: see codegen/language/keep_in_step.cpp.
+// What a group needs whose items go through the code together: see language/keep_in_step.cpp.
 // provides: ik_idle ik_anyone ik_unless_idle IK_GIVE_BALLOT
 #pragma once
 

@@ -4,7 +4,7 @@
 
 #include "base.h"
 
-// primitives/program.cpp fills this in. The device runs `tiles` of `tile` items. They are the user's
+// primitives/program/program.cpp fills this in. The device runs `tiles` of `tile` items. They are the user's
 // groups if the kernel can tell, and otherwise whatever suits the device. CUDA runs a range that is past its
 // limits in parts, and there `tiles` holds those that come before this part.
 typedef struct {
@@ -23,7 +23,7 @@ typedef long ik_work_id;
 typedef int ik_work_id;
 #endif
 
-// primitives/fibers.hpp
+// primitives/program/fibers.hpp
 struct ik_fibers {
   void (*run)(void (*item)(void* context, long k), void* context, long count);
   void (*wait)();

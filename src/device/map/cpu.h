@@ -1,9 +1,9 @@
 // A map on the CPU. A group is a tile of the last two dimensions, and each of its rows is a vector loop.
 
-#define IK_TILE_WIDTH a->v.knob[0]
-#define IK_TILE_HEIGHT a->v.knob[1]
-#define IK_TILES_X a->v.knob[2]
-#define IK_TILES_Y a->v.knob[3]
+#define IK_TILE_WIDTH a->v.tile_width
+#define IK_TILE_HEIGHT a->v.tile_height
+#define IK_TILES_X a->v.tiles_x
+#define IK_TILES_Y a->v.tiles_y
 #define IK_X (IK_RANK - 1)
 #ifdef __AVX512BW__
 #define IK_VECTOR_BYTES 64

@@ -3,10 +3,10 @@
 // A group covers a tile of the last two dimensions. With three or more, a thread's runs lie in
 // consecutive planes, so that a stencil finds its neighbours in the cache.
 
-#define IK_WIDTH_SHIFT ((uint)a->v.knob[0])  // a tile is 2^this threads wide
-#define IK_TILES_X ((uint)a->v.knob[1])
-#define IK_TILES_Y ((uint)a->v.knob[2])
-#define IK_TILES_Z ((uint)a->v.knob[3])
+#define IK_WIDTH_SHIFT ((uint)a->v.width_shift)  // a tile is 2^this threads wide
+#define IK_TILES_X ((uint)a->v.tiles_x)
+#define IK_TILES_Y ((uint)a->v.tiles_y)
+#define IK_TILES_Z ((uint)a->v.tiles_z)
 #define IK_X (IK_RANK - 1)
 #define IK_DEEP (IK_RANK < 3 ? 0 : IK_RANK - 3)  // the dimension along which a thread's runs lie
 

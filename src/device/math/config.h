@@ -1,5 +1,5 @@
 // The macros that the math library is written with. Its other files are generic over the precision (see
-// codegen/library.hpp), and those listed in lanes.h also over the number of lanes: they choose between
+// language/library.hpp), and those listed in lanes.h also over the number of lanes: they choose between
 // values with ?: and never branch, except through IK_RARELY.
 #pragma once
 

@@ -4,11 +4,11 @@
 // neighbouring rows, with vectors across them. Rows longer than a span leave partial results, which a
 // second launch combines.
 
-#define IK_ROWS a->v.knob[0]
-#define IK_LENGTH a->v.knob[1]
-#define IK_SPAN a->v.knob[2]
-#define IK_SPANS a->v.knob[3]  // in each row
-#define IK_FROM_PARTIALS a->v.knob[4]
+#define IK_ROWS a->v.rows
+#define IK_LENGTH a->v.length
+#define IK_SPAN a->v.span
+#define IK_SPANS a->v.spans  // in each row
+#define IK_FROM_PARTIALS a->v.from_partials
 #define IK_LEAF_LEVELS (IK_BAND < 64 ? 0 : sizeof(ik_value) == 4 ? 3 : 4)
 #define IK_BAND IK_RUN  // across rows: how many at a time; along a row: the items in a leaf
 
@@ -44,7 +44,7 @@ IK_FN void ik_merge(const ik_args* a, ik_band& left, const ik_band& right, long 
 IK_FN void ik_deliver(const ik_args* a, void* const* ik_arg, long row, long span, long spans,
                       ik_value value) {
   if (spans > 1) {
-    IK_EXTRA(ik_value, 1)[row * spans + span] = value;
+    IK_EXTRA(ik_value, next_partials)[row * spans + span] = value;
   } else {
     IK_WRITE_RESULTS(a, row, value, false)
   }
@@ -118,7 +118,7 @@ IK_ENTRY(ik_reduce) {
     if (IK_FROM_PARTIALS) {
       ik_tree tree;
       for (long span = 0; span < IK_SPANS; ++span)
-        tree.push(a, IK_EXTRA(ik_value, 0)[group * IK_SPANS + span]);
+        tree.push(a, IK_EXTRA(ik_value, partials)[group * IK_SPANS + span]);
       ik_deliver(a, ik_arg, group, 0, 1, tree.total(a));
     } else {
       ik_reduce_group(a, ik_arg, group);

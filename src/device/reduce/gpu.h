@@ -6,14 +6,15 @@
 // Neighbouring threads take neighbouring runs of a row, or the same run of neighbouring rows, whichever
 // lie closer in memory.
 
-#define IK_ROWS a->v.knob[0]
-#define IK_LENGTH a->v.knob[1]              // items, or partial results, in each row
-#define IK_SPAN_SHIFT ((uint)a->v.knob[2])  // a span has 2^this runs
-#define IK_SPANS ((uint)a->v.knob[3])       // in each row
-#define IK_FROM_PARTIALS a->v.knob[4]
-#define IK_MIRRORED a->v.knob[5]
-#define IK_LEVELS (sizeof(ik_value) > 8 ? 2 : 3)                          // of the tree, between two barriers
-#define IK_PARTIAL_RUN (sizeof(ik_value) > 4 && IK_RUN > 4 ? 4 : IK_RUN)  // as in primitives/reduce.cpp
+#define IK_ROWS a->v.rows
+#define IK_LENGTH a->v.length                  // items, or partial results, in each row
+#define IK_SPAN_SHIFT ((uint)a->v.span_shift)  // a span has 2^this runs
+#define IK_SPANS ((uint)a->v.spans)            // in each row
+#define IK_FROM_PARTIALS a->v.from_partials
+#define IK_MIRRORED a->v.mirrored
+#define IK_LEVELS (sizeof(ik_value) > 8 ? 2 : 3)  // of the tree, between two barriers
+#define IK_PARTIAL_RUN \
+  (sizeof(ik_value) > 4 && IK_RUN > 4 ? 4 : IK_RUN)  // as in primitives/reduce/reduce.cpp
 #define IK_SLOTS (IK_THREADS * IK_DEPTH)
 #define IK_ACROSS (IK_FAST < IK_KEPT)
 #define IK_PADDED(slot) ((slot) + (slot) / 32)  // spreads strided access over the banks
@@ -110,8 +111,8 @@ IK_KERNEL(IK_THREADS) ik_reduce(IK_PARAMETERS) {
   IK_NO_UNROLL for (uint t = IK_THREAD; t < used_slots; t += IK_THREADS) {
     const uint row = IK_ROW_OF(t, IK_SPAN_SHIFT), run = IK_NODE_OF(t, IK_SPAN_SHIFT);
     if (row >= rows || run >= runs) continue;
-    slots[IK_PADDED(t)] = IK_FROM_PARTIALS ? ik_reduce_partials(a, IK_EXTRA(ik_value, 0), first_row + row,
-                                                                first + run * IK_PARTIAL_RUN)
+    slots[IK_PADDED(t)] = IK_FROM_PARTIALS ? ik_reduce_partials(a, IK_EXTRA(ik_value, partials),
+                                                                first_row + row, first + run * IK_PARTIAL_RUN)
                                            : ik_reduce_run(a, first_row + row, first + run * IK_RUN);
   }
   IK_BARRIER();
@@ -137,7 +138,7 @@ IK_KERNEL(IK_THREADS) ik_reduce(IK_PARAMETERS) {
     ik_value value = IK_SLOT(row, 0);
     if (runs == 0) value = ik_neutral(a);
     if (IK_SPANS > 1) {
-      IK_EXTRA(ik_value, 1)[ik_partial_index(a, first_row + row, span, IK_SPANS)] = value;
+      IK_EXTRA(ik_value, next_partials)[ik_partial_index(a, first_row + row, span, IK_SPANS)] = value;
     } else {
       IK_WRITE_RESULTS(a, first_row + row, value, IK_MIRRORED)
     }

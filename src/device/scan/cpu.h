@@ -4,14 +4,14 @@
 // neighbouring rows, with vectors across them. Where rows have several spans, one launch writes the full
 // spans' totals, a second scans those, and a third writes the output.
 
-#define IK_ROWS a->v.knob[0]
-#define IK_LENGTH a->v.knob[1]
-#define IK_SPANS a->v.knob[2]  // in each row
-#define IK_SPAN a->v.knob[3]
-#define IK_PHASE a->v.knob[4]
-#define IK_OF_TOTALS a->v.knob[5]
+#define IK_ROWS a->v.rows
+#define IK_LENGTH a->v.length
+#define IK_SPANS a->v.spans  // in each row
+#define IK_SPAN a->v.span
+#define IK_PHASE a->v.phase
+#define IK_OF_TOTALS a->v.of_totals
 #define IK_BAND IK_RUN  // across rows: how many at a time; along a row: the items in a leaf
-#define IK_ABOVE(row, span) IK_EXTRA(ik_value, 1)[(row)*IK_SPANS + (span)]
+#define IK_ABOVE(row, span) IK_EXTRA(ik_value, above)[(row)*IK_SPANS + (span)]
 
 // Takes equal, aligned subtrees from left to right, and gives the prefix that ends with each.
 struct ik_prefixes {
@@ -174,10 +174,10 @@ IK_FN void ik_scan_group(const ik_args* a, void* const* ik_arg, long group) {
                                                                              : ik_combine(a, before, root));
     ik_descend_leaf(a, nodes, prefixes, count, top, first == 0);
     if (IK_PHASE == IK_WRITE_LAST) {
-      *IK_EXTRA(ik_value, 2) = prefixes.get(count);
+      *IK_EXTRA(ik_value, last_item) = prefixes.get(count);
       continue;
     }
-    const ik_value last_item = IK_NEEDS_LAST ? *IK_EXTRA(ik_value, 2) : root;
+    const ik_value last_item = IK_NEEDS_LAST ? *IK_EXTRA(ik_value, last_item) : root;
     const long skipped = IK_NEEDS_PREVIOUS && first == 0;
     if (skipped) {
       ik_items items = ik_load(a, start);

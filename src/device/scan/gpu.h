@@ -7,13 +7,13 @@
 // With IK_ONE_PASS it learns them from the groups before it. Otherwise one launch writes the totals, more
 // launches scan those in the same way, and a last one reads them.
 
-#define IK_ROWS a->v.knob[0]
-#define IK_LENGTH a->v.knob[1]                                           // items, or totals, in each row
-#define IK_SPANS ((uint)a->v.knob[2])                                    // in each row
-#define IK_SPAN_SHIFT (IK_ONE_ROW ? IK_SLOT_SHIFT : (uint)a->v.knob[3])  // a span has 2^this runs
-#define IK_PHASE (IK_ONE_PASS ? IK_WRITE_OUTPUT : (int)a->v.knob[4])
-#define IK_OF_TOTALS (!IK_ONE_PASS && a->v.knob[5])
-#define IK_AHEAD ((uint)a->v.knob[3])  // with IK_ONE_PASS: how far ahead to prefetch, in tiles
+#define IK_ROWS a->v.rows
+#define IK_LENGTH a->v.length                                               // items, or totals, in each row
+#define IK_SPANS ((uint)a->v.spans)                                         // in each row
+#define IK_SPAN_SHIFT (IK_ONE_ROW ? IK_SLOT_SHIFT : (uint)a->v.span_shift)  // a span has 2^this runs
+#define IK_PHASE (IK_ONE_PASS ? IK_WRITE_OUTPUT : (int)a->v.phase)
+#define IK_OF_TOTALS (!IK_ONE_PASS && a->v.of_totals)
+#define IK_AHEAD ((uint)a->v.ahead)  // with IK_ONE_PASS: how far ahead to prefetch, in tiles
 #define IK_SLOTS (IK_THREADS * IK_DEPTH)
 #define IK_ROW_SHIFT (IK_SLOT_SHIFT - IK_SPAN_SHIFT)
 #define IK_ACROSS (IK_FAST < IK_KEPT)
@@ -193,9 +193,9 @@ IK_BUSY_KERNEL(IK_THREADS, IK_RESIDENT) ik_scan(IK_PARAMETERS) {
   const ik_tile* const tile = &own;
   own.cells = cells;
   own.before = cells;
-  own.totals = IK_EXTRA(ik_value, 0);
-  own.above = IK_EXTRA(ik_value, 1);
-  own.last_item = IK_EXTRA(ik_value, 2);
+  own.totals = IK_EXTRA(ik_value, totals);
+  own.above = IK_EXTRA(ik_value, above);
+  own.last_item = IK_EXTRA(ik_value, last_item);
   const uint inner = IK_ACROSS ? (uint)((IK_ROWS - 1) >> IK_ROW_SHIFT) + 1 : IK_SPANS;
   const uint group = IK_PHASE == IK_WRITE_LAST ? IK_SPANS - 1 : IK_GROUP;
   const uint quotient = group / inner, rest = group - quotient * inner;
@@ -227,7 +227,7 @@ IK_BUSY_KERNEL(IK_THREADS, IK_RESIDENT) ik_scan(IK_PARAMETERS) {
 #if IK_ONE_PASS
   IK_SHARED ik_look_back_room room;
   own.before = &room.before;
-  const ik_nodes nodes = IK_EXTRA(ulong, 1) + own.first_row * (IK_SPANS + IK_SPANS / 31) * IK_NODE_WORDS;
+  const ik_nodes nodes = IK_EXTRA(ulong, above) + own.first_row * (IK_SPANS + IK_SPANS / 31) * IK_NODE_WORDS;
   ik_look_back(a, nodes, IK_SPANS, own.span, full, &IK_SLOT(0, last_run), &room);
 #else
   for (uint row = IK_THREAD; row < own.rows && full && IK_SPANS > 1; row += IK_THREADS) {

@@ -105,5 +105,5 @@ IK_FN void ik_look_back(const ik_args* a, ik_nodes nodes, uint tiles, uint tile,
 IK_KERNEL(IK_THREADS) ik_clear(IK_PARAMETERS) {
   IK_BIND(a);
   const long at = (long)IK_GROUP * IK_THREADS + IK_THREAD;
-  if (at < a->v.knob[0]) IK_EXTRA(ulong, 1)[at] = 0;
+  if (at < a->v.length) IK_EXTRA(ulong, above)[at] = 0;
 }

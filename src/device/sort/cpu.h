@@ -144,7 +144,7 @@ IK_ENTRY(ik_sort_rows) {
 IK_ENTRY(ik_survey) {
   IK_BIND(a);
   for (long span = begin; span < end; ++span) {
-    IK_EXTRA(ulong, 0)
+    IK_EXTRA(ulong, survey)
     [span] = ik_varying_bits(IK_KEYS + span * IK_SPAN, ik_fewer(IK_SPAN, IK_LENGTH - span * IK_SPAN),
                              IK_KEYS[0], IK_FLIP);
   }
@@ -158,7 +158,7 @@ IK_ENTRY(ik_prepare) {
     ik_each_digit(IK_KEYS + row * IK_LENGTH + first, 0, ik_fewer(IK_SPAN, IK_LENGTH - first), IK_FLIP,
                   IK_SHIFT, [&](long k, uint digit) IK_INLINE { ++counts[k & 1][digit]; });
     for (uint digit = 0; digit < IK_RADIX; ++digit)
-      IK_EXTRA(long, 1)[ik_count_index(a, row, digit, span)] = counts[0][digit] + counts[1][digit];
+      IK_EXTRA(long, shares)[ik_count_index(a, row, digit, span)] = counts[0][digit] + counts[1][digit];
   }
 }
 
@@ -170,7 +170,7 @@ IK_ENTRY(ik_scatter) {
     const long row = group / IK_SPANS, span = group % IK_SPANS;
     long starts[IK_RADIX];
     for (uint digit = 0; digit < IK_RADIX; ++digit)
-      starts[digit] = IK_EXTRA(long, 1)[ik_count_index(a, row, digit, span)];
+      starts[digit] = IK_EXTRA(long, shares)[ik_count_index(a, row, digit, span)];
     ik_move_by_lines(IK_SOURCE.after(row * IK_LENGTH), span * IK_SPAN,
                      ik_fewer((span + 1) * IK_SPAN, IK_LENGTH), to, starts, IK_FLIP, IK_SHIFT);
   }
@@ -179,7 +179,7 @@ IK_ENTRY(ik_scatter) {
 IK_ENTRY(ik_finish) {
   IK_BIND(a);
   for (long bucket = begin; bucket < end; ++bucket) {
-    const long* const starts = IK_EXTRA(long, 1) + bucket * IK_SPANS;
+    const long* const starts = IK_EXTRA(long, shares) + bucket * IK_SPANS;
     const long length = (bucket + 1 < IK_ROWS * IK_RADIX ? starts[IK_SPANS] : IK_ROWS * IK_LENGTH) - *starts;
     const ik_items_at from = IK_SOURCE.after(*starts);
     ik_sort_alone(from, IK_TARGET.after(*starts), from, length, IK_FLIP);

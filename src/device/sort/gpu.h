@@ -67,7 +67,7 @@ IK_KERNEL(IK_THREADS) ik_survey(IK_PARAMETERS) {
   }
   IK_BARRIER();
   for (uint t = IK_THREAD; t < IK_PLACES * IK_RADIX; t += IK_THREADS) {
-    if (counts[t]) ik_add_to(IK_EXTRA(uint, 0) + t, counts[t]);
+    if (counts[t]) ik_add_to(IK_EXTRA(uint, survey) + t, counts[t]);
   }
 }
 
@@ -78,7 +78,7 @@ IK_KERNEL(IK_THREADS) ik_survey(IK_PARAMETERS) {
 IK_KERNEL(IK_THREADS) ik_prepare(IK_PARAMETERS) {
   IK_BIND(a);
   const long first = IK_GROUP * IK_SPAN, end = ik_fewer(first + IK_SPAN, IK_SPANS * IK_RADIX);
-  for (long t = first + IK_THREAD; t < end; t += IK_THREADS) IK_EXTRA(uint, 1)[t] = 0;
+  for (long t = first + IK_THREAD; t < end; t += IK_THREADS) IK_EXTRA(uint, shares)[t] = 0;
 }
 
 // Reads several tiles at a time, since each read takes a trip to the cache that all groups share.
@@ -117,7 +117,7 @@ IK_KERNEL(IK_THREADS) ik_survey(IK_PARAMETERS) {
   IK_BARRIER();
   if (IK_THREAD == 0) {
     for (uint t = 1; t < IK_THREADS; ++t) bits |= found[t];
-    IK_EXTRA(ulong, 0)[IK_GROUP] = bits;
+    IK_EXTRA(ulong, survey)[IK_GROUP] = bits;
   }
 }
 
@@ -143,7 +143,7 @@ IK_KERNEL(IK_THREADS) ik_prepare(IK_PARAMETERS) {
   IK_EACH_DIGIT(digit) {
     uint count = 0;
     for (uint team = 0; team < IK_TEAMS; ++team) count += counters[team * IK_RADIX + digit];
-    IK_EXTRA(long, 1)[ik_count_index(a, row, digit, span)] = count;
+    IK_EXTRA(long, shares)[ik_count_index(a, row, digit, span)] = count;
   }
 }
 
@@ -266,10 +266,10 @@ IK_BUSY_KERNEL(IK_THREADS, IK_RESIDENT) ik_scatter(IK_PARAMETERS) {
   IK_SHARED ik_room room;
   IK_BIND(a);
 #if IK_ONE_PASS
-  ik_scatter_tile(a, &room, 0, (long)IK_GROUP * IK_TILE, IK_EXTRA(uint, 0), IK_EXTRA(uint, 1));
+  ik_scatter_tile(a, &room, 0, (long)IK_GROUP * IK_TILE, IK_EXTRA(uint, survey), IK_EXTRA(uint, shares));
 #else
   const uint row = IK_GROUP / (uint)IK_SPANS, span = IK_GROUP - row * (uint)IK_SPANS;
-  IK_EACH_DIGIT(digit) room.targets[digit] = IK_EXTRA(long, 1)[ik_count_index(a, row, digit, span)];
+  IK_EACH_DIGIT(digit) room.targets[digit] = IK_EXTRA(long, shares)[ik_count_index(a, row, digit, span)];
   const long end = ik_fewer((span + 1) * IK_SPAN, IK_LENGTH);
   for (long first = span * IK_SPAN; first < end; first += IK_TILE) {
     ik_scatter_tile(a, &room, row * IK_LENGTH, first, 0, 0);

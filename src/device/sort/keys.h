@@ -8,11 +8,11 @@
 #define IK_WRITES_KEYS a->v.s5
 #define IK_NUMBERS a->v.s6  // the values are not read: each is its item's index in the row
 
-#define IK_ROWS a->v.knob[0]
-#define IK_LENGTH a->v.knob[1]
-#define IK_SPANS a->v.knob[2]          // in each row
-#define IK_SPAN a->v.knob[3]           // items
-#define IK_SHIFT ((uint)a->v.knob[4])  // of this pass's digit
+#define IK_ROWS a->v.rows
+#define IK_LENGTH a->v.length
+#define IK_SPANS a->v.spans          // in each row
+#define IK_SPAN a->v.span            // items
+#define IK_SHIFT ((uint)a->v.shift)  // of this pass's digit
 
 #define IK_RADIX 256
 #define IK_PLACES ((int)sizeof(ik_key))

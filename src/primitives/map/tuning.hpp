@@ -1,0 +1,19 @@
+// The numbers that decide a map's speed. None of them changes a result.
+#pragma once
+
+#include "primitives/tuning.hpp"
+
+namespace isokern::primitives::tuning {
+
+inline constexpr std::size_t gpu_map_run_bytes = 16;
+inline constexpr int gpu_map_depth_one_input = 2;  ///< One load a thread does not fill the memory's queue.
+inline constexpr int gpu_map_depth_draws = 8;  ///< Spreads the cost of the round keys, for cheap draws alone.
+inline constexpr int gpu_map_depth_narrow = 4;           ///< At most, where runs are single items.
+inline constexpr std::size_t gpu_map_narrow_bytes = 64;  ///< For each thread, over all its streams.
+
+inline constexpr int gpu_tile_width = 64;  ///< Threads, where a map has three dimensions or more.
+inline constexpr std::size_t gpu_transposed_tile_bytes = 128;
+
+inline constexpr std::int64_t cpu_transposed_tile_bytes = 512;
+
+}  // namespace isokern::primitives::tuning
