@@ -33,6 +33,23 @@ ik.ElementwiseKernel(arguments, operation, preamble)(a, b, c)
 c.device.synchronize()
 print(1e3 * (time.perf_counter() - start))
 """
+FIRST_ANSWER = """
+import sys, time, numpy, isokern as ik
+sys.path.insert(0, sys.argv[3])
+import loops
+ik.set_default_device(sys.argv[1])
+x, y = (ik.asarray(loops.noise(10_000, seed=seed)) for seed in range(2))
+code = compile(sys.argv[2], "", "eval")
+start = time.perf_counter()
+eval(code)
+x.device.synchronize()
+print(1e3 * (time.perf_counter() - start))
+"""
+FIRST_ANSWERS = {
+    "new expression, cold cache": "ik.eval(ik.sin(x) * y + 1)",
+    "new reduction, cold cache": "float(((x - y) ** 2).mean())",
+    "40 rounds of Adam, cold cache": "ik.eval(*loops.adam(ik, ik.asarray, 40, lambda *state: None))",
+}
 
 
 def say(*words: Any) -> None:
@@ -88,7 +105,13 @@ def first_calls(device: ik.Device) -> dict[str, dict[str, float]]:
             command = [sys.executable, "-c", FIRST_CALL, device.name, ours.THREE, operation, preamble]
             return {"isokern": float(subprocess.check_output(command, env=env))}
 
-        return {
+        def answered(text: str) -> dict[str, float]:
+            loops = Path(__file__).parents[1] / "tests" / "python"
+            command = [sys.executable, "-c", FIRST_ANSWER, device.name, text, str(loops)]
+            return {"isokern": float(subprocess.check_output(command, env=env | {"ISOKERN_COMPILE": "auto"}))}
+
+        answers = {name: answered(text) for name, text in FIRST_ANSWERS.items() if device.kind == "cpu"}
+        return answers | {
             "simple kernel, cold cache": timed(ours.MAP),
             "simple kernel, from disk": timed(ours.MAP),
             "chain, cold cache": timed(ours.CHAIN, ours.CHAIN_TEXT),
@@ -156,6 +179,7 @@ def main() -> None:
         "--shrink", type=int, default=0, metavar="K", help="2^K times less data, to try it out"
     )
     args = parser.parse_args()
+    os.environ.setdefault("ISOKERN_COMPILE", "always")  # A warm row is the speed that a hot loop reaches.
     folder = args.out or args.build / "bench"
     folder.mkdir(parents=True, exist_ok=True)
 

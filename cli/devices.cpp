@@ -11,7 +11,10 @@ void print_table() {
   std::printf("%-10s %-7s %10s  %-7s %-10s %s\n", "name", "kind", "memory", "double", "same bits", "model");
   for (const Device& device : devices()) {
     const DeviceInfo& info = device.info();
-    const std::string platform = info.kind == DeviceKind::opencl ? ", " + info.platform : "";
+    const std::string platform = info.kind == DeviceKind::opencl ? ", " + info.platform
+                                 : info.kind == DeviceKind::cpu && info.driver.empty()
+                                     ? "; no compiler, so only expressions run: install g++"
+                                     : "";
     const std::string gap = info.same_bits ? "" : "; lacks " + info.same_bits_gap;
     std::printf("%-10s %-7s %6.1f GiB  %-7s %-10s %s%s%s\n", info.name.c_str(), to_string(info.kind).data(),
                 double(info.memory_bytes) / (1 << 30), info.has_double ? "yes" : "no",

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 
 #include "commands.hpp"
 #include "isokern/io.hpp"
@@ -98,6 +99,7 @@ int verify_command(int argc, char** argv) {
                             {}};
   std::vector<Device> chosen;
   bool json = false;
+  setenv("ISOKERN_COMPILE", "always", /*overwrite=*/0);  // The compiler is what it puts to the test.
   for (int code; (code = getopt_long(argc, argv, ":h", options, nullptr)) != -1;) {
     switch (code) {
       case 'd': chosen.emplace_back(optarg); break;

@@ -8,7 +8,7 @@ shift
 [ $# -gt 0 ] || set -- gcc-12 gcc-13.3 gcc-newest clang-14 clang-19 aarch64
 tools=$PWD/build-compilers
 mkdir -p "$tools"
-export ISOKERN_TEST_DEVICES=cpu ISOKERN_CACHE_DIR=$tools/cache
+export ISOKERN_COMPILE=always ISOKERN_TEST_DEVICES=cpu ISOKERN_CACHE_DIR=$tools/cache
 
 conda_gcc() {
   local prefix=$tools/$1 version=${1#gcc-}

@@ -2,7 +2,7 @@
 # clang-format, ruff, mypy and clang-tidy. With --fix, only reformats.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-mapfile -t cpp < <(find include src cli python tests bench examples -type f -regex '.*\.\(cpp\|hpp\|h\|cu\|inc\)')
+mapfile -t cpp < <(find include src cli python tests bench examples tools -type f -regex '.*\.\(cpp\|hpp\|h\|cu\|inc\)')
 
 if [ "${1:-}" = --fix ]; then
   clang-format -i "${cpp[@]}"
@@ -19,5 +19,5 @@ cmake -S . -B build-lint -G Ninja --log-level=WARNING -DISOKERN_TESTS=ON -DISOKE
   -DISOKERN_PYTHON=ON -DISOKERN_FUZZ=ON -DCMAKE_UNITY_BUILD=ON -DPython_EXECUTABLE="$(command -v python)"
 tidy=(clang-tidy --config-file=.clang-tidy --quiet --extra-arg=-w --extra-arg=-fno-caret-diagnostics)
 sed -n 's/^ *"file": "\(.*\(cpp\|cxx\)\)",\?$/\1/p' build-lint/compile_commands.json |
-  grep -v -e nanobind -e generated/device_files | xargs -d '\n' -P "$(nproc)" -n 1 "${tidy[@]}" -p build-lint
+  grep -v -e nanobind -e 'build-lint/generated/' | xargs -d '\n' -P "$(nproc)" -n 1 "${tidy[@]}" -p build-lint
 "${tidy[@]}" tests/consumer/main.cpp -- -std=c++20 -Iinclude -Ibuild-lint/generated/include

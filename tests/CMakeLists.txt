@@ -42,6 +42,16 @@ else()
   add_test(NAME released_fft COMMAND released_program ${CMAKE_CURRENT_SOURCE_DIR}/released/data cpu fft)
 endif()
 
+# The tests above compile their kernels, but for the released program. These run again through the CPU's
+# built-in loops.
+set(interpreted ISOKERN_COMPILE=never ISOKERN_TEST_DEVICES=cpu)
+foreach(folder array random)
+  add_test(NAME interpreted_${folder} COMMAND test_${folder} --gtest_brief=1 --gtest_filter=-*Huge*)
+  set_tests_properties(interpreted_${folder} PROPERTIES ENVIRONMENT "${interpreted}")
+endforeach()
+add_test(NAME released_compiled COMMAND released_program ${CMAKE_CURRENT_SOURCE_DIR}/released/data cpu)
+set_tests_properties(released_compiled PROPERTIES ENVIRONMENT ISOKERN_COMPILE=always)
+
 set(huge_folders runtime kernels array scan sort)
 foreach(folder IN LISTS huge_folders)
   add_test(NAME huge_${folder} COMMAND test_${folder} --gtest_filter=*Huge*)
@@ -64,4 +74,8 @@ file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} p
 foreach(file IN LISTS files)
   string(REGEX REPLACE "test_|\\.py$" "" name ${file})
   add_pytest(${name} tests/${file})
+endforeach()
+foreach(name arrays cases functions laziness programs released)
+  add_pytest(interpreted_python/${name} tests/python/test_${name}.py)
+  set_property(TEST interpreted_python/${name} APPEND PROPERTY ENVIRONMENT ${interpreted})
 endforeach()

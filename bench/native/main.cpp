@@ -108,6 +108,7 @@ int run(const Options& options) {
 }  // namespace bench
 
 int main(int argc, char** argv) try {
+  setenv("ISOKERN_COMPILE", "always", /*overwrite=*/0);  // A row is the speed that a hot loop reaches.
   bench::Options options;
   for (int k = 1; k < argc; ++k) {
     const std::string word = argv[k];

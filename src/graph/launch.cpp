@@ -2,6 +2,7 @@
 
 #include "core/lru_cache.hpp"
 #include "core/text.hpp"
+#include "graph/interpreter/interpreter.hpp"
 #include "primitives/map/map.hpp"
 #include "primitives/reduce/reduce.hpp"
 
@@ -71,18 +72,22 @@ std::shared_ptr<primitives::Reducer> make_reducer(const Steps& steps) {
 
 void launch_map(const Steps& steps, runtime::Context& context, primitives::Operands operands,
                 const Shape& shape, bool continues) {
-  const auto family = kernels<primitives::KernelFamily>().get(steps.key(), [&] {
-    return std::make_shared<primitives::KernelFamily>(
-        "expression", text_of(steps, {{"expression", steps.statements_text()}}));
+  interpreter::run_or({steps, context, operands, shape, 0, {}, continues}, [&] {
+    const auto family = kernels<primitives::KernelFamily>().get(steps.key(), [&] {
+      return std::make_shared<primitives::KernelFamily>(
+          "expression", text_of(steps, {{"expression", steps.statements_text()}}));
+    });
+    primitives::map(*family, context, operands, shape, nullptr, continues);
   });
-  primitives::map(*family, context, operands, shape, nullptr, continues);
 }
 
 void launch_reduce(const Steps& steps, runtime::Context& context, primitives::Operands operands,
                    const Shape& shape, primitives::AxisMask along,
                    std::span<runtime::Buffer* const> results) {
-  const auto reducer = kernels<primitives::Reducer>().get(steps.key(), [&] { return make_reducer(steps); });
-  primitives::reduce(*reducer, context, operands, shape, along, results);
+  interpreter::run_or({steps, context, operands, shape, along, results}, [&] {
+    const auto reducer = kernels<primitives::Reducer>().get(steps.key(), [&] { return make_reducer(steps); });
+    primitives::reduce(*reducer, context, operands, shape, along, results);
+  });
 }
 
 void launch_rows(const Steps&, runtime::Context&, primitives::Operands, const Shape&, primitives::AxisMask) {}

@@ -43,6 +43,7 @@ struct Operation {
 };
 
 /// Defined by the table in ops.
+std::span<const Operation> operations();
 const Operation& operation(std::string_view name);
 
 /// Kernel text. Bools are `uchar` there.

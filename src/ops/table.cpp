@@ -95,6 +95,8 @@ constexpr Operation table[] = {
 
 }  // namespace
 
+std::span<const Operation> operations() { return table; }
+
 const Operation& operation(std::string_view name) {
   for (const Operation& entry : table) {
     if (entry.name == name) return entry;

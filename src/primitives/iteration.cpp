@@ -11,14 +11,14 @@ using Source = Binding::Source;
 
 bool has_place(const Operand& operand) { return operand.source >= Source::item; }
 
+}  // namespace
+
 std::int64_t stride_along(const Operand& operand, const Shape& shape, std::size_t axis) {
   if (!has_place(operand)) return 0;
   const Layout& layout = *operand.layout;
   const std::size_t missing = shape.size() - layout.rank();
   return axis < missing || layout.shape[axis - missing] == 1 ? 0 : layout.strides[axis - missing];
 }
-
-}  // namespace
 
 Iteration::Iteration(runtime::Context& context, const codegen::Translation& translation, Operands operands,
                      const Shape& shape)

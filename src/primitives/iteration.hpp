@@ -12,6 +12,9 @@ namespace isokern::primitives {
 /// Bit d stands for axis d.
 using AxisMask = std::uint64_t;
 
+/// 0 where the operand is broadcast, or has no place.
+std::int64_t stride_along(const Operand& operand, const Shape& shape, std::size_t axis);
+
 /// How one launch walks its operands: the fewest dimensions that describe them all, the form of the
 /// kernel that suits them, and its arguments.
 class Iteration {

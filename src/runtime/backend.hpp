@@ -117,6 +117,8 @@ class Backend {
   virtual void copy(Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
                     std::size_t bytes) = 0;
 
+  /// The CPU is a device even with no compiler. `compile` then throws DeviceError.
+  virtual bool can_compile() const { return true; }
   /// Everything but the source that decides what `compile` returns.
   virtual std::string compiler_identity() = 0;
   /// Makes `info.same_bits` final, where that takes a trial of the compiler.

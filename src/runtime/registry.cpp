@@ -100,9 +100,8 @@ Context& choose_default() {
       if (context->info().is_gpu) return *context;
     }
   }
-  const bool only_opencl =
-      family(DeviceKind::cpu).contexts.empty() && !family(DeviceKind::opencl).contexts.empty();
-  return find(only_opencl ? "opencl" : "cpu");
+  Context& cpu = find("cpu");
+  return cpu.backend().can_compile() || family(DeviceKind::opencl).contexts.empty() ? cpu : find("opencl");
 }
 
 std::atomic<Context*> default_context{nullptr};

@@ -5,6 +5,9 @@
 
 namespace isokern::runtime {
 
+/// For fewer simple operations, waking a thread costs more than it saves.
+inline bool is_worth_threads(std::size_t cost) { return cost >= 1 << 17; }
+
 using RangeTask = void (*)(const void* state, std::int64_t begin, std::int64_t end);
 
 /// Runs pieces of [0, count) on the pool and on the caller, and returns when all are done. Pieces start

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+os.environ.setdefault("ISOKERN_COMPILE", "always")  # The tests' arrays are too small to earn a kernel.
 COMMAND = str(Path(os.environ.get("ISOKERN_BUILD", Path(__file__).parents[2] / "build"), "isokern"))
 
 

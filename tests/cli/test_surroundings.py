@@ -99,11 +99,10 @@ def test_no_usable_home_or_temporary_folder(isokern):
 
 
 @pytest.mark.parametrize("env", [{"PATH": "/nonexistent", "ISOKERN_CXX": ""}, {"ISOKERN_CXX": "g++; true"}])
-def test_no_compiler_removes_only_the_cpu(isokern, env):
-    others = [row for row in isokern.json("devices")["devices"] if row["kind"] != "cpu"]
-    found = isokern.json("devices", env=env)
-    assert [row["name"] for row in found["devices"]] == [row["name"] for row in others]
-    assert "install g++" in found["absent"]["cpu"]
+def test_no_compiler_removes_no_device(isokern, env):
+    names = [row["name"] for row in isokern.json("devices")["devices"]]
+    assert [row["name"] for row in isokern.json("devices", env=env)["devices"]] == names
+    assert "no compiler" in isokern("devices", env=env).splitlines()[1]
     assert "install g++" in isokern(*total(), env=env, status=2)
 
 

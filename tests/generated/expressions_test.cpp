@@ -1,9 +1,9 @@
-// Random expressions give the same bits fused, step by step and strided, on each device.
-#include <bit>
+// Random expressions give the same bits fused, step by step, strided and interpreted, on each device.
 #include <cstdio>
 
 #include "core/hash.hpp"
 #include "generated/random_expression.hpp"
+#include "support/compile_mode.hpp"
 #include "support/devices.hpp"
 
 namespace generated {
@@ -11,22 +11,6 @@ namespace {
 
 using ik::Array;
 using Arrays = std::vector<Array>;
-
-// With all NaNs made one.
-std::string bytes_of(const Array& array) {
-  std::string bytes(array.nbytes(), '\0');
-  array.copy_to_host(bytes.data());
-  const auto unify = [&](auto nan) {
-    for (std::size_t at = 0; at < bytes.size(); at += sizeof nan) {
-      decltype(nan) value;
-      std::memcpy(&value, &bytes[at], sizeof value);
-      if (value != value) std::memcpy(&bytes[at], &nan, sizeof nan);
-    }
-  };
-  if (array.dtype().element() == ik::float32) unify(std::bit_cast<float>(0x7fc00000));
-  if (array.dtype().element() == ik::float64) unify(std::bit_cast<double>(0x7ff8000000000000));
-  return bytes;
-}
 
 class Round {
  public:
@@ -110,6 +94,10 @@ TEST(RandomExpressions, HaveTheSameBitsHoweverTheyRun) {
       // One scalar operation keeps a whole kernel from being vectorised, so on the CPU each runs alone.
       round.check(device, /*strided=*/false, /*together=*/device.kind() != ik::DeviceKind::cpu);
       round.check(device, /*strided=*/true, /*together=*/true);
+      if (device.kind() != ik::DeviceKind::cpu) continue;
+      SCOPED_TRACE("interpreted");
+      const support::Compiling compiling(support::CompileMode::never);
+      for (const bool strided : {false, true}) round.check(device, strided, /*together=*/strided);
     }
   }
   std::printf("digest of the expressions: %016lx\n", ik::hash_bytes(all));

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 namespace generated {
@@ -88,12 +89,6 @@ std::vector<Step> tempting_steps() {
                                   STEP("where(y, x, z)", ik::where(y, x, z))};
 }
 
-std::vector<Step> all_steps() {
-  return {ISOKERN_UNARY_FUNCTIONS(UNARY) ISOKERN_BINARY_FUNCTIONS(BINARY) STEP("clip", ik::clip(x, y, z))
-              STEP("frexp", ik::frexp(x).first) STEP("exponent", ik::frexp(x).second)
-                  STEP("modf", ik::modf(x).first)};
-}
-
 Step random_cast(Dice& dice) {
   const ik::DType first = dice.pick(dtypes), second = dtypes[first_real + dice.below(4)];
   const Step casts[] = {STEP("astype " + first.name(), x.astype(first)) STEP(
@@ -119,6 +114,27 @@ void hide_signs_of_nans(Step& step, const std::vector<Array>& values, std::size_
 }
 
 }  // namespace
+
+std::string bytes_of(const Array& array) {
+  std::string bytes(array.nbytes(), '\0');
+  array.copy_to_host(bytes.data());
+  const auto unify = [&](auto nan) {
+    for (std::size_t at = 0; at < bytes.size(); at += sizeof nan) {
+      decltype(nan) value;
+      std::memcpy(&value, &bytes[at], sizeof value);
+      if (value != value) std::memcpy(&bytes[at], &nan, sizeof nan);
+    }
+  };
+  if (array.dtype().element() == ik::float32) unify(std::bit_cast<float>(0x7fc00000));
+  if (array.dtype().element() == ik::float64) unify(std::bit_cast<double>(0x7ff8000000000000));
+  return bytes;
+}
+
+std::vector<Step> all_steps() {
+  return {ISOKERN_UNARY_FUNCTIONS(UNARY) ISOKERN_BINARY_FUNCTIONS(BINARY) STEP("clip", ik::clip(x, y, z))
+              STEP("frexp", ik::frexp(x).first) STEP("exponent", ik::frexp(x).second)
+                  STEP("modf", ik::modf(x).first)};
+}
 
 std::vector<Array> special_inputs(Dice& dice) {
   std::vector<Array> inputs;

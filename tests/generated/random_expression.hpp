@@ -15,6 +15,9 @@ namespace ik = isokern;
 
 inline constexpr std::int64_t items = 331;  // Several vectors, and a ragged end.
 
+/// With all NaNs made one.
+std::string bytes_of(const ik::Array& array);
+
 /// Three arrays of each dtype, on the CPU. Most items are values at which something changes.
 std::vector<ik::Array> special_inputs(support::Dice& dice);
 
@@ -30,6 +33,8 @@ struct Step {
 };
 using Steps = std::vector<Step>;
 
+/// One for each function.
+Steps all_steps();
 Steps random_steps(support::Dice& dice, std::vector<ik::Array> inputs, std::size_t count);
 
 }  // namespace generated

@@ -7,6 +7,7 @@ import pytest
 
 import isokern as ik
 
+os.environ.setdefault("ISOKERN_COMPILE", "always")  # The tests' arrays are too small to earn a kernel.
 NAMES = os.environ.get("ISOKERN_TEST_DEVICES")
 DEVICES = [ik.device(name) for name in NAMES.split(",")] if NAMES else ik.devices()
 

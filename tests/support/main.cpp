@@ -37,6 +37,7 @@ class SkipReporter final : public testing::EmptyTestEventListener {
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
+  setenv("ISOKERN_COMPILE", "always", /*overwrite=*/0);  // The tests' arrays are too small to earn a kernel.
   const auto absent = ik::absent_backends();
   const bool has_cuda = absent.empty() || absent.back().kind != ik::DeviceKind::cuda;
   const char* ranks = std::getenv(std::getenv("PMI_SIZE") ? "PMI_SIZE" : "OMPI_COMM_WORLD_SIZE");

@@ -107,8 +107,10 @@ class CpuBackend final : public runtime::Backend {
     download(static_cast<char*>(to) + to_offset, from, from_offset, bytes);
   }
 
+  bool can_compile() const override { return !compiler_.path().empty(); }
   std::string compiler_identity() override { return compiler_.identity(); }
   void try_compiler() override {
+    if (!can_compile()) return;
     const std::string* gap = compiler_.gap();
     if (!gap || gap->empty()) return;
     std::call_once(gap_noted_, [&] { info.same_bits_gap = *gap, info.same_bits = false; });

@@ -37,17 +37,20 @@ std::string find_program(const std::string& name) {
 }
 
 std::string find_compiler() {
-  if (const std::string chosen = setting("ISOKERN_CXX"); !chosen.empty()) {
-    std::string path = find_program(chosen);
-    if (path.empty())
-      throw DeviceError(
-          cat("ISOKERN_CXX is '", chosen, "', which is no program: install g++ or clang++ and name it"));
-    return path;
-  }
+  if (const std::string chosen = setting("ISOKERN_CXX"); !chosen.empty()) return find_program(chosen);
   for (const char* name : {"g++", "c++", "clang++"}) {
     if (std::string path = find_program(name); !path.empty()) return path;
   }
-  throw DeviceError("no C++ compiler is on the PATH: install g++ or clang++, or set ISOKERN_CXX");
+  return "";
+}
+
+[[noreturn]] void refuse_without_compiler() {
+  const std::string chosen = setting("ISOKERN_CXX");
+  throw DeviceError(cat(
+      "this kernel must be compiled, and ",
+      chosen.empty()
+          ? "no C++ compiler is on the PATH: install g++ or clang++, or set ISOKERN_CXX"
+          : cat("ISOKERN_CXX is '", chosen, "', which is no program: install g++ or clang++ and name it")));
 }
 
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
@@ -181,6 +184,7 @@ Compiler::Compiler() : path_(find_compiler()) {
 
 Compiler::Result Compiler::compile(const runtime::Source& source, Caution caution, bool watches,
                                    const std::vector<std::string>& cures) const {
+  if (path_.empty()) refuse_without_compiler();
   std::vector<std::string> command = {path_};
   for (const auto& flags : {flags_, flags_for(caution, is_clang_), cures})
     command.insert(command.end(), flags.begin(), flags.end());

@@ -13,7 +13,8 @@ enum class Caution : std::uint8_t { usual, no_vectors, no_optimiser };
 /// The system's C++ compiler, run with no shell and no named files.
 class Compiler {
  public:
-  /// ISOKERN_CXX, else the first of g++, c++ and clang++ on the PATH. Throws DeviceError if there is none.
+  /// ISOKERN_CXX, else the first of g++, c++ and clang++ on the PATH. If there is none, the path is empty
+  /// and `compile` throws DeviceError.
   Compiler();
 
   const std::string& path() const { return path_; }

@@ -3,47 +3,17 @@
 #include <dlfcn.h>
 
 #include <atomic>
-#include <cfenv>
 #include <mutex>
 
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "isokern/detail/small_vector.hpp"
 #include "isokern/error.hpp"
+#include "runtime/float_mode.hpp"
 #include "runtime/thread_pool.hpp"
 
 namespace isokern::cpu {
 namespace {
-
-// Below this many simple operations, waking a thread costs more than it saves.
-constexpr std::size_t parallel_cost = 1 << 17;
-
-// Round to nearest, subnormals kept, no traps: whatever the caller, or a library it loaded, has set.
-class StandardFloatMode {
- public:
-#if defined(__x86_64__)
-  StandardFloatMode() {
-    if (differs()) __builtin_ia32_ldmxcsr(standard);
-  }
-  ~StandardFloatMode() {
-    if (differs()) __builtin_ia32_ldmxcsr(saved_);
-  }
-
- private:
-  static constexpr unsigned standard = 0x1f80, status_flags = 0x3f;
-  bool differs() const { return (saved_ & ~status_flags) != standard; }
-  unsigned saved_ = __builtin_ia32_stmxcsr();
-#else
-  StandardFloatMode() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~StandardFloatMode() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_;
-#endif
-};
 
 struct FirstFault {
   std::atomic<bool> seen{false};
@@ -62,12 +32,12 @@ class EntryPoint final : public runtime::Function {
     for (const runtime::LaunchArgument& argument : arguments) pointers.push_back(argument.data);
     FirstFault fault;
     const auto run = [&](std::int64_t begin, std::int64_t end) {
-      const StandardFloatMode mode;
+      const runtime::StandardFloatMode mode;
       current_fault = &fault;
       entry_(pointers.data(), begin, end);
     };
     const auto groups = std::int64_t(shape.groups[0] * shape.groups[1] * shape.groups[2]);
-    shape.cost < parallel_cost ? run(0, groups) : runtime::parallel_for(groups, run);
+    runtime::is_worth_threads(shape.cost) ? runtime::parallel_for(groups, run) : run(0, groups);
     if (fault.seen.load(std::memory_order_relaxed)) throw ValueError(fault.message);
   }
 

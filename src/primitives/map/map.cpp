@@ -3,7 +3,9 @@
 #include "core/text.hpp"
 #include "primitives/arithmetic.hpp"
 #include "primitives/iteration.hpp"
+#include "primitives/map/host_copy.hpp"
 #include "primitives/map/tuning.hpp"
+#include "runtime/compile_policy.hpp"
 
 namespace isokern::primitives {
 namespace {
@@ -138,12 +140,15 @@ void copy(const runtime::View& to, const runtime::View& from) {
   if (to.layout.size() == from.layout.size() && to.layout.is_contiguous() && from.layout.is_contiguous()) {
     return to.buffer->copy_from(to.byte_offset(), *from.buffer, from.byte_offset(), to.bytes());
   }
-  const std::int64_t bytes = std::int64_t(std::min<std::size_t>(8, to.dtype.size() & -to.dtype.size()));
-  const DType word = DType::from_id(uint8.id() + log2_of(bytes));
-  const runtime::View target = as_words(to, word), origin = as_words(from, word);
-  const Operand operands[] = {Operand::item(target), Operand::item(origin), {}};
-  to.buffer->drop_mirror();
-  map(copier(word), to.context(), operands, target.layout.shape);
+  const auto compiled = [&] {
+    const std::int64_t bytes = std::int64_t(std::min<std::size_t>(8, to.dtype.size() & -to.dtype.size()));
+    const DType word = DType::from_id(uint8.id() + log2_of(bytes));
+    const runtime::View target = as_words(to, word), origin = as_words(from, word);
+    const Operand operands[] = {Operand::item(target), Operand::item(origin), {}};
+    to.buffer->drop_mirror();
+    map(copier(word), to.context(), operands, target.layout.shape);
+  };
+  runtime::always_compiles(to.context()) ? compiled() : copy_until_it_pays(to, from, std::cref(compiled));
 }
 
 runtime::View duplicate(const runtime::View& view) {

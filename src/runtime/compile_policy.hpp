@@ -1,0 +1,51 @@
+// When the CPU compiles what it could also interpret. The bits are the same, so the clock decides.
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "runtime/context.hpp"
+
+namespace isokern::runtime {
+
+enum class CompileMode : std::uint8_t { automatic, always, never };
+
+/// ISOKERN_COMPILE, unless it was set since. Throws ValueError for an unknown word.
+CompileMode compile_mode();
+void set_compile_mode(CompileMode mode);
+
+inline bool always_compiles(const Context& context) {
+  return !context.is_cpu() || compile_mode() == CompileMode::always;
+}
+
+/// What interpreting one kernel has cost so far. It takes no lock, and a mix-up of two costs only time.
+class Account {
+ public:
+  static Account& of(std::uint64_t fingerprint);
+
+  bool is_compiled() const {
+    return spent_.load(std::memory_order_relaxed) >= paid && compile_mode() != CompileMode::never;
+  }
+
+  struct Work {
+    std::size_t cost;   ///< About how many simple operations the launch takes.
+    std::size_t steps;  ///< How long the kernel's text is.
+  };
+  /// Calls `compiled` once the time spent has reached a compile's, or will with this launch. If an earlier
+  /// process came that far, loading is all that has to pay. Otherwise, or if no compiler works, it
+  /// interprets.
+  void run(Context& context, Work work, const std::function<void()>& interpreted,
+           const std::function<void()>& compiled);
+
+ private:
+  static constexpr std::int64_t paid = std::int64_t(1) << 62;
+
+  bool pays(Context& context, Work work);
+  std::string note_key(Context& context) const;
+
+  std::atomic<std::uint64_t> fingerprint_{0};
+  std::atomic<std::int64_t> spent_{0};  // nanoseconds
+  std::atomic<bool> has_looked_{false};
+};
+
+}  // namespace isokern::runtime
