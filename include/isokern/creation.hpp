@@ -29,6 +29,12 @@ Array linspace(double start, double stop, std::int64_t count, DType dtype, Devic
 /// Ones on the k-th diagonal above the main one.
 Array eye(std::int64_t rows, std::int64_t columns, DType dtype, Device device = {}, std::int64_t k = 0);
 
+/// Zeros above, or below, the k-th diagonal of the last two axes.
+Array tril(const Array& a, std::int64_t k = 0);
+Array triu(const Array& a, std::int64_t k = 0);
+/// Read-only views with one axis for each vector. `indexing` is "ij", or "xy", which swaps the first two.
+std::vector<Array> meshgrid(ListOf<Array> vectors, std::string_view indexing = "xy", bool sparse = false);
+
 /// A copy of host items in C order.
 Array from_host(const void* items, const Shape& shape, DType dtype, Device device = {});
 

@@ -47,6 +47,24 @@ std::pair<Array, Array> frexp(const Argument& x);
 /// The fractional and the whole part.
 std::pair<Array, Array> modf(const Argument& x);
 
+/// The quotient and the remainder.
+std::pair<Array, Array> divmod(const Argument& x, const Argument& y);
+/// The absolute value, as a real.
+Array fabs(const Array& x);
+/// To the nearest multiple of 10^-decimals, with ties to the even one.
+Array round(const Array& x, std::int64_t decimals = 0);
+/// NaN and the infinities replaced, those by default with the dtype's limits.
+Array nan_to_num(const Array& x, const Argument& nan = 0.0, const std::optional<Argument>& posinf = {},
+                 const std::optional<Argument>& neginf = {});
+
+/// Whether `abs(a - b) <= atol + rtol * abs(b)`.
+Array isclose(const Argument& a, const Argument& b, const Argument& rtol = 1e-5, const Argument& atol = 1e-8,
+              bool equal_nan = false);
+/// These two wait for the device.
+bool allclose(const Argument& a, const Argument& b, const Argument& rtol = 1e-5, const Argument& atol = 1e-8,
+              bool equal_nan = false);
+bool array_equal(const Array& a, const Array& b, bool equal_nan = false);
+
 /// The dtype that arithmetic on these gives.
 DType result_type(ListOf<Argument> arguments);
 

@@ -47,6 +47,12 @@ Array norm(const Array& a, const Axes& axes = {}, bool keepdims = false, double 
 Array dot(const Array& a, const Array& b);
 Array vdot(const Array& a, const Array& b);
 Array matmul(const Array& a, const Array& b);
+Array outer(const Array& a, const Array& b);
+/// The sums of `conj(a) * b` along an axis.
+Array vecdot(const Array& a, const Array& b, std::int64_t axis = -1);
+/// Summed over pairs of axes: those listed, or the last `count` of `a` and the first of `b`.
+Array tensordot(const Array& a, const Array& b, const Shape& a_axes, const Shape& b_axes);
+Array tensordot(const Array& a, const Array& b, std::int64_t count = 2);
 
 struct Statistics {
   std::int64_t count = 0;

@@ -19,8 +19,26 @@ Partition partition(const Array& a, const Array& condition);
 /// For each axis, the int64 indices of the items that are not zero.
 std::vector<Array> nonzero(const Array& a);
 
+/// The positions in C order of those items, and a row of indices for each.
+Array flatnonzero(const Array& a);
+Array argwhere(const Array& a);
+
 /// The distinct values, sorted. All NaNs count as one, as in NumPy.
 Array unique(const Array& a);
+
+struct UniqueOptions {
+  bool indices = true, inverse_indices = true, counts = true;  ///< Which to work out.
+  std::optional<std::int64_t> axis{};                          ///< Compares whole slices along it.
+  bool equal_nan = true;
+};
+struct UniqueItems {
+  Array values;
+  Array indices;          ///< Where each first occurs.
+  Array inverse_indices;  ///< Which of them each item is.
+  Array counts;
+};
+UniqueItems unique_all(const Array& a, const UniqueOptions& options = {});
+
 /// The first of each run of equal neighbours. All NaNs count as equal.
 Array unique_consecutive(const Array& a);
 

@@ -25,6 +25,10 @@ struct SortedByKey {
 SortedByKey sort_by_key(const Array& keys, ListOf<Array> values, std::optional<std::int64_t> axis = -1,
                         bool descending = false);
 
+enum class Side { left, right };
+/// Where each of `values` would go in the vector `sorted`: before its equals, or on the right after them.
+Array searchsorted(const Array& sorted, const Array& values, Side side = Side::left);
+
 /// Sorts some of its arguments by a key computed from text. Digits that all keys share cost nothing.
 class RadixSort {
  public:

@@ -14,6 +14,11 @@ Array expand_dims(const Array& a, std::int64_t axis);
 Array squeeze(const Array& a, const std::optional<Shape>& axes = {});
 Array swapaxes(const Array& a, std::int64_t first, std::int64_t second);
 Array moveaxis(const Array& a, std::int64_t from, std::int64_t to);
+/// The last two axes swapped.
+Array matrix_transpose(const Array& a);
+/// One for each index along the axis.
+std::vector<Array> unstack(const Array& a, std::int64_t axis = 0);
+std::vector<Array> broadcast_arrays(ListOf<Array> arrays);
 /// With no axes, reverses all.
 Array flip(const Array& a, const std::optional<Shape>& axes = {});
 /// The diagonal `offset` above the main one, as the last axis.
@@ -32,6 +37,14 @@ Array ascontiguousarray(const Array& a);
 /// New arrays.
 Array concatenate(ListOf<Array> arrays, std::int64_t axis = 0);
 Array stack(ListOf<Array> arrays, std::int64_t axis = 0);
+/// Along the second axis, or vectors along their only one.
+Array hstack(ListOf<Array> arrays);
+/// Along the first axis, with vectors as rows.
+Array vstack(ListOf<Array> arrays);
+/// The whole array, repeated along each axis.
+Array tile(const Array& a, const Shape& counts);
+/// Each item, repeated: all as often, or each by its own count. With no axis, the items in C order.
+Array repeat(const Array& a, const Argument& counts, std::optional<std::int64_t> axis = {});
 Array roll(const Array& a, std::int64_t shift, std::optional<std::int64_t> axis = {});
 Array diff(const Array& a, std::int64_t axis = -1);
 

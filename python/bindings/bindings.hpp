@@ -25,6 +25,7 @@ void bind_elementwise(nb::module_& module);
 void bind_reductions(nb::module_& module, ArrayClass& array);
 void bind_creation(nb::module_& module);
 void bind_views(nb::module_& module, ArrayClass& array);
+void bind_composed(nb::module_& module);
 void bind_interop(nb::module_& module);
 void bind_io(nb::module_& module);
 void bind_kernels(nb::module_& module);

@@ -147,7 +147,8 @@ std::int64_t to_integer(nb::handle object) try {
 
 Shape to_shape(nb::handle object) try {
   const bool is_list = PyTuple_Check(object.ptr()) || PyList_Check(object.ptr());
-  if (!is_list && (PyLong_Check(object.ptr()) || !PySequence_Check(object.ptr())))
+  const Array* array = array_in(object);
+  if (!is_list && (PyLong_Check(object.ptr()) || !(array ? array->ndim() : PySequence_Check(object.ptr()))))
     return {to_integer(object)};
   Shape shape;
   for (const nb::handle item : object) shape.push_back(to_integer(item));

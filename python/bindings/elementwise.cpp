@@ -27,7 +27,8 @@ bool is_operand(PyObject* object) {
     return PyObject_TypeCheck(object, reinterpret_cast<PyTypeObject*>(type.ptr()));
   };
   return array_in(object) || PyLong_Check(object) || PyFloat_Check(object) || is_a(numpy.generic) ||
-         PyComplex_Check(object) || is_a(numpy.ndarray) || PyList_Check(object) || PyTuple_Check(object);
+         PyComplex_Check(object) || is_a(numpy.ndarray) || PyList_Check(object) || PyTuple_Check(object) ||
+         PyRange_Check(object);
 }
 
 PyObject* operate(Binary function, PyObject* x, PyObject* y, PyObject* out) noexcept {

@@ -34,6 +34,7 @@ NB_MODULE(_core, module) {
   bind_reductions(module, array);
   bind_creation(module);
   bind_views(module, array);
+  bind_composed(module);
   bind_interop(module);
   bind_io(module);
   bind_kernels(module);

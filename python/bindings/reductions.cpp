@@ -1,12 +1,39 @@
 // Each reduction is both a function and a method.
 #include "isokern/reductions.hpp"
 
-#include "bindings.hpp"
+#include "define.hpp"
+
+// NumPy takes an integer for `keepdims` too.
+struct Flag {
+  bool is_set;
+  operator bool() const { return is_set; }
+};
+
+template <>
+struct nanobind::detail::type_caster<Flag> {
+  NB_TYPE_CASTER(Flag, const_name("bool"))
+  bool from_python(handle given, std::uint8_t, cleanup_list*) noexcept {
+    const bool is_flag =
+        PyLong_Check(given.ptr()) || isokern::python::dtype_of_type(Py_TYPE(given.ptr())) == isokern::bool_;
+    value = {is_flag && PyObject_IsTrue(given.ptr())};
+    return is_flag;
+  }
+};
 
 namespace isokern::python {
 namespace {
 
-Axes to_axes(nb::handle axis) { return axis.is_none() ? Axes() : Axes(to_shape(axis)); }
+Axes to_axes(nb::handle axis) { return from_python<Axes>(axis, nullptr); }
+
+// Unlike an elementwise result, this one does not broadcast.
+nb::object deliver_reduced(Array result, nb::handle out) {
+  const Array* target = array_in(out);
+  if (target && target->shape() != result.shape() && target->size() != result.size()) {
+    throw ValueError("out has shape " + to_string(target->shape()) + ", and the result has shape " +
+                     to_string(result.shape()));
+  }
+  return deliver(std::move(result), out);
+}
 
 template <class Body, class... Extra>
 void bind_both(nb::module_& module, ArrayClass& type, const char* name, const Body& body,
@@ -18,11 +45,12 @@ void bind_both(nb::module_& module, ArrayClass& type, const char* name, const Bo
 void define(nb::module_& module, ArrayClass& type, const char* name,
             Array (*function)(const Array&, const Axes&, bool, std::optional<DType>), const char* doc) {
   const auto body = [function](nb::handle a, nb::handle axis, nb::handle dtype, nb::handle out,
-                               bool keepdims) {
+                               Flag keepdims) {
     const Array array = to_array(a);
     const Axes axes = to_axes(axis);
     const std::optional<DType> accumulator = to_optional_dtype(dtype);
-    return deliver(released(&array, [&] { return function(array, axes, keepdims, accumulator); }), out);
+    return deliver_reduced(released(&array, [&] { return function(array, axes, keepdims, accumulator); }),
+                           out);
   };
   bind_both(module, type, name, body, "axis"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none(),
             "keepdims"_a = false, doc);
@@ -30,10 +58,10 @@ void define(nb::module_& module, ArrayClass& type, const char* name,
 
 void define(nb::module_& module, ArrayClass& type, const char* name,
             Array (*function)(const Array&, const Axes&, bool), const char* doc) {
-  const auto body = [function](nb::handle a, nb::handle axis, nb::handle out, bool keepdims) {
+  const auto body = [function](nb::handle a, nb::handle axis, nb::handle out, Flag keepdims) {
     const Array array = to_array(a);
     const Axes axes = to_axes(axis);
-    return deliver(released(&array, [&] { return function(array, axes, keepdims); }), out);
+    return deliver_reduced(released(&array, [&] { return function(array, axes, keepdims); }), out);
   };
   bind_both(module, type, name, body, "axis"_a = nb::none(), "out"_a = nb::none(), "keepdims"_a = false, doc);
 }
@@ -41,17 +69,18 @@ void define(nb::module_& module, ArrayClass& type, const char* name,
 void define(nb::module_& module, ArrayClass& type, const char* name,
             Array (*function)(const Array&, const Axes&, bool, double), const char* doc) {
   const auto body = [function](nb::handle a, nb::handle axis, nb::handle dtype, nb::handle out, double ddof,
-                               bool keepdims, double correction) {
+                               Flag keepdims, double correction) {
     if (ddof != 0 && correction != 0) throw ValueError("give ddof or correction, not both");
     const Array array = to_array(a);
     const Axes axes = to_axes(axis);
-    const std::optional<DType> working = to_optional_dtype(dtype);
-    return deliver(released(&array,
-                            [&] {
-                              return function(working ? array.astype(*working) : array, axes, keepdims,
-                                              ddof + correction);
-                            }),
-                   out);
+    std::optional<DType> working = to_optional_dtype(dtype);
+    if (working && array.dtype().is_complex()) working = promote_types(*working, complex64);
+    return deliver_reduced(released(&array,
+                                    [&] {
+                                      return function(working ? array.astype(*working) : array, axes,
+                                                      keepdims, ddof + correction);
+                                    }),
+                           out);
   };
   bind_both(module, type, name, body, "axis"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none(),
             "ddof"_a = 0.0, "keepdims"_a = false, "correction"_a = 0.0, doc);

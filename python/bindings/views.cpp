@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "bindings.hpp"
+#include "define.hpp"
 
 namespace isokern::python {
 namespace {
@@ -11,6 +11,13 @@ namespace {
 Shape shape_in(const nb::args& given) {
   if (given.size() != 1) return to_shape(given);
   return given[0].is_none() ? Shape() : to_shape(given[0]);
+}
+
+Array transposed(const Array& a, const nb::args& given) {
+  const Shape axes = shape_in(given);
+  if (axes.empty() && a.ndim() && given.size() && !given[0].is_none())
+    throw ValueError("transpose: axes () do not match shape " + to_string(a.shape()));
+  return a.transpose(axes);
 }
 
 // The axes count in the result.
@@ -22,20 +29,6 @@ Array with_new_axes(Array a, Shape axes) {
     throw ValueError("expand_dims: an axis is repeated in " + to_string(axes));
   for (const std::int64_t axis : axes) a = expand_dims(a, axis);
   return a;
-}
-
-// Binds `function(array, convert(argument))`.
-template <class Function, class Convert, class... Extra>
-void define(nb::module_& module, const char* name, Function function, Convert convert,
-            const Extra&... extra) {
-  module.def(
-      name,
-      [function, convert](nb::handle a, nb::handle given) {
-        const Array array = to_array(a);
-        const auto argument = convert(given);
-        return computed([&] { return function(array, argument); });
-      },
-      "a"_a, extra...);
 }
 
 void bind_part(ArrayClass& type, const char* name, Array (Array::*part)() const, const char* doc) {
@@ -61,7 +54,7 @@ void bind_methods(ArrayClass& type) {
       .def(
           "ravel", [](const Array& a) { return computed([&] { return a.ravel(); }); }, "`reshape(-1)`")
       .def(
-          "transpose", [](const Array& a, const nb::args& axes) { return wrap(a.transpose(shape_in(axes))); },
+          "transpose", [](const Array& a, const nb::args& axes) { return wrap(transposed(a, axes)); },
           "A view with the axes in this order, by default reversed.")
       .def_prop_ro(
           "T", [](const Array& a) { return wrap(a.transpose()); }, "A view with the axes reversed.")
@@ -99,13 +92,15 @@ void bind_joining(nb::module_& module, const char* name, Array (*function)(ListO
 
 void bind_views(nb::module_& module, ArrayClass& array) {
   bind_methods(array);
-  define(module, "broadcast_to", broadcast_to, to_shape, "shape"_a, "A read-only view that repeats items.");
-  define(module, "expand_dims", with_new_axes, to_shape, "axis"_a = 0, "A view with new axes of extent 1.");
-  define(module, "squeeze", squeeze, to_optional_shape, "axis"_a = nb::none(),
-         "A view without axes of extent 1.");
-  define(module, "flip", flip, to_optional_shape, "axis"_a = nb::none(),
-         "A view with the axes, or all, reversed.");
-  define(module, "_diff", diff, to_integer, "axis"_a);
+  define_function(module, "broadcast_to", broadcast_to, "a"_a, "shape"_a,
+                  "A read-only view that repeats items.");
+  define_function(module, "expand_dims", with_new_axes, "a"_a, "axis"_a = 0,
+                  "A view with new axes of extent 1.");
+  define_function(module, "squeeze", squeeze, "a"_a, "axis"_a = nb::none(),
+                  "A view without axes of extent 1.");
+  define_function(module, "flip", flip, "a"_a, "axis"_a = nb::none(),
+                  "A view with the axes, or all, reversed.");
+  define_function(module, "_diff", diff, "a"_a, "axis"_a);
   bind_joining(module, "concatenate", concatenate, "Join arrays along an axis that they have.");
   bind_joining(module, "stack", stack, "Join arrays of one shape along a new axis.");
   module.def(
@@ -114,31 +109,15 @@ void bind_views(nb::module_& module, ArrayClass& array) {
         return wrap(swapaxes(to_array(a), first, second));
       },
       "a"_a, "axis1"_a, "axis2"_a, "A view with two axes swapped.");
-  module.def("_as_strided", [](const Array& a, nb::handle shape, nb::handle strides, std::int64_t offset) {
-    const Shape extents = to_shape(shape), steps = to_shape(strides);
-    return computed([&] { return as_strided(a, extents, steps, offset); });
-  });
+  define_function(module, "_as_strided", as_strided, "a"_a, "shape"_a, "strides"_a, "offset"_a);
   module.def("_underlying_memory", [](const Array& a) {
     const auto [bytes, offset] = underlying_memory(a);
     return nb::make_tuple(bytes, offset);
   });
-  module.def("_roll", [](const Array& a, std::int64_t shift, std::int64_t axis) {
-    return computed([&] { return roll(a, shift, axis); });
-  });
-  module.def(
-      "_take",
-      [](const Array& a, const Array& indices, nb::handle axis) {
-        const std::optional<std::int64_t> along = to_optional_integer(axis);
-        return computed([&] { return take(a, indices, along); });
-      },
-      "a"_a, "indices"_a, "axis"_a.none());
-  module.def("_take_along_axis", [](const Array& a, const Array& indices, std::int64_t axis) {
-    return computed([&] { return take_along_axis(a, indices, axis); });
-  });
-  module.def("_put", [](const Array& a, const Array& indices, nb::handle values) {
-    const Argument argument = to_argument(values, &a);
-    released([&] { put(a, indices, argument); });
-  });
+  define_function(module, "_roll", roll, "a"_a, "shift"_a, "axis"_a);
+  define_function(module, "_take", take, "a"_a, "indices"_a, "axis"_a.none());
+  define_function(module, "_take_along_axis", take_along_axis, "a"_a, "indices"_a, "axis"_a);
+  define_function(module, "_put", put, "a"_a, "indices"_a, "values"_a);
 }
 
 }  // namespace isokern::python

@@ -75,12 +75,6 @@ def either(**spellings: Any) -> Any:
     return second if first is None else first
 
 
-def pair(a: ArrayLike, b: ArrayLike) -> tuple[Array, Array]:
-    """Both as arrays, with host data on the other's device."""
-    first = beside(a, b) if isinstance(b, Array) else asarray(a)
-    return first, beside(b, first)
-
-
 def index_array(obj: Any, device: DeviceLike) -> Array:
     """A list or a host array as an index. An empty list counts as integers."""
     if isinstance(obj, Array):
@@ -184,39 +178,14 @@ def meshgrid(
     *arrays: ArrayLike, indexing: str = "xy", sparse: bool = False, copy: bool = True
 ) -> tuple[Array, ...]:
     """Coordinate arrays from coordinate vectors. They are lazy, or without `copy` views."""
-    if indexing not in ("xy", "ij"):
-        raise ValueError(f"indexing must be 'xy' or 'ij', not {indexing!r}")
-    axes = list(range(len(arrays)))
-    if indexing == "xy":
-        axes[:2] = axes[1::-1]
-    near = next((a for a in arrays if isinstance(a, Array)), None)
-    lines = [
-        (asarray(a) if near is None else beside(a, near)).reshape(
-            [-1 if d == axis else 1 for d in range(len(axes))]
-        )
-        for a, axis in zip(arrays, axes, strict=True)
-    ]
-    shape = np.broadcast_shapes(*(line.shape for line in lines))
-    return tuple(
-        (line if sparse else _core.broadcast_to(line, shape)).astype(line.dtype, copy=bool(copy))
-        for line in lines
-    )
-
-
-def _above_diagonal(a: Array) -> Array:
-    if a.ndim == 0:
-        raise ValueError("a 0-d array has no triangle")
-    rows, columns = (a.shape * 2)[-2:]
-    return arange(columns, device=a.device) - arange(rows, device=a.device)[:, None]
+    return tuple(a.astype(a.dtype, copy=bool(copy)) for a in _core._meshgrid(arrays, indexing, sparse))
 
 
 def tril(a: ArrayLike, k: int = 0) -> Array:
     """Zeros above the k-th diagonal of the last two axes."""
-    a = asarray(a)
-    return _core.where(_above_diagonal(a) <= k, a, np.zeros((), a.dtype))
+    return _core._tril(a, k)
 
 
 def triu(a: ArrayLike, k: int = 0) -> Array:
     """Zeros below the k-th diagonal of the last two axes."""
-    a = asarray(a)
-    return _core.where(_above_diagonal(a) >= k, a, np.zeros((), a.dtype))
+    return _core._triu(a, k)

@@ -1,7 +1,6 @@
 """Joining arrays."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import numpy as np
 
@@ -61,17 +60,11 @@ def stack(
     return _joined(_core.stack, arrays, axis, out, dtype, casting)
 
 
-def _with_axes(arrays: Iterable[ArrayLike], count: int) -> list[Any]:
-    given = [a if isinstance(a, Array) else np.asarray(a) for a in arrays]
-    return [a.reshape((1,) * (count - a.ndim) + a.shape) for a in given]
-
-
 def hstack(arrays: Iterable[ArrayLike], *, dtype: DTypeLike = None, casting: Casting = "same_kind") -> Array:
     """Join arrays along their second axis, or vectors along their only one."""
-    parts = _with_axes(arrays, 1)
-    return concatenate(parts, 1 if parts and parts[0].ndim > 1 else 0, dtype=dtype, casting=casting)
+    return _joined(lambda parts, _: _core._hstack(parts), arrays, None, None, dtype, casting)
 
 
 def vstack(arrays: Iterable[ArrayLike], *, dtype: DTypeLike = None, casting: Casting = "same_kind") -> Array:
     """Join arrays along their first axis, with vectors as rows."""
-    return concatenate(_with_axes(arrays, 2), dtype=dtype, casting=casting)
+    return _joined(lambda parts, _: _core._vstack(parts), arrays, None, None, dtype, casting)

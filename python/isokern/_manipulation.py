@@ -116,11 +116,7 @@ def moveaxis(a: ArrayLike, source: int | Sequence[int], destination: int | Seque
 
 def broadcast_arrays(*arrays: ArrayLike) -> tuple[Array, ...]:
     """Views of one shape."""
-    common = np.broadcast_shapes(*map(shape, arrays))
-    near = next((a.device for a in arrays if isinstance(a, Array)), None)
-    return tuple(
-        _core.broadcast_to(a if isinstance(a, Array) else asarray(a, device=near), common) for a in arrays
-    )
+    return _core._broadcast_arrays(arrays)
 
 
 def as_strided(a: Array, shape: ShapeLike, strides: Sequence[int], offset: int = 0) -> Array:
@@ -134,13 +130,12 @@ def as_strided(a: Array, shape: ShapeLike, strides: Sequence[int], offset: int =
 
 def diagonal(a: ArrayLike, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
     """A view of a diagonal, as the last axis."""
-    a = moveaxis(a, (axis1, axis2), (-2, -1))[..., max(-offset, 0) :, max(offset, 0) :]
-    return as_strided(a, (*a.shape[:-2], min(a.shape[-2:])), (*a.strides[:-2], sum(a.strides[-2:])))
+    return _core._diagonal(a, offset, axis1, axis2)
 
 
 def unstack(a: ArrayLike, /, *, axis: int = 0) -> tuple[Array, ...]:
     """The views along one axis."""
-    return tuple(moveaxis(a, axis, 0))
+    return _core._unstack(a, axis)
 
 
 def roll(a: ArrayLike, shift: int | Sequence[int], axis: int | Sequence[int] | None = None) -> Array:
@@ -157,33 +152,13 @@ def roll(a: ArrayLike, shift: int | Sequence[int], axis: int | Sequence[int] | N
 
 def tile(a: ArrayLike, reps: int | Sequence[int]) -> Array:
     """The whole array, repeated along each axis."""
-    a = asarray(a)
-    counts = tuple(map(operator.index, np.atleast_1d(np.asarray(reps))))
-    if min(counts, default=0) < 0:
-        raise ValueError(f"tile: reps must not be negative, and is {counts}")
-    pairs = list(
-        zip((1,) * (a.ndim - len(counts)) + counts, (1,) * (len(counts) - a.ndim) + a.shape, strict=True)
-    )
-    tiled = [count * extent for count, extent in pairs]
-    if 0 in tiled:
-        return _core.empty(tiled, a.dtype, a.device)
-    # Each axis splits into its repeats and its items. Those of extent 1 are left out, to keep the axes few.
-    split = [(had, wanted) for count, n in pairs for had, wanted in ((1, count), (n, n)) if wanted > 1]
-    repeated = _core.broadcast_to(a.reshape([had for had, _ in split]), [wanted for _, wanted in split])
-    return repeated.copy().reshape(tiled)
+    return _core._tile(a, np.asarray(reps).tolist())
 
 
 def repeat(a: ArrayLike, repeats: ArrayLike, axis: int | None = None) -> Array:
-    """Each item, repeated along an axis. An array of counts is read on the host."""
-    a = asarray(a).ravel() if axis is None else asarray(a)
-    axis = normalize_axis_index(axis or 0, a.ndim)
-    counts = np.asarray(repeats)
-    if counts.size != 1:
-        return take(a, np.repeat(np.arange(a.shape[axis]), counts), axis)
-    count = operator.index(counts.item())
-    if count < 0:
-        raise ValueError(f"repeat: the count must not be negative, and is {count}")
-    return take(a, arange(a.shape[axis] * count, device=a.device) // count, axis)
+    """Each item, repeated along an axis. The counts decide the shape, so it waits for an array of them."""
+    counts = repeats if isinstance(repeats, Array) or np.size(repeats) != 1 else np.asarray(repeats).item()
+    return _core._repeat(a, counts, axis)
 
 
 def _bounded(indices: Array, extent: int, mode: str) -> Array:

@@ -1,6 +1,5 @@
 """NumPy's other names for the core's functions, and the functions that are short expressions of them."""
 
-import operator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from isokern import _core
 from isokern._core import Array
-from isokern._creation import asarray, beside, either, pair
+from isokern._creation import asarray, beside, either
 from isokern._keywords import cast, converted, delivered, elementwise
 from isokern._typing import ArrayLike, Axes, Casting, DTypeLike, Outs
 
@@ -45,10 +44,6 @@ def angle(x: ArrayLike, out: Array | bool | None = None, *, deg: bool = False) -
     return _core.multiply(_core.angle(x), 180 / np.pi, out) if deg else _core.angle(x, out)
 
 
-def _fabs(x: ArrayLike) -> Array:
-    return _core.copysign(x if isinstance(x, Array) else asarray(x), np.float32(1))
-
-
 def fabs(
     x: ArrayLike,
     /,
@@ -60,8 +55,8 @@ def fabs(
 ) -> Array:
     """The absolute value, as a real."""
     if out is None and dtype is None and casting == "same_kind":
-        return _fabs(x)
-    result: Array = elementwise(np.fabs, _fabs, [x], out, where, dtype, casting)
+        return _core._fabs(x)
+    result: Array = elementwise(np.fabs, _core._fabs, [x], out, where, dtype, casting)
     return result
 
 
@@ -145,18 +140,7 @@ def clip(
 
 def round(x: ArrayLike, decimals: int = 0, out: Array | None = None) -> Array:
     """To the nearest multiple of `10 ** -decimals`, with ties to the even one."""
-    x, decimals = asarray(x), operator.index(decimals)
-    scale = 10.0 ** abs(decimals) if abs(decimals) <= 308 else np.inf
-    if x.dtype.kind in "iu" and decimals >= 0:
-        result = x
-    elif decimals == 0:
-        result = _core.rint(x)
-    elif x.dtype.kind == "c":
-        result = x.copy()
-        _core.assign((result.real, round(x.real, decimals)), (result.imag, round(x.imag, decimals)))
-    else:
-        result = _core.rint(x * scale) / scale if decimals > 0 else _core.rint(x / scale) * scale
-    return _core._deliver(result.astype(x.dtype), out)
+    return _core._deliver(_core._round(x, decimals), out)
 
 
 around = round
@@ -172,58 +156,29 @@ def nan_to_num(
     """NaN and the infinities replaced, by default with 0 and the dtype's limits. Without `copy`, in `x`."""
     if not copy and not isinstance(x, Array):
         raise TypeError(f"nan_to_num: copy=False needs an isokern array, not {type(x).__name__}")
-    x = asarray(x)
-    if not copy:
-        return delivered(nan_to_num(x, True, nan, posinf, neginf), x)
-    if x.dtype.kind == "c":
-        result = x.copy()
-        for part in (result.real, result.imag):
-            part[...] = nan_to_num(part, nan=nan, posinf=posinf, neginf=neginf)
-        return result
-    if x.dtype.kind != "f":
-        return x.astype(x.dtype)
-    top, result = np.finfo(x.dtype).max, x
-    for found, value in [
-        (x == np.inf, top if posinf is None else posinf),
-        (x == -np.inf, -top if neginf is None else neginf),
-        (_core.isnan(x), nan),
-    ]:
-        given: Any = value
-        result = _core.where(
-            found, asarray(given, x.dtype, x.device) if np.ndim(given) else float(given), result
-        )
-    return result
+    result = _core._nan_to_num(x, nan, posinf, neginf)
+    return result if copy else delivered(result, x)
 
 
 def isclose(
     a: ArrayLike, b: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> Array:
     """Whether `abs(a - b) <= atol + rtol * abs(b)`, item by item."""
-    if isinstance(a, Array) and a.dtype.kind in "fc" and type(b) in (int, float):
-        b = asarray(b, a.dtype, a.device)
-    elif isinstance(b, Array) and b.dtype.kind in "fc" and type(a) in (int, float):
-        a = asarray(a, b.dtype, b.device)
-    a, b = pair(a, b)
-    b = b if b.dtype.kind in "fc" else b.astype(np.float64)
-    close = (abs(a - b) <= atol + rtol * abs(b)) & _core.isfinite(b) | (a == b)
-    return close | _core.isnan(a) & _core.isnan(b) if equal_nan else close
+    return _core._isclose(a, b, rtol, atol, equal_nan)
 
 
 def allclose(
     a: ArrayLike, b: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> bool:
     """Whether `isclose` holds for every item."""
-    return bool(isclose(a, b, rtol, atol, equal_nan).all())
+    return _core._allclose(a, b, rtol, atol, equal_nan)
 
 
 def array_equal(a: ArrayLike, b: ArrayLike, equal_nan: bool = False) -> bool:
     """Whether the shapes and all the items are equal."""
     if any(x is None or isinstance(x, str) for x in (a, b)):
         return bool(type(a) is type(b) and a == b)
-    a, b = pair(a, b)
-    if a.shape != b.shape:
-        return False
-    return bool(((a == b) | _core.isnan(a) & _core.isnan(b) if equal_nan else a == b).all())
+    return _core._array_equal(a, b, equal_nan)
 
 
 def diff(a: ArrayLike, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Array:

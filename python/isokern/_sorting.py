@@ -1,16 +1,14 @@
 """Sorting, searching and running totals: NumPy's signatures over the core's scans and sorts."""
 
-import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from isokern import _core
-from isokern._core import Array, empty
+from isokern._core import Array
 from isokern._creation import asarray, beside, full
-from isokern._manipulation import moveaxis, take
+from isokern._manipulation import take
 from isokern._typing import ArrayLike, DTypeLike
 
 __all__ = [
@@ -110,34 +108,12 @@ def cumulative_prod(
 
 def flatnonzero(a: ArrayLike) -> Array:
     """The positions in C order of the items that are not zero."""
-    return _core.nonzero(asarray(a).ravel())[0]
+    return _core._flatnonzero(a)
 
 
 def argwhere(a: ArrayLike) -> Array:
     """A row of indices for each item that is not zero."""
-    a = asarray(a)
-    return _core.stack(_core.nonzero(a), 1) if a.ndim else empty((int(bool(a)), 0), np.int64, a.device)
-
-
-@functools.cache
-def _searcher(dtype: np.dtype[Any], right: bool) -> _core.ElementwiseKernel:
-    name = {"f4": "float", "f8": "double"}.get(dtype.str[1:]) or (
-        ("u" if dtype.kind == "u" else "") + {1: "char", 2: "short", 4: "int", 8: "long"}[dtype.itemsize]
-    )
-    passes = "!BEFORE(wanted[i], items[low + step])" if right else "BEFORE(items[low + step], wanted[i])"
-    return _core.ElementwiseKernel(
-        f"long *found, const {name} *wanted, const {name} *items, long count",
-        f"""long low = 0;
-        while (count > 0) {{
-          const long step = count / 2;
-          const bool passes = {passes};
-          low += passes ? step + 1 : 0;
-          count = passes ? count - step - 1 : step;
-        }}
-        found[i] = low""",
-        "#define BEFORE(x, y) (x < y || (y != y && x == x))",
-        name="searchsorted",
-    )
+    return _core._argwhere(a)
 
 
 def searchsorted(a: ArrayLike, v: ArrayLike, side: str = "left", sorter: ArrayLike | None = None) -> Array:
@@ -145,33 +121,7 @@ def searchsorted(a: ArrayLike, v: ArrayLike, side: str = "left", sorter: ArrayLi
     if side not in ("left", "right"):
         raise ValueError(f"side must be 'left' or 'right', not {side!r}")
     a = beside(a, v) if isinstance(v, Array) else asarray(a)
-    if a.ndim != 1:
-        raise ValueError(f"searchsorted: the sorted array must have one axis, and has shape {a.shape}")
-    v = beside(v, a)
-    dtype = np.result_type(a.dtype, v.dtype, np.uint8 if a.dtype == v.dtype == np.bool_ else np.bool_)
-    if dtype.kind not in "iuf":
-        raise TypeError(f"searchsorted: items must be bools, integers or reals, not {dtype}")
-    items = a if sorter is None else take(a, sorter)
-    found = empty(v.shape, np.int64, a.device)
-    _searcher(dtype, side == "right")(found, asarray(v, dtype), asarray(items, dtype), items.size)
-    return found
-
-
-def _keys(column: Array) -> list[Array]:
-    """The most telling first. Complex numbers go by their parts, after NumPy's ranking of those with NaNs."""
-    if column.dtype.kind != "c":
-        return [column]
-    real, imag = column.real, column.imag
-    return [_core.isnan(real).astype(np.uint8) * 2 + _core.isnan(imag), real, imag]
-
-
-def _order_of_rows(rows: Array) -> Array:
-    """The indices that sort the rows of a matrix, with the first column deciding first."""
-    keys = [key for column in rows.T for key in _keys(column)]
-    order = argsort(keys.pop())
-    for key in reversed(keys):
-        order = _core.sort_by_key(key[order], order)[1]
-    return order
+    return _core._searchsorted(a if sorter is None else take(a, sorter), v, side == "right")
 
 
 def unique(
@@ -188,43 +138,8 @@ def unique(
 
     If asked for, there follow: where each first occurs; which of them each item is; how often each occurs.
     """
-    ar = asarray(ar)
-    if axis is not None:
-        axis = normalize_axis_index(axis, ar.ndim)
-    if axis is None or ar.ndim == 1:
-        if ar.dtype.kind == "c":
-            order = _order_of_rows(ar.reshape(ar.size, 1))
-            items = take(ar, order)
-        elif return_index or return_inverse:
-            items, order = _core.sort_with_indices(ar, None)
-        elif equal_nan and not return_counts:
-            return _core.unique_consecutive(sort(ar, None))
-        else:
-            items = sort(ar, None)
-        differs = items[1:] != items[:-1]
-        if equal_nan and ar.dtype.kind in "fc":
-            differs = differs & ~_core.isnan(items[:-1])
-    else:
-        items = moveaxis(ar, axis, 0)
-        order = (
-            _order_of_rows(items.reshape(len(items), -1))
-            if ar.size
-            else argsort(full(len(items), 0, device=ar.device))
-        )
-        items = items[order]
-        differs = (items[1:] != items[:-1]).any(tuple(range(1, ar.ndim)))
-
-    is_first = _core.concatenate([full(min(len(items), 1), True, device=ar.device), differs])
-    firsts = flatnonzero(is_first)
-    results = [moveaxis(items[firsts], 0, axis or 0)]
-    if return_index:
-        results.append(order[firsts])
-    if return_inverse:
-        inverse = empty(len(items), np.int64, ar.device)
-        inverse[order] = _core.cumsum(is_first) - 1
-        results.append(inverse.reshape(ar.shape) if axis is None else inverse)
-    if return_counts:
-        results.append(_core.concatenate([firsts, full(1, len(items), np.int64, ar.device)])[1:] - firsts)
+    found = _core._unique(ar, return_index, return_inverse, return_counts, axis, equal_nan)
+    results = [array for array in found if array is not None]
     return tuple(results) if len(results) > 1 else results[0]
 
 

@@ -181,9 +181,9 @@ Array array_of(StoragePtr storage) {
 }
 
 Array array_of(runtime::View view) {
-  auto storage = std::make_shared<Storage>(view.context(), view.dtype, view.layout);
+  auto storage = std::make_shared<Storage>(view.context(), view.dtype, Layout::contiguous(view.layout.shape));
   storage->start_with(std::move(view.buffer));
-  return array_of(std::move(storage));
+  return Array(std::make_shared<const Handle>(std::move(storage), view.dtype, view.layout));
 }
 
 Array view_of(const Array& base, DType dtype, const Layout& layout) {

@@ -103,7 +103,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   runtime::Context& context;
   const DType dtype;
-  const Layout layout;
+  const Layout layout;  ///< Always contiguous, even where imported memory is not.
+
   const std::int64_t size;
   std::atomic<int> handles{0};
   /// Other libraries can reach the memory.

@@ -6,6 +6,7 @@
 #include "graph/evaluate.hpp"
 #include "graph/expression.hpp"
 #include "isokern/elementwise.hpp"
+#include "isokern/views.hpp"
 
 namespace isokern {
 
@@ -16,6 +17,14 @@ namespace {
 Array positions(const Layout& layout, Device device) { return lazy_positions(device.context(), layout); }
 
 bool is_whole(const Scalar& value) { return value.dtype().is_integer() || value.dtype() == bool_; }
+
+Scalar zero_of(DType dtype) { return {dtype, std::vector<char>(dtype.size()).data()}; }
+
+Array above_diagonal(const Array& a) {
+  if (a.ndim() == 0) throw ValueError("a 0-d array has no triangle");
+  return positions({{a.shape()[a.ndim() - std::min<std::size_t>(a.ndim(), 2)], a.shape().back()}, {-1, 1}},
+                   a.device());
+}
 
 }  // namespace
 
@@ -39,7 +48,7 @@ Array full(const Shape& shape, const Scalar& value, DType dtype, Device device) 
 }
 
 Array zeros(const Shape& shape, DType dtype, Device device) {
-  return full(shape, Scalar(dtype, std::vector<char>(dtype.size()).data()), dtype, device);
+  return full(shape, zero_of(dtype), dtype, device);
 }
 
 Array ones(const Shape& shape, DType dtype, Device device) { return full(shape, 1, dtype, device); }
@@ -74,6 +83,21 @@ Array linspace(double start, double stop, std::int64_t count, DType dtype, Devic
 
 Array eye(std::int64_t rows, std::int64_t columns, DType dtype, Device device, std::int64_t k) {
   return (positions({{rows, columns}, {-1, 1}}, device) == k).astype(dtype);
+}
+
+Array tril(const Array& a, std::int64_t k) { return where(above_diagonal(a) <= k, a, zero_of(a.dtype())); }
+Array triu(const Array& a, std::int64_t k) { return where(above_diagonal(a) >= k, a, zero_of(a.dtype())); }
+
+std::vector<Array> meshgrid(ListOf<Array> vectors, std::string_view indexing, bool sparse) {
+  if (indexing != "xy" && indexing != "ij")
+    throw ValueError(cat("indexing must be 'xy' or 'ij', not '", indexing, "'"));
+  std::vector<Array> lines;
+  for (std::size_t k = 0; k < vectors.size(); ++k) {
+    Shape shape(vectors.size(), 1);
+    shape[indexing == "xy" && k < 2 && vectors.size() > 1 ? 1 - k : k] = vectors[k].size();
+    lines.push_back(vectors[k].reshape(shape));
+  }
+  return sparse ? lines : broadcast_arrays(lines);
 }
 
 Array from_host(const void* items, const Shape& shape, DType dtype, Device device) {

@@ -4,6 +4,7 @@
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
 #include "isokern/views.hpp"
+#include "ops/axes.hpp"
 
 namespace isokern {
 
@@ -49,6 +50,18 @@ Array stack(ListOf<Array> arrays, std::int64_t axis) {
     layers.push_back(expand_dims(array, axis));
   }
   return concatenate(layers, axis);
+}
+
+Array hstack(ListOf<Array> arrays) {
+  std::vector<Array> parts;
+  for (const Array& array : arrays) parts.push_back(detail::with_rank(array, 1));
+  return concatenate(parts, !parts.empty() && parts[0].ndim() > 1);
+}
+
+Array vstack(ListOf<Array> arrays) {
+  std::vector<Array> parts;
+  for (const Array& array : arrays) parts.push_back(detail::with_rank(array, 2));
+  return concatenate(parts);
 }
 
 Array roll(const Array& a, std::int64_t shift, std::optional<std::int64_t> axis) {

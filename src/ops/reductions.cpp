@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "graph/expression.hpp"
 #include "isokern/elementwise.hpp"
-#include "isokern/views.hpp"
+#include "ops/axes.hpp"
 #include "ops/typing.hpp"
 
 namespace isokern {
@@ -23,11 +23,9 @@ struct Reduced {
 
   Reduced(const Array& a, const Axes& axes, bool keepdims) {
     if (!axes.list()) along = (primitives::AxisMask(1) << a.ndim()) - 1;
-    for (std::int64_t axis : axes.list().value_or(Shape())) {
-      const primitives::AxisMask bit = primitives::AxisMask(1) << checked_axis(axis, a.ndim());
-      if (along & bit) throw ValueError(cat("axis ", axis, " is repeated in ", to_string(*axes.list())));
-      along |= bit;
-    }
+    if (a.ndim() == 0 && (axes.list() == Shape{0} || axes.list() == Shape{-1})) return;  // as in NumPy
+    for (std::int64_t axis : checked_axes(axes.list().value_or(Shape()), a.ndim()))
+      along |= primitives::AxisMask(1) << axis;
     for (std::size_t d = 0; d < a.ndim(); ++d) {
       const bool goes = along >> d & 1;
       count *= goes ? a.shape()[d] : 1;
@@ -67,17 +65,6 @@ Array spread(const char* name, Kind kind, const Array& a, const Axes& axes, bool
   const Array real = var(unary("real", a), axes, keepdims, ddof),
               imag = var(unary("imag", a), axes, keepdims, ddof);
   return kind == Kind::variance ? real + imag : sqrt(real + imag);
-}
-
-Array contract(const char* name, const Array& a, const Array& b, const Array& left, const Array& right,
-               std::int64_t axis) {
-  const std::size_t from_end = -axis;
-  if (left.shape()[left.ndim() - from_end] != right.shape()[right.ndim() - from_end]) {
-    throw ValueError(
-        cat(name, ": shapes ", to_string(a.shape()), " and ", to_string(b.shape()), " are not aligned"));
-  }
-  const Array products = left * right;
-  return sum(products, axis, false, products.dtype());
 }
 
 }  // namespace
@@ -133,27 +120,6 @@ Array norm(const Array& a, const Axes& axes, bool keepdims, double order) {
     return order > 0 ? in_dtype("norm", Kind::max, abs(x), axes, keepdims, x.dtype().element())
                      : min(abs(x), axes, keepdims);
   return pow(sum(pow(abs(x), order), axes, keepdims), 1 / order);
-}
-
-Array dot(const Array& a, const Array& b) {
-  if (a.ndim() == 0 || b.ndim() == 0) return a * b;
-  if (b.ndim() == 1) return contract("dot", a, b, a, b, -1);
-  Array left = expand_dims(a, -1);
-  for (std::size_t d = 2; d < b.ndim(); ++d) left = expand_dims(left, -3);
-  return contract("dot", a, b, left, b, -2);
-}
-
-Array vdot(const Array& a, const Array& b) {
-  const Array left = a.dtype().is_complex() ? conj(a) : a;
-  if (a.shape() != b.shape()) return contract("vdot", a, b, left.ravel(), b.ravel(), -1);
-  const Array products = left * b;
-  return sum(products, {}, false, products.dtype());
-}
-
-Array matmul(const Array& a, const Array& b) {
-  if (a.ndim() == 0 || b.ndim() == 0) throw ValueError("matmul: an operand is 0-d; use multiply");
-  if (a.ndim() == 1 || b.ndim() == 1) return dot(a, b);
-  return contract("matmul", a, b, expand_dims(a, -1), expand_dims(b, -3), -2);
 }
 
 Statistics statistics(const Array& a, const Axes& axes, bool keepdims, bool compensated) {

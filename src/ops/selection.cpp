@@ -5,7 +5,6 @@
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
 #include "isokern/reductions.hpp"
-#include "isokern/sort.hpp"
 #include "isokern/views.hpp"
 #include "ops/fused_scan.hpp"
 
@@ -104,7 +103,11 @@ std::vector<Array> nonzero(const Array& a) {
   return indices;
 }
 
-Array unique(const Array& a) { return unique_consecutive(sort(a, std::nullopt)); }
+Array flatnonzero(const Array& a) { return nonzero(a.ravel())[0]; }
+
+Array argwhere(const Array& a) {
+  return a.ndim() ? stack(nonzero(a), 1) : empty({a.astype(bool_).item<bool>(), 0}, int64, a.device());
+}
 
 Array unique_consecutive(const Array& a) {
   if (!a.dtype().is_number())

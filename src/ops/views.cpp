@@ -5,6 +5,7 @@
 #include "graph/operation.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
+#include "ops/axes.hpp"
 
 namespace isokern {
 
@@ -33,22 +34,6 @@ Array member(const Array& array, DType dtype, std::size_t byte_offset, std::size
   return view_of(array, dtype, layout);
 }
 
-std::vector<bool> chosen_axes(const Shape& axes, std::size_t rank) {
-  std::vector<bool> chosen(rank);
-  for (std::int64_t axis : axes) {
-    if (chosen[checked_axis(axis, rank)])
-      throw ValueError(cat("axis ", axis, " is repeated in ", to_string(axes)));
-    chosen[checked_axis(axis, rank)] = true;
-  }
-  return chosen;
-}
-
-Shape all_axes(std::size_t rank) {
-  Shape axes;
-  for (std::size_t axis = 0; axis < rank; ++axis) axes.push_back(std::int64_t(axis));
-  return axes;
-}
-
 }  // namespace
 
 Array Array::reshape(const Shape& requested) const {
@@ -69,13 +54,12 @@ Array Array::reshape(const Shape& requested) const {
 }
 
 Array Array::transpose(const Shape& axes) const {
-  Shape order = all_axes(ndim());
+  Shape order = axis_range(0, std::int64_t(ndim()));
   std::reverse(order.begin(), order.end());
   if (!axes.empty()) {
     if (axes.size() != ndim())
       throw ValueError(cat("transpose: axes ", to_string(axes), " do not match shape ", to_string(shape())));
-    chosen_axes(axes, ndim());
-    for (std::size_t d = 0; d < ndim(); ++d) order[d] = std::int64_t(checked_axis(axes[d], ndim()));
+    order = checked_axes(axes, ndim());
   }
   return with_layout(*this, layout_of(*this).permuted(order));
 }
@@ -137,7 +121,9 @@ Array expand_dims(const Array& a, std::int64_t axis) {
 }
 
 Array squeeze(const Array& a, const std::optional<Shape>& axes) {
-  const std::vector<bool> chosen = chosen_axes(axes.value_or(Shape()), a.ndim());
+  if (a.ndim() == 0 && (axes == Shape{0} || axes == Shape{-1})) return a;
+  std::vector<bool> chosen(a.ndim());
+  for (const std::int64_t axis : checked_axes(axes.value_or(Shape()), a.ndim())) chosen[axis] = true;
   Shape kept;
   for (std::size_t d = 0; d < a.ndim(); ++d) {
     if (chosen[d] && a.shape()[d] != 1)
@@ -148,17 +134,34 @@ Array squeeze(const Array& a, const std::optional<Shape>& axes) {
 }
 
 Array swapaxes(const Array& a, std::int64_t first, std::int64_t second) {
-  Shape order = all_axes(a.ndim());
+  Shape order = axis_range(0, std::int64_t(a.ndim()));
   std::swap(order[checked_axis(first, a.ndim())], order[checked_axis(second, a.ndim())]);
   return a.transpose(order);
 }
 
 Array moveaxis(const Array& a, std::int64_t from, std::int64_t to) {
-  Shape order = all_axes(a.ndim());
+  Shape order = axis_range(0, std::int64_t(a.ndim()));
   const std::size_t axis = checked_axis(from, a.ndim());
   order.erase(axis);
   order.insert(checked_axis(to, a.ndim()), std::int64_t(axis));
   return a.transpose(order);
+}
+
+Array matrix_transpose(const Array& a) { return swapaxes(a, -1, -2); }
+
+std::vector<Array> unstack(const Array& a, std::int64_t axis) {
+  const Array moved = moveaxis(a, axis, 0);
+  std::vector<Array> views;
+  for (std::int64_t k = 0; k < moved.shape()[0]; ++k) views.push_back(moved[k]);
+  return views;
+}
+
+std::vector<Array> broadcast_arrays(ListOf<Array> arrays) {
+  Shape shape;
+  for (const Array& a : arrays) shape = broadcast_shapes(shape, a.shape());
+  std::vector<Array> views;
+  for (const Array& a : arrays) views.push_back(broadcast_to(a, shape));
+  return views;
 }
 
 Array slice_axis(const Array& a, std::int64_t axis, const Slice& slice) {
@@ -186,10 +189,9 @@ Array diagonal(const Array& a, std::int64_t offset, std::int64_t axis1, std::int
 }
 
 Array flip(const Array& a, const std::optional<Shape>& axes) {
-  const Shape list = axes.value_or(all_axes(a.ndim()));
-  chosen_axes(list, a.ndim());
+  const Shape list = axes.value_or(axis_range(0, std::int64_t(a.ndim())));
   Array result = a;
-  for (std::int64_t axis : list) result = slice_axis(result, axis, {.step = -1});
+  for (std::int64_t axis : checked_axes(list, a.ndim())) result = slice_axis(result, axis, {.step = -1});
   return result;
 }
 

@@ -322,3 +322,12 @@ def test_the_consumer_may_destroy_its_stream(cuda, non_blocking):
             theirs += 2
         gc.collect()
         assert ((ours + taken).get() == 5).all()
+
+
+@pytest.mark.parametrize("index", [np.s_[1::2], np.s_[::-1, 1:], np.s_[:, ::3]])
+def test_imported_strides_count_in_expressions(index):
+    host = np.arange(42.0).reshape(6, 7)[index]
+    x = ik.from_dlpack(host)
+    assert_same(x + 1, host + 1)
+    assert_same(x.sum(0), host.sum(0))
+    assert_same(ik.roll(x, 1, 1), np.roll(host, 1, 1))
