@@ -1,0 +1,99 @@
+"""What runs in one launch, with no memory but its result's."""
+
+import numpy as np
+import pytest
+from checks import assert_close, assert_same
+
+import isokern as ik
+
+
+def spent(work):
+    before = ik.counters()
+    result = ik.eval(work())
+    return result, {name: count - before[name] for name, count in ik.counters().items()}
+
+
+def in_one_launch(work):
+    result, cost = spent(work)
+    assert (cost["launches"], cost["allocated_bytes"]) == (1, result.nbytes)
+    return result
+
+
+def noise(*shape, dtype="f4"):
+    return np.random.default_rng(3).random(shape).astype(dtype)
+
+
+def life(xp, cells):
+    shifts = [(i, j) for i in (-1, 0, 1) for j in (-1, 0, 1) if i or j]
+    neighbours = sum(xp.roll(xp.roll(cells, i, 0), j, 1) for i, j in shifts)
+    return (neighbours == 3) | (cells == 1) & (neighbours == 2)
+
+
+EXPRESSIONS = {
+    "slices": lambda xp, a: (a * a)[1:, ::2] - (a * a)[:-1, ::2],
+    "slices of a broadcast": lambda xp, a: -(a[:, :1] + a[0]).T[::-3, 5:],
+    "roll": lambda xp, a: xp.roll(a + 1, 7, 1) * xp.roll(a, (2, -3), (0, 1)),
+    "life": lambda xp, a: life(xp, a.view("u1")[:, 2::4]),
+    "concatenate": lambda xp, a: 2 * xp.concatenate([a, a[:9] - 1, a[::2]]),
+    "stack": lambda xp, a: xp.stack([a, -a, a * a], axis=1) + 1,
+    "a short sum": lambda xp, a: xp.sqrt((a[:, :3] * a[:, 3:6]).sum(axis=1)),
+}
+
+
+@pytest.mark.parametrize("name", EXPRESSIONS)
+def test_one_launch(name, device):
+    host = 2 * noise(70, 90)
+    a = ik.asarray(host, device=device)
+    assert_same(in_one_launch(lambda: EXPRESSIONS[name](ik, a)), EXPRESSIONS[name](np, host))
+
+
+def test_reductions_take_joins_and_slices(device):
+    host = np.arange(6000, dtype="i4").reshape(60, 100) % 7
+    a = ik.asarray(host, device=device)
+
+    def energy(xp, s):
+        return (s * xp.roll(s, 1, 0) + xp.concatenate([s[:, 1:] * 2, s[:, :1]], axis=1))[1:].sum(axis=1)
+
+    assert_same(in_one_launch(lambda: energy(ik, a)), energy(np, host))
+
+
+def test_one_use_fuses_whatever_has_a_name(device):
+    rng = ik.random.Philox(1, device)
+    x, y = rng.uniform(100_000), ik.asarray(noise(100_000), device=device) * 2
+    assert spent(lambda: ((x - y) ** 2).mean())[1]["allocated_bytes"] < 1000
+    z = rng.normal(100_000)
+    assert spent(lambda: ((z - z.mean()) ** 2).mean())[1]["allocated_bytes"] < 1000
+    assert x.is_lazy and y.is_lazy and z.is_lazy
+
+
+def test_draws_in_a_join(device):
+    rng = ik.random.Philox(1, device)
+    draws = [rng.uniform(n) for n in (1027, 5, 2050)]
+    joined, total = ik.eval(ik.concatenate(draws) + 1), (ik.concatenate(draws) > 0.5).sum().item()
+    host = np.concatenate([part.get() for part in draws])
+    assert_same(joined, host + 1)
+    assert total == (host > 0.5).sum()
+
+
+def forces(xp, points):
+    d = points[:, None] - points[None]
+    r2 = (d * d).sum(axis=-1) + 0.01
+    return d, (d / (r2 * xp.sqrt(r2))[..., None]).sum(axis=1)
+
+
+def test_all_pairs_need_no_square_of_memory(device):
+    host = noise(600, 3, dtype="f8")
+    points = ik.asarray(host, device=device)
+    before = ik.counters()["allocated_bytes"]
+    for _ in range(3):
+        d, pull = forces(ik, points)
+        points -= 1e-6 * pull
+        host = host - 1e-6 * forces(np, host)[1]
+    assert_close(points, host, ulps=10_000)
+    assert ik.counters()["allocated_bytes"] - before < 100 * host.nbytes and d.is_lazy
+
+
+def test_short_reductions_keep_the_tree(device):
+    a = ik.asarray(noise(50, 13), device=device)
+    for fold in ik.sum, ik.prod, ik.mean, ik.max:
+        assert_same(in_one_launch(lambda fold=fold: -fold(a, 1)), -fold(a, 1).get())
