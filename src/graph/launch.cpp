@@ -3,6 +3,7 @@
 #include "core/lru_cache.hpp"
 #include "core/text.hpp"
 #include "graph/interpreter/interpreter.hpp"
+#include "graph/passes.hpp"
 #include "primitives/map/map.hpp"
 #include "primitives/reduce/reduce.hpp"
 
@@ -15,18 +16,10 @@ LruCache<T>& kernels() {
   return *cache;
 }
 
-codegen::KernelText text_of(const Steps& steps, std::vector<codegen::Snippet> snippets = {}) {
-  return {.arguments = steps.arguments_text(),
-          .snippets = std::move(snippets),
-          .dtypes = steps.struct_dtypes(),
-          .language = Language::opencl,
-          .is_generated = true};
-}
-
 // Several folds share an accumulator with one field for each.
 std::shared_ptr<primitives::Reducer> make_reducer(const Steps& steps) {
   const auto count = std::ranges::count(steps.list(), Step::Code::fold, &Step::code);
-  codegen::KernelText text = text_of(steps);
+  codegen::KernelText text = steps.kernel_text();
   primitives::ReduceSpec spec{.map_returns = true, .any_order = true};
   std::vector<FoldText> folds;
   std::vector<Field> fields;
@@ -75,7 +68,7 @@ void launch_map(const Steps& steps, runtime::Context& context, primitives::Opera
   interpreter::run_or({steps, context, operands, shape, 0, {}, continues}, [&] {
     const auto family = kernels<primitives::KernelFamily>().get(steps.key(), [&] {
       return std::make_shared<primitives::KernelFamily>(
-          "expression", text_of(steps, {{"expression", steps.statements_text()}}));
+          "expression", steps.kernel_text({{"expression", steps.statements_text()}}));
     });
     primitives::map(*family, context, operands, shape, nullptr, continues);
   });
@@ -90,8 +83,20 @@ void launch_reduce(const Steps& steps, runtime::Context& context, primitives::Op
   });
 }
 
-void launch_rows(const Steps&, runtime::Context&, primitives::Operands, const Shape&, primitives::AxisMask) {}
-bool can_fuse_rows(const FusedKernel&, std::int64_t, std::int64_t, DType) { return false; }
+void launch_rows(const Steps& steps, runtime::Context& context, primitives::Operands operands,
+                 const Shape& shape, primitives::AxisMask along) {
+  interpreter::run_or({steps, context, operands, shape, along}, [&] {
+    const auto kernel =
+        kernels<primitives::RowKernel>().get(steps.key(), [&] { return make_row_kernel(steps); });
+    primitives::run_rows(*kernel, context, operands, shape, along);
+  });
+}
+
+bool can_fuse_rows(const FusedKernel& kernel, std::int64_t rows, std::int64_t length, DType item) {
+  constexpr int most_folds = 4;
+  return item.is_number() && primitives::suits_rows(*kernel.context, rows, length) &&
+         std::ranges::count(kernel.terms, Term::Kind::fold, &Term::kind) < most_folds;
+}
 
 std::string describe(const Steps& steps, FusedKernel::Kind kind) {
   std::string body = steps.statements_text();
@@ -99,6 +104,12 @@ std::string describe(const Steps& steps, FusedKernel::Kind kind) {
     const auto reducer = make_reducer(steps);
     const auto& snippets = reducer->family.text().snippets;
     body = cat(snippets[0].text, "\n", reducer->family.name(), ": ", snippets[1].text, "\n");
+  }
+  if (kind == FusedKernel::Kind::rows) {
+    const auto kernel = make_row_kernel(steps);
+    body.clear();
+    for (const codegen::Snippet& snippet : kernel->family.text().snippets)
+      body += cat(snippet.name, ":\n", snippet.text, snippet.text.ends_with('\n') ? "" : "\n");
   }
   return cat("(", steps.arguments_text(), ")\n", body);
 }

@@ -90,13 +90,17 @@ FoldText Steps::fold_text(const Step& fold, const std::string& member) const {
        "a" + member, "b" + member});
 }
 
-std::vector<DType> Steps::struct_dtypes() const {
+codegen::KernelText Steps::kernel_text(std::vector<codegen::Snippet> snippets) const {
   std::vector<DType> dtypes;
   for (const Step& step : steps_) {
     const bool is_new = std::find(dtypes.begin(), dtypes.end(), step.dtype) == dtypes.end();
     if (is_new && step.dtype.kind() == DType::Kind::structure) dtypes.push_back(step.dtype);
   }
-  return dtypes;
+  return {.arguments = arguments_text(),
+          .snippets = std::move(snippets),
+          .dtypes = std::move(dtypes),
+          .language = Language::opencl,
+          .is_generated = true};
 }
 
 }  // namespace isokern::detail

@@ -63,7 +63,8 @@ class Steps {
   /// The line for one value or store.
   std::string statement_text(Value value) const;
   FoldText fold_text(const Step& fold, const std::string& member = "") const;
-  std::vector<DType> struct_dtypes() const;
+  /// With the arguments and the struct dtypes.
+  codegen::KernelText kernel_text(std::vector<codegen::Snippet> snippets = {}) const;
 
   primitives::OperandList operands;
 

@@ -14,14 +14,11 @@ void run_fused_scan(Lowering& lowering, const FusedScanText& text, primitives::O
                               text.output, ';', steps.key());
   const auto scanner = scanners->get(key, [&] {
     const std::string statements = steps.statements_text();
-    codegen::KernelText whole{.arguments = cat(steps.arguments_text(), ", ", text.arguments),
-                              .snippets = {{"input", cat(statements, "return ", text.input, ";")},
-                                           {"combine", text.combine, false},
-                                           {"neutral", "", false},
-                                           {"output", statements + text.output}},
-                              .dtypes = steps.struct_dtypes(),
-                              .language = Language::opencl,
-                              .is_generated = true};
+    codegen::KernelText whole = steps.kernel_text({{"input", cat(statements, "return ", text.input, ";")},
+                                                   {"combine", text.combine, false},
+                                                   {"neutral", "", false},
+                                                   {"output", statements + text.output}});
+    whole.arguments += cat(", ", text.arguments);
     whole.dtypes.push_back(text.item);
     return std::shared_ptr<primitives::Scanner>(
         new primitives::Scanner{{text.name, std::move(whole)},

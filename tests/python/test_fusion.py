@@ -97,3 +97,59 @@ def test_short_reductions_keep_the_tree(device):
     a = ik.asarray(noise(50, 13), device=device)
     for fold in ik.sum, ik.prod, ik.mean, ik.max:
         assert_same(in_one_launch(lambda fold=fold: -fold(a, 1)), -fold(a, 1).get())
+
+
+def softmax(x, done):
+    e = ik.exp(x - done(x.max(axis=-1, keepdims=True)))
+    return e / done(e.sum(axis=-1, keepdims=True))
+
+
+def layer_norm(x, done):
+    mean, variance = done(x.mean(-1, keepdims=True)), done(x.var(-1, keepdims=True))
+    return (x - mean) / ik.sqrt(variance + 1e-5) * x[(0,) * (x.ndim - 1)] + 1
+
+
+def layer_norm_by_hand(x, done):
+    centred = x - done(x.mean(-1, keepdims=True))
+    return centred / ik.sqrt(done((centred**2).mean(-1, keepdims=True)) + 1e-5)
+
+
+def log_softmax(x, done):
+    shifted = x - done(x.max(axis=-1, keepdims=True))
+    return shifted - ik.log(done(ik.exp(shifted).sum(axis=-1, keepdims=True)))
+
+
+def one_hot(x, done):
+    return ik.arange(x.shape[-1], device=x.device) == done(x.argmax(-1))[..., None]
+
+
+@pytest.mark.parametrize("work", [softmax, layer_norm, layer_norm_by_hand, log_softmax, one_hot])
+@pytest.mark.parametrize("shape", [(301, 19), (70, 256), (3, 5, 1001), (2, 4096)], ids=str)
+def test_rows_are_read_once(work, shape, device):
+    x = ik.asarray(noise(*shape) * 9, device=device)
+    assert_same(in_one_launch(lambda: work(x, lambda fold: fold)), work(x, ik.eval).get())
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8"])
+@pytest.mark.parametrize("length", [2, 5, 33, 640, 8192, 20_000, 40_003])
+def test_rows_of_any_length_keep_the_tree(length, dtype, device):
+    x = ik.asarray(noise(600 if device.is_gpu else 40, length, dtype=dtype), device=device)
+    assert_same(x * x.sum(1, keepdims=True), (x * ik.eval(x.sum(1, keepdims=True))).get())
+    if dtype != "c8":
+        assert_same(layer_norm(x, lambda fold: fold), layer_norm(x, ik.eval).get())
+
+
+def test_rows_of_views_draws_and_targets(device):
+    host = noise(9, 12, 50, dtype="f8")
+    x, draws = ik.asarray(host, device=device), ik.random.Philox(1, device).uniform((40, 102))
+
+    def centred(a, axes):
+        return a - a.mean(axes, keepdims=True)
+
+    for a, axes in [(x[:, ::2, 1:], (1, 2)), (x.T, 2), (draws, 1)]:
+        got = in_one_launch(lambda a=a, axes=axes: centred(a, axes))
+        assert_same(got, (a - ik.eval(a.mean(axes, keepdims=True))).get())
+    before = ik.counters()["launches"]
+    x[...] = x - x.min(2, keepdims=True)
+    assert ik.counters()["launches"] == before + 1
+    assert_same(x, host - host.min(2, keepdims=True))

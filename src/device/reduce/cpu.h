@@ -9,8 +9,6 @@
 #define IK_SPAN a->v.span
 #define IK_SPANS a->v.spans  // in each row
 #define IK_FROM_PARTIALS a->v.from_partials
-#define IK_LEAF_LEVELS (IK_BAND < 64 ? 0 : sizeof(ik_value) == 4 ? 3 : 4)
-#define IK_BAND IK_RUN  // across rows: how many at a time; along a row: the items in a leaf
 
 IK_FN ik_value ik_map_item(const ik_args* a, ik_place line, const ik_stage* stage, long j) {
   const ik_place p = ik_step(a, line, IK_FAST, j);
@@ -19,8 +17,6 @@ IK_FN ik_value ik_map_item(const ik_args* a, ik_place line, const ik_stage* stag
   ik_store(a, p, &items);
   return value;
 }
-
-typedef ik_values_of<IK_BAND> ik_band;
 
 IK_FN void ik_map_line(const ik_args* a, ik_place p, long count, ik_band& out, long at) {
   ik_stage stage;
@@ -35,10 +31,6 @@ IK_FN void ik_map_line(const ik_args* a, ik_place p, long count, ik_band& out, l
   }
 #endif
   IK_SIMD_LOOP for (long j = done; j < count; ++j) out.set(at + j, ik_map_item(a, p, &stage, j));
-}
-
-IK_FN void ik_merge(const ik_args* a, ik_band& left, const ik_band& right, long count) {
-  IK_SIMD_LOOP for (long j = 0; j < count; ++j) left.set(j, ik_combine(a, left.get(j), right.get(j)));
 }
 
 IK_FN void ik_deliver(const ik_args* a, void* const* ik_arg, long row, long span, long spans,
@@ -60,53 +52,24 @@ IK_FN void ik_reduce_group(const ik_args* a, void* const* ik_arg, long group) {
              length = ik_fewer(IK_SPAN, IK_LENGTH - first);
   const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
   ik_band nodes[18];  // A span has at most 2^16 items.
-  int top = 0;
-  for (long k = 0; k < length; ++k) {
-    ik_map_line(a, ik_locate(a, start, IK_KEPT, IK_RANK, first + k), count, nodes[top++], 0);
-    for (long merged = k + 1 < length ? k + 1 : 0; !(merged & 1) && top > 1; merged >>= 1, --top) {
-      ik_merge(a, nodes[top - 2], nodes[top - 1], count);
-    }
-  }
+  ik_reduce_across(a, length, count, nodes, [&](long k, ik_band& out) IK_INLINED {
+    ik_map_line(a, ik_locate(a, start, IK_KEPT, IK_RANK, first + k), count, out, 0);
+  });
   for (long j = 0; j < count; ++j)
-    ik_deliver(a, ik_arg, row + j, span, IK_SPANS, top ? nodes[0].get(j) : ik_neutral(a));
+    ik_deliver(a, ik_arg, row + j, span, IK_SPANS, length ? nodes[0].get(j) : ik_neutral(a));
 }
 
 #else
 
-IK_FN void ik_map_leaf(const ik_args* a, ik_place start, long first, long count, ik_band& out) {
-  for (long done = 0; done < count;) {
-    const long line = a->v.extent[IK_FAST];
-    const long piece = IK_RANK == IK_KEPT + 1 ? count : ik_fewer(count - done, line - (first + done) % line);
-    ik_map_line(a, ik_locate(a, start, IK_KEPT, IK_RANK, first + done), piece, out, done);
-    done += piece;
-  }
-}
-
-// Leaves are short, so that loading never pauses for long, and climb only while their vectors are full.
-// What is left of them is gathered into a trunk, which climbs to its root.
 IK_FN void ik_reduce_group(const ik_args* a, void* const* ik_arg, long group) {
   const long row = IK_SPANS == 1 ? group : group / IK_SPANS, span = group - row * IK_SPANS;
   const long end = ik_fewer((span + 1) * IK_SPAN, IK_LENGTH);
   const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
-  ik_band leaf, trunk;
   ik_tree tree;
-  long gathered = 0;
-  for (long first = span * IK_SPAN; first < end; first += IK_BAND) {
-    const long count = ik_fewer(IK_BAND, end - first);
-    ik_map_leaf(a, start, first, count, leaf);
-    if (ik_is_reordered && gathered) {
-      ik_merge(a, trunk, leaf, count);
-    } else {
-      const long left = ik_is_reordered ? count : ik_climb(ik_arg, leaf, count, IK_LEAF_LEVELS);
-      trunk.copy(gathered, leaf, left);
-      gathered += left;
-    }
-    if (first + count == end || (!ik_is_reordered && gathered == IK_BAND)) {
-      ik_climb(ik_arg, trunk, gathered, 64);
-      tree.push(a, trunk.get(0));
-      gathered = 0;
-    }
-  }
+  ik_reduce_along(a, ik_arg, span * IK_SPAN, end, tree, [&](long first, long count, ik_band& out) IK_INLINED {
+    ik_each_line(a, start, first, count,
+                 [&](ik_place p, long piece, long done) IK_INLINED { ik_map_line(a, p, piece, out, done); });
+  });
   ik_deliver(a, ik_arg, row, span, IK_SPANS, tree.top ? tree.total(a) : ik_neutral(a));
 }
 

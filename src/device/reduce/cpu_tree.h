@@ -1,23 +1,4 @@
-// Pieces of the tree for CPU skeletons. Needs `ik_value`, IK_FIELDS and `ik_combine`.
-
-// Values with one array for each field, so that loops over them vectorise.
-template <int size>
-struct ik_values_of {
-#define IK_DECLARE(k, type, path) alignas(64) type field##k[size];
-#define IK_GET(k, type, path) value path = field##k[j];
-#define IK_SET(k, type, path) field##k[j] = value path;
-  IK_FIELDS(IK_DECLARE)
-  __attribute__((always_inline)) ik_value get(long j) const {
-    ik_value value;
-    IK_FIELDS(IK_GET)
-    return value;
-  }
-  __attribute__((always_inline)) void set(long j, const ik_value& value) { IK_FIELDS(IK_SET) }
-  __attribute__((always_inline)) void copy(long at, const ik_values_of& from, long count) {
-#define IK_COPY(k, type, path) __builtin_memcpy(field##k + at, from.field##k, count * sizeof(type));
-    IK_FIELDS(IK_COPY)
-  }
-};
+// Pieces of the tree for CPU skeletons. Needs prelude/cpu_fields.h and `ik_combine`.
 
 // Takes equal, aligned subtrees from left to right, and the ragged last one. Holds one node for each
 // set bit of their count.

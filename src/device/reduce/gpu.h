@@ -12,21 +12,10 @@
 #define IK_SPANS ((uint)a->v.spans)            // in each row
 #define IK_FROM_PARTIALS a->v.from_partials
 #define IK_MIRRORED a->v.mirrored
-#define IK_LEVELS (sizeof(ik_value) > 8 ? 2 : 3)  // of the tree, between two barriers
 #define IK_PARTIAL_RUN \
   (sizeof(ik_value) > 4 && IK_RUN > 4 ? 4 : IK_RUN)  // as in primitives/reduce/reduce.cpp
 #define IK_SLOTS (IK_THREADS * IK_DEPTH)
 #define IK_ACROSS (IK_FAST < IK_KEPT)
-#define IK_PADDED(slot) ((slot) + (slot) / 32)  // spreads strided access over the banks
-
-// Once values[k] is there, or is known not to be, joins the subtrees that end with it. Joining at once
-// keeps few values in registers. After k = size - 1, values[0] is the tree over the first `count`.
-IK_FN void ik_join_after(const ik_args* a, ik_value* values, int k, int count) {
-  IK_UNROLL for (int width = 1; width < 32; width *= 2) {
-    if ((k + 1) % (2 * width) != 0 || k + 1 - width >= count) continue;
-    values[k + 1 - 2 * width] = ik_combine(a, values[k + 1 - 2 * width], values[k + 1 - width]);
-  }
-}
 
 IK_FN long ik_partial_index(const ik_args* a, long row, long k, long length) {
   return IK_ACROSS ? k * IK_ROWS + row : row * length + k;

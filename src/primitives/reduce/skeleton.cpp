@@ -23,12 +23,17 @@ std::string result_writer(const Translation& translation, const ReduceSpec& spec
 
 }  // namespace
 
+std::string tree_text(const Target& target) {
+  if (target.has_threads()) return device_text("reduce/gpu_tree.h");
+  return cat(device_text("prelude/cpu_fields.h"), device_text("reduce/cpu_tree.h"),
+             device_text("reduce/cpu_walks.h"));
+}
+
 std::string reduce_source(const Translation& translation, const Form& form, const ReduceSpec& spec,
                           const Target& target) {
   const Local operands[] = {{"ik_value", "a"}, {"ik_value", "b"}};
   const std::vector<std::string>& snippets = translation.snippets;
   const std::string functions = cat(
-
       define("ik_is_reordered", spec.any_order && !target.has_threads()), "typedef ",
       code_name(spec.accumulator), " ik_value;\n", field_list(spec.accumulator, target),
       spec.vector_operator.empty() ? ""
@@ -40,9 +45,8 @@ std::string reduce_source(const Translation& translation, const Form& form, cons
       value_function(translation, "ik_value", "ik_neutral",
                      spec.has_neutral ? returning(snippets[ReduceSpec::neutral])
                                       : " ik_value ik_unused; return ik_unused; "),
-      result_writer(translation, spec),
-      target.has_threads() ? device_text("reduce/gpu.h")
-                           : device_text("reduce/cpu_tree.h") + device_text("reduce/cpu.h"));
+      result_writer(translation, spec), tree_text(target),
+      device_text(target.has_threads() ? "reduce/gpu.h" : "reduce/cpu.h"));
   return assemble(translation, form, target, functions);
 }
 

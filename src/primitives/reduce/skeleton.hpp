@@ -27,6 +27,9 @@ struct ReduceSkeleton {
   ISOKERN_BUFFERS(partials, next_partials);
 };
 
+/// The device functions that combine `ik_value`s by the tree.
+std::string tree_text(const codegen::Target& target);
+
 /// The entry point is `ik_reduce`.
 std::string reduce_source(const codegen::Translation& translation, const codegen::Form& form,
                           const ReduceSpec& spec, const codegen::Target& target);

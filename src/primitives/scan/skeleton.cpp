@@ -77,9 +77,10 @@ std::string scan_source(const Translation& translation, const Form& form, const 
   if (!target.has_threads()) {
     if (!spec.vector_operator.empty())
       text += cat("#define IK_COMBINE_VECTORS(a, b) (", spec.vector_operator, ")\n");
-    text += cat("#define IK_EACH_OUTPUT ", writes_freely(translation) ? "\n" : "IK_SIMD_LOOP\n",
-                prefetcher(translation, form, "ik_prefetch_output", ScanSpec::output),
-                field_list(spec.node, target), device_text("reduce/cpu_tree.h"), device_text("scan/cpu.h"));
+    text += cat(
+        "#define IK_EACH_OUTPUT ", writes_freely(translation) ? "\n" : "IK_SIMD_LOOP\n",
+        prefetcher(translation, form, "ik_prefetch_output", ScanSpec::output), field_list(spec.node, target),
+        device_text("prelude/cpu_fields.h") + device_text("reduce/cpu_tree.h"), device_text("scan/cpu.h"));
   } else {
     text += cat(device_text("scan/gpu_tree.h"), tiling.one_pass ? device_text("scan/gpu_look_back.h") : "",
                 device_text("scan/gpu.h"));
