@@ -77,7 +77,9 @@ std::string item_function(const Translation& translation, const Form& form, std:
   if (form.bindings.back().has_place())
     signature.add("long", "i", cat("ik_x->x", translation.parameters.size()));
   signature.add("long", "n", "ik_a->v.n");
-  return signature.define(translation.is_inlined, result, name, "const ik_args* ik_a, ik_items* ik_x", body);
+  return signature.define(
+      translation.is_inlined, result, name, "const ik_args* ik_a, ik_items* ik_x",
+      translation.computing.empty() ? std::string(body) : cat("{ ", translation.computing, "{", body, "}}"));
 }
 
 std::string value_function(const Translation& translation, std::string_view result, std::string_view name,

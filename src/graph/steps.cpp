@@ -46,7 +46,7 @@ std::string Steps::arguments_text() const {
     if (step.operand == no_value) continue;
     const bool is_array = step.code != Code::scalar;
     out += cat(out.empty() ? "" : ", ", is_array && step.code != Code::store ? "const " : "",
-               type_text(step.dtype), is_array ? " *x" : " x", step.operand);
+               type_text(step.dtype), is_array ? " *" : " ", operand_prefix, step.operand);
   }
   return out;
 }
@@ -55,7 +55,7 @@ std::string Steps::statement_text(Value value) const {
   const Step& step = steps_[value];
   std::vector<std::string> inputs;
   for (int k = 0; k < 3 && step.inputs[k] != no_value; ++k) inputs.push_back(name_of(step.inputs[k]));
-  const std::string operand = cat("x", step.operand);
+  const std::string operand = cat(operand_prefix, step.operand);
   const auto defined = [&](const std::string& text) {
     return cat("const ", type_text(step.dtype), " ", name_of(value), " = ", text, ";\n");
   };
@@ -86,7 +86,7 @@ FoldText Steps::fold_text(const Step& fold, const std::string& member) const {
   const auto [item, index, divisor] = fold.inputs;
   return detail::fold_text(
       fold.fold, steps_[item].dtype, index == no_value ? int64 : steps_[index].dtype,
-      {name_of(item), name_of(index), divisor == no_value ? "" : cat("x", steps_[divisor].operand),
+      {name_of(item), name_of(index), divisor == no_value ? "" : cat(operand_prefix, steps_[divisor].operand),
        "a" + member, "b" + member});
 }
 

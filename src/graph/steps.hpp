@@ -67,6 +67,7 @@ class Steps {
   codegen::KernelText kernel_text(std::vector<codegen::Snippet> snippets = {}) const;
 
   primitives::OperandList operands;
+  const char* operand_prefix = "x";  ///< Of their names in text.
 
  private:
   SmallVector<Step, 16> steps_;

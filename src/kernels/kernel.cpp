@@ -21,32 +21,38 @@ std::string first_item(const ReductionKernel::Definition& definition) {
 
 }  // namespace
 
-struct ElementwiseKernel::State {
-  primitives::KernelFamily family;
+struct ElementwiseKernel::State : detail::Fusing<primitives::KernelFamily> {
+  using Fusing::Fusing;
+
+  void run(ListOf<Argument> arguments, const CallOptions& options, std::string* source) const {
+    KernelCall call(plain, arguments, options, /*fuses=*/true);
+    primitives::map(*with(call.fused()), call.context(), call.operands(), call.shape(), source);
+    if (!source) call.finish();
+  }
 };
 
 ElementwiseKernel::ElementwiseKernel(Definition definition)
-    : state_(new State{{definition.name, text_of(definition, {{"operation", definition.operation}})}}) {}
+    : state_(new State([&] {
+        return primitives::KernelFamily(definition.name,
+                                        text_of(definition, {{"operation", definition.operation}}));
+      })) {}
 
 void ElementwiseKernel::run(ListOf<Argument> arguments, const CallOptions& options) const {
-  KernelCall call(state_->family, arguments, options);
-  primitives::map(state_->family, call.context(), call.operands(), call.shape());
-  call.finish();
+  state_->run(arguments, options, nullptr);
 }
 
 std::string ElementwiseKernel::source(ListOf<Argument> arguments, const CallOptions& options) const {
-  const KernelCall call(state_->family, arguments, options);
   std::string text;
-  primitives::map(state_->family, call.context(), call.operands(), call.shape(), &text);
+  state_->run(arguments, options, &text);
   return text;
 }
 
 std::vector<KernelParameter> ElementwiseKernel::parameters(Device device) const {
-  return detail::describe_parameters(state_->family, device);
+  return detail::describe_parameters(state_->plain, device);
 }
 
-struct ReductionKernel::State {
-  primitives::Reducer reducer;
+struct ReductionKernel::State : detail::Fusing<primitives::Reducer> {
+  using Fusing::Fusing;
 };
 
 ReductionKernel::ReductionKernel(Definition definition) {
@@ -70,29 +76,29 @@ ReductionKernel::ReductionKernel(Definition definition) {
                                             {"neutral", definition.neutral, false},
                                             {"result", "a", false}},
                                            {dtype});
-  state_.reset(new State{{{definition.name, text}, spec}});
+  state_.reset(new State([&] { return primitives::Reducer{{definition.name, text}, spec}; }));
 }
 
 Array ReductionKernel::run(ListOf<Argument> arguments, const CallOptions& options) const {
-  const primitives::Reducer& reducer = state_->reducer;
-  KernelCall call(reducer.family, arguments, options);
+  const primitives::Reducer& reducer = state_->plain;
+  KernelCall call(reducer.family, arguments, options, /*fuses=*/true);
   runtime::View result = runtime::View::allocate(call.context(), reducer.spec.accumulator, {});
-  primitives::reduce(reducer, call.context(), call.operands(), call.shape(), ~primitives::AxisMask(),
-                     {{result.buffer.get()}});
+  primitives::reduce(*state_->with(call.fused()), call.context(), call.operands(), call.shape(),
+                     ~primitives::AxisMask(), {{result.buffer.get()}});
   call.finish();
   return detail::array_of(std::move(result));
 }
 
 std::string ReductionKernel::source(ListOf<Argument> arguments, const CallOptions& options) const {
-  const KernelCall call(state_->reducer.family, arguments, options);
+  const KernelCall call(state_->plain.family, arguments, options, /*fuses=*/true);
   std::string text;
-  primitives::reduce(state_->reducer, call.context(), call.operands(), call.shape(), ~primitives::AxisMask(),
-                     {}, &text);
+  primitives::reduce(*state_->with(call.fused()), call.context(), call.operands(), call.shape(),
+                     ~primitives::AxisMask(), {}, &text);
   return text;
 }
 
 std::vector<KernelParameter> ReductionKernel::parameters(Device device) const {
-  return detail::describe_parameters(state_->reducer.family, device);
+  return detail::describe_parameters(state_->plain.family, device);
 }
 
 }  // namespace isokern

@@ -1,10 +1,10 @@
 #include "kernels/kernel_call.hpp"
-#include "graph/writes.hpp"
 
 #include <cmath>
 
 #include "core/text.hpp"
-#include "graph/evaluate.hpp"
+#include "graph/expression.hpp"
+#include "graph/writes.hpp"
 #include "kernels/shared_items.hpp"
 #include "primitives/map/map.hpp"
 
@@ -78,16 +78,21 @@ std::string with_arguments(const std::string& arguments, std::string_view more) 
 }
 
 KernelCall::KernelCall(const primitives::KernelFamily& family, ListOf<Argument> arguments,
-                       const CallOptions& options)
+                       const CallOptions& options, bool fuses)
     : family_(family),
       arguments_(arguments),
       context_(context_of(family.name(), arguments, options.device)),
-      parameters_(family.translation(context_).parameters) {
+      parameters_(family.translation(context_).parameters),
+      fuses_(fuses) {
   check_arguments();
   choose_range(options);
+  SmallVector<std::size_t, 4> lazy;
   for (std::size_t k = 0; k < parameters_.size(); ++k) {
     const codegen::Parameter& parameter = parameters_[k];
-    if (parameter.is_array) {
+    if (may_compute(k)) {
+      lazy.push_back(k);
+      operands_.push_back({});
+    } else if (parameter.is_array) {
       operands_.push_back(parameter.used ? bind_array(k) : Operand{});
     } else if (arguments[k].scalar() && arguments[k].dtype() == parameter.dtype) {
       operands_.push_back(Operand::scalar(arguments[k].scalar()->data()));
@@ -97,7 +102,53 @@ KernelCall::KernelCall(const primitives::KernelFamily& family, ListOf<Argument> 
               .data()));
     }
   }
+  if (!lazy.empty()) bind_lazy_arrays({lazy.data(), lazy.size()});
   operands_.push_back(Operand::index(index_));
+}
+
+// Native math would change an expression's bits.
+bool KernelCall::may_compute(std::size_t k) const {
+  const codegen::Parameter& parameter = parameters_[k];
+  if (!fuses_ || !parameter.item_only || !parameter.used || parameter.written) return false;
+  const Array& array = *arguments_[k].array();
+  const bool converts =
+      parameter.dtype == array.dtype() || (parameter.dtype.is_integer() && array.dtype().is_number());
+  return array.is_lazy() && parameter.dtype.is_number() && converts &&
+         family_.translation(context_).math == Math::same_bits;
+}
+
+// This comes after the outputs, which first store the lazy arrays that read them.
+void KernelCall::bind_lazy_arrays(std::span<const std::size_t> lazy) {
+  std::vector<Input> inputs;
+  std::vector<std::size_t> parameters;
+  for (const std::size_t k : lazy) {
+    const Array& array = *arguments_[k].array();
+    check_length(k);
+    const std::optional<Layout> walk = walk_of(handle_of(array).layout);
+    if (!walk || range_.count == 0) continue;
+    inputs.push_back(input_of(view_of(array, array.dtype(), *walk), array.dtype()));
+    parameters.push_back(k);
+  }
+  for (const std::size_t k : lazy) {
+    if (std::ranges::find(parameters, k) == parameters.end())
+      evaluate(*handle_of(*arguments_[k].array()).storage);
+  }
+  if (!inputs.empty()) fused_ = std::make_unique<FusedArguments>(context_, index_.shape, inputs, parameters);
+  if (fused_ && fused_->is_empty()) fused_.reset();
+  for (const std::size_t k : lazy) {
+    if (!fused_ || !fused_->computes(k)) operands_[k] = bind_array(k);
+  }
+  if (!fused_) return;
+  operands_.append(fused_->operands().data(), fused_->operands().size());
+}
+
+// An array's item for each `i`, if strides can express that.
+std::optional<Layout> KernelCall::walk_of(const Layout& layout) const {
+  if (keeps_shape_) return layout.reshaped(index_.shape);
+  const std::optional<Layout> flat = layout.reshaped({layout.size()});
+  if (!flat) return flat;
+  const std::int64_t stride = flat->strides[0];
+  return Layout{{range_.count}, {range_.step * stride}, flat->offset + range_.start * stride};
 }
 
 void KernelCall::check_arguments() {
@@ -135,15 +186,16 @@ void KernelCall::choose_range(const CallOptions& options) {
   for (std::size_t k = 0; k < parameters_.size() && fits; ++k) {
     if (!parameters_[k].item_only) continue;
     const Layout& layout = handle_of(*arguments_[k].array()).layout;
-    if (!shape && layout.rank() > 1 && !layout.is_contiguous()) shape = &layout.shape;
+    if (!shape && layout.rank() > 1 && (!layout.is_contiguous() || may_compute(k))) shape = &layout.shape;
     fits = layout.size() == range_.count;
   }
   keeps_shape_ = fits && shape;
   index_ = keeps_shape_ ? Layout::contiguous(*shape) : Layout{{range_.count}, {range_.step}, range_.start};
 }
 
-void KernelCall::refuse_length(std::size_t k) const {
+void KernelCall::check_length(std::size_t k) const {
   const auto [low, high] = index_.bounds();
+  if (range_.count == 0 || (low >= 0 && high <= arguments_[k].array()->size())) return;
   throw ValueError(cat("kernel '", family_.name(), "': argument '", parameters_[k].name, "' has ",
                        arguments_[k].array()->size(), " items, but it is too short for i from ", low, " to ",
                        high - 1));
@@ -192,10 +244,7 @@ Operand KernelCall::bind_array(std::size_t k) {
   const codegen::Parameter& parameter = parameters_[k];
   const Array& array = *arguments_[k].array();
   const Handle& handle = handle_of(array);
-  if (parameter.item_only && range_.count > 0) {
-    const auto [low, high] = index_.bounds();
-    if (low < 0 || high > handle.layout.size()) refuse_length(k);
-  }
+  if (parameter.item_only) check_length(k);
   evaluate(*handle.storage);
   handle.storage->finish_arrival();
   if (parameter.written) writable(array);
@@ -209,17 +258,12 @@ Operand KernelCall::bind_array(std::size_t k) {
   }
 
   runtime::View& view = views_.emplace_front(readable(array));
-  const Shape wanted = keeps_shape_ && parameter.item_only ? index_.shape : Shape{view.layout.size()};
-  if (needs_copy || !parameter.item_only || !view.layout.reshaped(wanted)) {
+  if (needs_copy || !parameter.item_only || !walk_of(view.layout)) {
     const runtime::View original =
         std::exchange(view, needs_copy ? primitives::duplicate(view) : copy_of(k, view));
     if (parameter.written) write_backs_.emplace_back(original, view);
   }
-  view.layout = *view.layout.reshaped(wanted);
-  if (parameter.item_only && !keeps_shape_) {
-    const std::int64_t stride = view.layout.strides[0];
-    view.layout = {{range_.count}, {range_.step * stride}, view.layout.offset + range_.start * stride};
-  }
+  view.layout = parameter.item_only ? *walk_of(view.layout) : *view.layout.reshaped({view.layout.size()});
   return {source, view.buffer.get(), &view.layout};
 }
 

@@ -5,7 +5,7 @@
 #include "graph/exports.hpp"
 #include "graph/storage.hpp"
 #include "isokern/kernel.hpp"
-#include "primitives/kernel_family.hpp"
+#include "kernels/fused_arguments.hpp"
 
 namespace isokern::detail {
 
@@ -29,10 +29,13 @@ std::string with_arguments(const std::string& arguments, std::string_view more);
 /// take as they are, and inputs that an output overlaps, go through copies.
 class KernelCall {
  public:
-  KernelCall(const primitives::KernelFamily& family, ListOf<Argument> arguments, const CallOptions& options);
+  KernelCall(const primitives::KernelFamily& family, ListOf<Argument> arguments, const CallOptions& options,
+             bool fuses = false);
 
   runtime::Context& context() const { return context_; }
   primitives::Operands operands() const { return {operands_.data(), operands_.size()}; }
+  /// If the call `fuses`, the arguments that the kernel must compute, or null for none.
+  const FusedArguments* fused() const { return fused_.get(); }
   /// Its items, in C order, are the values of `i`.
   const Shape& shape() const { return index_.shape; }
   /// After the launch: copies results back to the views that needed it.
@@ -41,10 +44,13 @@ class KernelCall {
  private:
   void check_arguments();
   void choose_range(const CallOptions& options);
+  bool may_compute(std::size_t k) const;
+  void bind_lazy_arrays(std::span<const std::size_t> lazy);
+  std::optional<Layout> walk_of(const Layout& layout) const;
   primitives::Operand bind_array(std::size_t k);
   bool overlaps_output(std::size_t k) const;
   runtime::View copy_of(std::size_t k, const runtime::View& original);
-  [[noreturn]] void refuse_length(std::size_t k) const;
+  void check_length(std::size_t k) const;
 
   const primitives::KernelFamily& family_;
   ListOf<Argument> arguments_;
@@ -52,11 +58,12 @@ class KernelCall {
   const std::vector<codegen::Parameter>& parameters_;
   const Array* first_array_ = nullptr;
   Progression range_;
-  bool keeps_shape_ = false;
+  bool fuses_, keeps_shape_ = false;
   Layout index_;
   primitives::OperandList operands_;
   ExportGuard exports_;
   // Operands point into these.
+  std::unique_ptr<FusedArguments> fused_;
   std::forward_list<Scalar> scalars_;
   std::forward_list<runtime::View> views_;
   std::vector<std::pair<runtime::View, runtime::View>> write_backs_;

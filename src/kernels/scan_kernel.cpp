@@ -59,9 +59,10 @@ primitives::KernelFamily storer_of(const Definition& definition) {
 }  // namespace
 
 struct ScanKernel::State {
-  primitives::Scanner direct;
+  detail::Fusing<primitives::Scanner> fusing;
   primitives::KernelFamily storer;
   primitives::Scanner stored;
+  const primitives::Scanner& direct = fusing.plain;
 
   // The input has effects, or reads an array that other items' outputs may write.
   bool must_store(runtime::Context& context) const {
@@ -80,16 +81,18 @@ struct ScanKernel::State {
     if (options.size && *options.size < 0)
       throw ValueError(cat("kernel '", direct.family.name(), "': the size is ", *options.size, ", below 0"));
     if (options.size) call_options.range = Range{0, *options.size};
-    std::optional<KernelCall> call(std::in_place, direct.family, arguments, call_options);
-    runtime::Context& context = call->context();
+    runtime::Context& context = detail::context_of(direct.family.name(), arguments, options.device);
+    const bool stores = must_store(context);
+    std::optional<KernelCall> call(std::in_place, direct.family, arguments, call_options, !stores);
     if (!direct.spec.has_neutral &&
         codegen::mentions(direct.family.translation(context).snippets[ScanSpec::output], "prev_item")) {
       throw ValueError(cat("kernel '", direct.family.name(),
                            "' uses prev_item, so it needs a neutral element for the first item"));
     }
-    const primitives::Scanner* scanner = &direct;
+    const auto fused = fusing.with(call->fused());
+    const primitives::Scanner* scanner = fused.get();
     std::vector<Argument> extended;
-    if (must_store(context)) {
+    if (stores) {
       const std::int64_t size = Layout{call->shape()}.size();
       extended.assign(arguments.begin(), arguments.end());
       extended.emplace_back(empty({size}, direct.spec.item, Device(context)));
@@ -115,8 +118,8 @@ ScanKernel::ScanKernel(Definition definition) {
   require(definition.input_expr, "an input_expr, such as \"x[i]\"");
   require(definition.scan_expr, "a scan_expr, such as \"a + b\"");
   require(definition.output_statement, "an output_statement, such as \"out[i] = item\"");
-  state_.reset(
-      new State{scanner_of(definition), storer_of(definition), scanner_of(with_stored_input(definition))});
+  state_.reset(new State{detail::Fusing<primitives::Scanner>([&] { return scanner_of(definition); }),
+                         storer_of(definition), scanner_of(with_stored_input(definition))});
 }
 
 void ScanKernel::run(ListOf<Argument> arguments, const ScanOptions& options) const {

@@ -50,6 +50,27 @@ void spell_items(Draft& draft, const std::vector<Parameter>& parameters) {
   }
 }
 
+// Apart from the user's text, so that none of its macros or functions reach this.
+void add_computed(Translation& whole, const ComputedArguments& computed, const Target& target) {
+  std::string statements = computed.statements, before, after;
+  for (const auto& [parameter, value] : computed.items) {
+    const std::string type = code_name(whole.parameters[parameter].dtype),
+                      item = cat("ik_computed", parameter);
+    before += cat(type, " ", item, "; ");
+    statements += cat(item, " = ", value, ";\n");
+    after += cat(type, "* const ", whole.parameters[parameter].code_name, " = &", item, "; ");
+  }
+  const Translation own = translate({.arguments = computed.arguments,
+                                     .snippets = {{"argument", statements}},
+                                     .language = Language::opencl,
+                                     .is_generated = true},
+                                    target);
+  whole.parameters.insert(whole.parameters.end(), own.parameters.begin(), own.parameters.end());
+  whole.computing = cat(before, "{", own.snippets[0], "} ", after);
+  whole.cost += own.cost;
+  whole.snippet_costs[0] += own.cost;
+}
+
 }  // namespace
 
 Translation translate(const KernelText& text, const Target& target) {
@@ -99,6 +120,7 @@ Translation translate(const KernelText& text, const Target& target) {
     result.cost += result.snippet_costs.emplace_back(graph.measure(t, {0, t.size()}).cost);
   }
   result.preamble = cat(unit.prologue(), preamble, unit.epilogue());
+  if (!text.computed.items.empty()) add_computed(result, text.computed, target);
   return result;
 }
 

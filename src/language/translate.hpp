@@ -18,6 +18,17 @@ struct Snippet {
   bool sees_arguments = true;
 };
 
+/// Generated text that computes the items of some of a kernel's arrays, in place of loading them.
+struct ComputedArguments {
+  struct Item {
+    std::size_t parameter;
+    std::string value;  ///< One that `statements` define.
+  };
+  std::string arguments;  ///< They follow the kernel's own.
+  std::string statements;
+  std::vector<Item> items;
+};
+
 /// Everything that was written for one kernel, by a user or by the expression fuser.
 struct KernelText {
   std::string arguments;  ///< "const float *x, float s"
@@ -30,6 +41,7 @@ struct KernelText {
   Language language = Language::detect;
   /// isokern wrote it, and left nothing to a compiler's choice: no signed overflow, no effects in operands.
   bool is_generated = false;
+  ComputedArguments computed;
 };
 
 struct Parameter {
@@ -52,6 +64,8 @@ struct Translation {
   std::string preamble;
   /// In the order given. Each starts and ends with a line break and has no macros of the user's left.
   std::vector<std::string> snippets;
+  /// Statements that define the computed arguments, for snippets that see them.
+  std::string computing;
   Math math = Math::same_bits;  ///< `native` if the text or one of its options asked for it.
   /// About how many simple operations the snippets take, counting the functions that they call.
   std::size_t cost = 0;

@@ -153,3 +153,44 @@ def test_rows_of_views_draws_and_targets(device):
     x[...] = x - x.min(2, keepdims=True)
     assert ik.counters()["launches"] == before + 1
     assert_same(x, host - host.min(2, keepdims=True))
+
+
+def test_kernels_compute_their_lazy_arguments(device):
+    host = noise(40, 30)
+    a, out = ik.asarray(host, device=device), ik.empty((40, 30), "f4", device)
+    # The expression's own text sees none of these names.
+    scale = ik.ElementwiseKernel(
+        "float *x0, const float *n, const bool *v1, float s",
+        "x0[i] = v1[i] ? twice(n[i]) : s",
+        "#define v0 error\nfloat twice(float v2) { return fabs(v2) * 2; }",
+    )
+    total = ik.ReductionKernel("f4", "0", "a + b", "a[i] * y[i]", "const float *a, const float *y")
+    running = ik.ScanKernel("i4", "const uint *k, int *sums", "k[i]", "a + b", "0", "sums[i] = item - k[i]")
+    sums = ik.empty(1200, "i4", device)
+    before = ik.counters()
+    scale(out, ik.roll(a, 1, 0) - a[0], a > 0.25, 7)
+    assert ik.counters()["launches"] - before["launches"] == 1
+    product = total(ik.exp(a), a)
+    running((a * 9).astype("i4"), sums)
+    assert ik.counters()["allocated_bytes"] - before["allocated_bytes"] < 1000
+    assert_same(out, np.where(host > 0.25, abs(np.roll(host, 1, 0) - host[0]) * 2, np.float32(7)))
+    assert_same(product, (ik.exp(a) * a).sum().get())
+    digits = (host * 9).astype("i4").ravel()
+    assert_same(sums, np.cumsum(digits, dtype="i4") - digits)
+
+
+def test_lazy_arguments_keep_their_meaning(device):
+    host = noise(1000)
+    a = ik.asarray(host, device=device)
+    add = ik.ElementwiseKernel("float *y, const float *x", "y[i] += x[i]")
+    add(a, a[::-1] * 2)
+    host += host[::-1] * 2
+    add(a, ik.arange(2000, dtype="f4", device=device)[::2] + 1, range=range(990, 5, -3))
+    host[990:5:-3] += np.arange(2000, dtype="f4")[::2][990:5:-3] + 1
+    assert_same(a, host)
+    with pytest.raises(ValueError, match="'x' has 999 items"):
+        add(a, a[1:] + 1)
+    native = ik.ElementwiseKernel("float *y, const float *x", "y[i] = x[i]", math="native")
+    out = ik.empty_like(a)
+    native(out, a * a + a)
+    assert_same(out, host * host + host)
