@@ -1,0 +1,88 @@
+"""Short programs as NumPy's users write them. Each takes a module like NumPy, and then its inputs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+Run = Callable[..., Any]
+Input = Callable[[np.random.Generator, int], Any]  # from a generator, and the power of two of the usual size
+
+
+@dataclass
+class Program:
+    """`torch` and `jax` are how those libraries' experts would write it, where that differs."""
+
+    name: str
+    run: Run
+    makers: tuple[Input, ...]
+    torch: Run | None
+    jax: Run | None
+
+    def inputs(self, rng: np.random.Generator, power: int) -> list[Any]:
+        return [make(rng, power) for make in self.makers]
+
+
+PROGRAMS: list[Program] = []
+
+
+def program(name: str, run: Run, *makers: Input, torch: Run | None = None, jax: Run | None = None) -> None:
+    PROGRAMS.append(Program(name, run, makers, torch, jax))
+
+
+def reals(*shape: int, dtype: str = "f4", less: int = 0) -> Input:
+    """An extent of -1 makes up the usual size, or 2^less times less. With no extents, it is a square."""
+
+    def make(rng: np.random.Generator, power: int) -> Any:
+        size = 1 << max(power - less, 6)
+        rest = max(1, size // abs(int(np.prod(shape))))
+        extents = [rest if extent < 0 else extent for extent in shape] or [int(size**0.5)] * 2
+        return rng.random(extents).astype(dtype)
+
+    return make
+
+
+def whole(top: int, *shape: int, dtype: str = "i8", less: int = 0) -> Input:
+    return lambda rng, power: (reals(*shape, dtype="f8", less=less)(rng, power) * top).astype(dtype)
+
+
+def softmax(xp: Any, x: Any) -> Any:
+    e = xp.exp(x - x.max(axis=-1, keepdims=True))
+    return e / e.sum(axis=-1, keepdims=True)
+
+
+def layer_norm(xp: Any, x: Any) -> Any:
+    return (x - x.mean(-1, keepdims=True)) / xp.sqrt(x.var(-1, keepdims=True) + 1e-5) * x[0] + x[1]
+
+
+def forces(xp: Any, points: Any) -> Any:
+    d = points[:, None] - points[None]
+    r2 = (d * d).sum(-1) + 0.01
+    return (d / (r2 * xp.sqrt(r2))[..., None]).sum(1)
+
+
+def life(xp: Any, cells: Any) -> Any:
+    around = sum(xp.roll(xp.roll(cells, i, 0), j, 1) for i in (-1, 0, 1) for j in (-1, 0, 1) if i or j)
+    return (around == 3) | (cells == 1) & (around == 2)
+
+
+def heat(xp: Any, u: Any) -> Any:
+    return u + 0.2 * (xp.roll(u, 1, 0) + xp.roll(u, -1, 0) + xp.roll(u, 1, 1) + xp.roll(u, -1, 1) - 4 * u)
+
+
+program("copy", lambda xp, x: x + 1, reals(-1))
+for length in (10, 128, 1001, 4096, 50_000):
+    program(f"softmax of {length}", softmax, reals(-1, length), torch=lambda t, x: t.softmax(x, -1))
+for length in (768, 4096):
+    program(
+        f"layer norm of {length}",
+        layer_norm,
+        reals(-1, length),
+        torch=lambda t, x: t.layer_norm(x, x.shape[-1:], x[0], x[1]),
+    )
+program("all-pairs forces", forces, reals(-1, 3, less=10))
+program("life", life, whole(2, dtype="u1"))
+program("heat by rolls", heat, reals())
+program("column sums", lambda xp, x: x.sum(0), reals())
+program("row sums", lambda xp, x: x.sum(1), reals())
