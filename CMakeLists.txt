@@ -41,7 +41,7 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   src/core/*.cpp src/runtime/*.cpp src/backends/*.cpp src/language/*.cpp src/codegen/*.cpp src/primitives/*.cpp
-  src/graph/*.cpp src/ops/*.cpp src/kernels/*.cpp src/io/*.cpp)
+  src/graph/*.cpp src/ops/*.cpp src/kernels/*.cpp src/jit/*.cpp src/io/*.cpp)
 add_library(isokern SHARED ${sources} ${embedded})
 add_library(isokern::isokern ALIAS isokern)
 # A unity build compiles each folder as one file. A folder's private names must therefore differ.

@@ -8,6 +8,7 @@
 #include "isokern/elementwise.hpp"
 #include "isokern/interop.hpp"
 #include "isokern/io.hpp"
+#include "isokern/jit.hpp"
 #include "isokern/kernel.hpp"
 #include "isokern/profiler.hpp"
 #include "isokern/program.hpp"

@@ -7,6 +7,10 @@
 
 #include "isokern/array.hpp"
 
+namespace isokern::detail {
+struct GeneratorState;
+}
+
 namespace isokern::random {
 
 enum class Engine { philox, threefry };
@@ -24,6 +28,8 @@ struct State {
 class Generator {
  public:
   explicit Generator(const State& state, Device device = {});
+  Generator(const Generator& other) : Generator(other.state(), other.device_) {}
+  Generator& operator=(const Generator& other);
 
   /// In [low, high). Each lane of a vector, and each part of a complex number, is drawn alike.
   Array uniform(const Shape& shape, DType dtype = float32, double low = 0, double high = 1);
@@ -44,7 +50,8 @@ class Generator {
   Device device() const { return device_; }
 
  private:
-  State state_;
+  friend struct Drawing;
+  std::shared_ptr<detail::GeneratorState> state_;
   Device device_;
 };
 

@@ -7,9 +7,11 @@
 
 #include "core/lru_cache.hpp"
 #include "core/shared_library.hpp"
+#include "graph/evaluate.hpp"
+#include "graph/exports.hpp"
+#include "graph/writes.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
-#include "isokern/interop.hpp"
 #include "isokern/views.hpp"
 
 namespace isokern::fft {
@@ -42,24 +44,28 @@ Plans& plans() {
 // False if the library has no such transform.
 bool run(const Problem& problem, const Array& from, const Array& to) {
   const Device device = from.device();
-  const Location in = borrow(from, problem.kind == Kind::to_real), out = borrow(to, true);
+  const runtime::View in = problem.kind == Kind::to_real ? detail::writable(from) : detail::readable(from),
+                      out = detail::writable(to);
+  detail::ExportGuard exports;
+  exports.add(*detail::handle_of(from).storage);
   const std::string key = cat(device.name(), " ", cpu_threads(), " ", int(problem.kind), " ",
                               problem.is_double, to_string(problem.sizes), problem.batch);
   const auto plan = plans().get(key, [&] {
     device.synchronize();  // The plan that this one displaces may still be running.
-    return std::make_shared<std::unique_ptr<Plan>>(make_plan(problem, device, in.memory, out.memory));
+    return std::make_shared<std::unique_ptr<Plan>>(
+        make_plan(problem, device, in.buffer->memory(), out.buffer->memory()));
   });
-  if (*plan) (*plan)->run(in.memory, out.memory);
-  return *plan != nullptr;
+  if (!*plan) return false;
+  device.context().queue.call({{in.buffer.get(), out.buffer.get()}},
+                              [plan](runtime::Memories memories) { (*plan)->run(memories[0], memories[1]); });
+  return true;
 }
 
 // Contiguous from the aligned start of a buffer.
 Array plain(const Array& a) {
   if (!a.is_contiguous()) return a.copy();
-  const Location place = borrow(a, false);
-  const bool is_aligned = a.device().kind() == DeviceKind::opencl ||
-                          reinterpret_cast<std::uintptr_t>(place.memory) % alignment == 0;
-  return place.byte_offset == 0 && is_aligned ? a : a.copy();
+  const runtime::View view = detail::readable(a);
+  return view.byte_offset() == 0 && view.buffer->address() % alignment == 0 ? a : a.copy();
 }
 
 // The items at the negated frequencies.

@@ -91,9 +91,11 @@ Array lazy_positions(runtime::Context& context, const Layout& layout) {
 }
 
 Array lazy_draw(runtime::Context& context, const Shape& shape, DType dtype,
-                const codegen::DrawFunction& function, const std::uint64_t* key) {
+                const codegen::DrawFunction& function, const std::uint64_t* key,
+                const runtime::Variable* variable) {
   Input input{.view = std::make_unique<Layout>(Layout::contiguous(shape))};
   input.number.append(reinterpret_cast<const char*>(key), codegen::draw_key_words * sizeof *key);
+  input.number.append(reinterpret_cast<const char*>(&variable), sizeof(void*));
   return make_lazy(context, dtype, shape,
                    recipe_of({.kind = Recipe::Kind::draw, .draw = &function}, std::move(input)));
 }

@@ -20,7 +20,8 @@ Array lazy_number(runtime::Context& context, const Scalar& number);
 /// As int64, each item's position under `layout`.
 Array lazy_positions(runtime::Context& context, const Layout& layout);
 Array lazy_draw(runtime::Context& context, const Shape& shape, DType dtype,
-                const codegen::DrawFunction& function, const std::uint64_t* key);
+                const codegen::DrawFunction& function, const std::uint64_t* key,
+                const runtime::Variable* variable = nullptr);
 /// `positions` are int64, and count from the start of the memory under `table`.
 Array lazy_gather(const Array& table, const Array& positions);
 /// The items are converted to `item` first.

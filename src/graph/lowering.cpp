@@ -5,6 +5,16 @@ namespace isokern::detail {
 using primitives::Operand;
 using Code = Step::Code;
 
+namespace {
+
+const runtime::Variable* variable_after(const char* draw_key) {
+  const runtime::Variable* variable = nullptr;
+  std::memcpy(&variable, draw_key + codegen::draw_key_words * sizeof(std::uint64_t), sizeof(void*));
+  return variable;
+}
+
+}  // namespace
+
 Lowering::Lowering(const FusedKernel& kernel, const Box* box)
     : kernel_(kernel), box_(box), values_(kernel.terms.size(), no_value) {}
 
@@ -70,8 +80,9 @@ Value Lowering::lower(const Term& term) {
                        Operand::scalar(&kernel_.bytes[term.bytes]));
     case Term::Kind::index: return steps.add(item, Operand::index(positions_of(place)));
     case Term::Kind::draw:
-      return steps.add(item, {Operand::Source::draw, nullptr, &positions_of(place),
-                              &kernel_.bytes[term.bytes], term.draw});
+      return steps.add(
+          item, {Operand::Source::draw, nullptr, &positions_of(place), &kernel_.bytes[term.bytes], term.draw,
+                 variable_after(&kernel_.bytes[term.bytes])});
     case Term::Kind::gather: return gather(term, add(term.inputs[0]));
     case Term::Kind::choice: {
       static const Operation& where = operation("where");

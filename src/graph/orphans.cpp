@@ -1,5 +1,7 @@
 #include "graph/orphans.hpp"
 
+#include "graph/capture.hpp"
+
 namespace isokern::detail {
 namespace {
 
@@ -38,7 +40,9 @@ template <class IsOverdue>
 void take_overdue(const IsOverdue& is_overdue, std::vector<StoragePtr>& readers) {
   SmallVector<Orphan, 4> overdue;
   for (Orphan& orphan : all_orphans()) {
-    if (orphan.storage->first_reader() && is_overdue(orphan)) overdue.push_back(orphan);
+    if (orphan.storage->first_reader() && orphan.storage->notes.tape == current_tape_id() &&
+        is_overdue(orphan))
+      overdue.push_back(orphan);
   }
   for (const Orphan& orphan : overdue) {
     add_readers(orphan, readers);

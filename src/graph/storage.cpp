@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "graph/capture.hpp"
 #include "graph/orphans.hpp"
 
 namespace isokern::detail {
@@ -56,6 +57,7 @@ std::uint32_t backlog_of(const Storage& storage) {
 
 Storage::Storage(runtime::Context& context, DType dtype, const Layout& layout)
     : context(context), dtype(dtype), layout(layout), size(layout.size()) {
+  notes.tape = current_tape_id();
   notes.made_at = the_clock.fetch_add(1, std::memory_order_relaxed);
 }
 
@@ -159,7 +161,7 @@ void Storage::finish_arrival() {
 }
 
 Handle::Handle(StoragePtr owner, DType dtype, const Layout& layout)
-    : storage(owner.get()), owner(std::move(owner)), dtype(dtype), layout(layout) {
+    : storage(owner.get()), owner(std::move(owner)), dtype(dtype), layout(layout), maker(current_maker()) {
   storage->handles.fetch_add(1, std::memory_order_relaxed);
 }
 

@@ -43,7 +43,7 @@ struct Recipe {
     copy,       ///< The one input.
     operation,  ///< `operation` on the inputs, which broadcast.
     index,      ///< Each item's position under the one input's view. That has no storage.
-    draw,       ///< `draw` at such positions, with the input's number as its key.
+    draw,       ///< `draw` at such positions, with the input's number as its key and its variable.
     gather,     ///< Items of the first input's whole storage, at the positions that the second gives.
     fold,       ///< `fold` of the one input, `along` some of its axes.
     join,       ///< The inputs, one after another along `axis`.
@@ -123,6 +123,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
     std::uint32_t runs = 0;     ///< Evaluations that computed it and did not store it,
     double items_computed = 0;  ///< and how many items they computed.
     std::uint32_t readers = 0;
+    std::uint64_t tape = 0;  ///< The one on which it was made. Work on that tape and work off it keep apart.
     bool reads_memory = true;
     bool is_carried = false;    ///< It was stored because a loop hands it from round to round.
     bool is_withdrawn = false;  ///< A write in progress makes its recipe wrong, and will replace it.
@@ -168,13 +169,17 @@ struct Handle {
   StoragePtr owner;
   DType dtype;
   Layout layout;
+  std::shared_ptr<const void> maker;  ///< The token of the recording during which it was made, if any.
 };
 
 [[noreturn]] void refuse_null_array();
+void note_use_on_tape(const Array& array);
 
 inline const Handle& handle_of(const Array& array) {
   if (!array.handle()) [[unlikely]]
     refuse_null_array();
+  if (runtime::live_tapes.load(std::memory_order_relaxed)) [[unlikely]]
+    note_use_on_tape(array);
   return *array.handle();
 }
 

@@ -206,13 +206,17 @@ void check_writable(const Array& array) {
     throw ValueError("a broadcast array is read-only, since its items repeat: copy it first");
 }
 
-void release_readers(Storage& storage) {
+void store_readers(Storage& storage) {
   const std::uint64_t began = graph_clock();
   for (int turn = 0; storage.first_reader() || storage.holds > 0; ++turn) {
     Obstacles obstacles(began, {});
     if (const std::lock_guard lock(graph_lock()); obstacles.is_clear(storage)) break;
     obstacles.clear(turn);
   }
+}
+
+void release_readers(Storage& storage) {
+  store_readers(storage);
   storage.buffer()->drop_mirror();
 }
 

@@ -10,6 +10,8 @@ void check_writable(const Array& array);
 runtime::View writable(const Array& array);
 
 /// Returns once no lazy array that was made so far reads a ready storage, and no launch is about to.
+void store_readers(Storage& storage);
+/// The same, before a write.
 void release_readers(Storage& storage);
 
 struct Store {

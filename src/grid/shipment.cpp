@@ -37,6 +37,7 @@ Shipment::Bundle::Bundle(runtime::Context& context, const std::vector<Parcel>& p
   std::size_t bytes = 0;
   for (const Parcel& parcel : parcels) bytes += parcel.view.bytes();
   if (bytes == 0) return;
+  runtime::refuse_if_taping("exchange data with other ranks");
   buffer = std::make_shared<runtime::Buffer>(context, bytes);
   if (!context.is_cpu()) staging = take_staging(context, bytes);
   char* const host = static_cast<char*>(staging ? staging.get() : buffer->memory());
@@ -54,19 +55,15 @@ Shipment::Shipment(detail::Transport& transport, detail::Purpose purpose, runtim
     : receives_(std::move(receives)), outgoing_(context, sends), incoming_(context, receives_) {
   for (std::size_t k = 0; k < outgoing_.packed.size(); ++k)
     primitives::copy(outgoing_.packed[k], sends[k].view);
-  if (outgoing_.staging)
-    context.backend().download(outgoing_.staging.get(), outgoing_.buffer->memory(), 0,
-                               outgoing_.buffer->bytes());
+  if (outgoing_.staging) context.queue.start_download(outgoing_.staging.get(), *outgoing_.buffer);
   context.synchronize();  // This also ends any upload from the last use of the staging blocks.
   transfer_ = transport.start(purpose, outgoing_.messages, incoming_.messages);
 }
 
 void Shipment::finish() {
   transfer_.reset();
-  if (incoming_.staging) {
-    runtime::Buffer& buffer = *incoming_.buffer;
-    buffer.context().backend().upload(buffer.memory(), 0, incoming_.staging.get(), buffer.bytes());
-  }
+  if (incoming_.staging)
+    incoming_.buffer->context().queue.start_upload(*incoming_.buffer, incoming_.staging.get());
   for (std::size_t k = 0; k < incoming_.packed.size(); ++k)
     primitives::copy(receives_[k].view, incoming_.packed[k]);
 }

@@ -64,8 +64,9 @@ void add_updates(Scheme scheme, const Stage& stage, double dt, const Registers& 
 
 void take_over(const Field& field, const Field& spare) {
   detail::Storage &ours = *detail::handle_of(field).storage, &theirs = *detail::handle_of(spare).storage;
-  // A component shares its memory with others, and exported memory must stay where it is.
-  if (ours.exported || ours.bytes() != theirs.bytes()) return field.assign(spare);
+  // A component shares its memory with others, and exported memory must stay where it is. So must what a
+  // replay uses.
+  if (ours.exported || runtime::current_tape() || ours.bytes() != theirs.bytes()) return field.assign(spare);
   detail::writable(field);
   detail::writable(spare);
   ours.swap_buffer(theirs);

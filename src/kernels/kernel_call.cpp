@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "graph/capture.hpp"
+#include "graph/evaluate.hpp"
 #include "graph/expression.hpp"
 #include "graph/writes.hpp"
 #include "kernels/shared_items.hpp"
@@ -39,8 +41,8 @@ bool accepts(DType declared, DType given) {
   return declared.element().is_real() == given.element().is_real();
 }
 
-Scalar scalar_for(std::string_view kernel, std::string_view parameter, DType declared,
-                  const Argument& argument) {
+static Scalar scalar_for(std::string_view kernel, std::string_view parameter, DType declared,
+                         const Argument& argument) {
   const auto about = [&] {
     return cat("kernel '", kernel, "': argument '", parameter, "' is a ", declared.c_name(), " scalar");
   };
@@ -61,6 +63,19 @@ Scalar scalar_for(std::string_view kernel, std::string_view parameter, DType dec
   } catch (const TypeError& error) {
     throw TypeError(cat(about(), ": ", error.what()));
   }
+}
+
+BoundScalar bind_scalar(std::string_view kernel, std::string_view parameter, DType declared,
+                        const Argument& argument) {
+  runtime::Tape* const tape = runtime::current_tape();
+  if (!tape || !argument.array() || argument.array()->ndim() != 0)
+    return {scalar_for(kernel, parameter, declared, argument)};
+  runtime::Variable& variable = tape->add_variable(declared.size());
+  read_back({*argument.array()}, [&variable, declared, kernel = std::string(kernel),
+                                  parameter = std::string(parameter)](auto items) {
+    std::memcpy(variable.data(), scalar_for(kernel, parameter, declared, items[0]).data(), variable.size());
+  });
+  return {{declared, variable.data()}, &variable};
 }
 
 std::vector<KernelParameter> describe_parameters(const primitives::KernelFamily& family, Device device) {
@@ -97,9 +112,10 @@ KernelCall::KernelCall(const primitives::KernelFamily& family, ListOf<Argument> 
     } else if (arguments[k].scalar() && arguments[k].dtype() == parameter.dtype) {
       operands_.push_back(Operand::scalar(arguments[k].scalar()->data()));
     } else {
-      operands_.push_back(Operand::scalar(
-          scalars_.emplace_front(scalar_for(family.name(), parameter.name, parameter.dtype, arguments[k]))
-              .data()));
+      const BoundScalar& bound =
+          scalars_.emplace_front(bind_scalar(family.name(), parameter.name, parameter.dtype, arguments[k]));
+      operands_.push_back(
+          {.source = Operand::Source::scalar, .value = bound.value.data(), .variable = bound.variable});
     }
   }
   if (!lazy.empty()) bind_lazy_arrays({lazy.data(), lazy.size()});

@@ -16,9 +16,14 @@ runtime::Context& context_of(std::string_view kernel, ListOf<Argument> arguments
 /// Whether an array of `given` items may be passed for a parameter of `declared` ones.
 bool accepts(DType declared, DType given);
 
+struct BoundScalar {
+  Scalar value;
+  const runtime::Variable* variable = nullptr;  ///< For an array, while a function is recorded.
+};
+
 /// A scalar, or an array of one item, as a parameter's dtype. Errors name the kernel and the parameter.
-Scalar scalar_for(std::string_view kernel, std::string_view parameter, DType declared,
-                  const Argument& argument);
+BoundScalar bind_scalar(std::string_view kernel, std::string_view parameter, DType declared,
+                        const Argument& argument);
 
 std::vector<KernelParameter> describe_parameters(const primitives::KernelFamily& family, Device device);
 
@@ -64,7 +69,7 @@ class KernelCall {
   ExportGuard exports_;
   // Operands point into these.
   std::unique_ptr<FusedArguments> fused_;
-  std::forward_list<Scalar> scalars_;
+  std::forward_list<BoundScalar> scalars_;
   std::forward_list<runtime::View> views_;
   std::vector<std::pair<runtime::View, runtime::View>> write_backs_;
   std::vector<std::pair<std::size_t, runtime::View>> shared_copies_;  ///< By argument.

@@ -94,10 +94,11 @@ class ProgramCall {
     }
     const auto* plain = std::get_if<Argument>(&argument.value());
     if (!plain) refuse(parameter, cat("is a ", dtype.c_name(), " of ", dtype.size(), " bytes"), argument);
-    return {
-        .value =
-            scalars_.emplace_front(detail::scalar_for(kernel_.name, parameter.name, dtype, *plain)).data(),
-        .bytes = dtype.size()};
+    const detail::BoundScalar& bound =
+        scalars_.emplace_front(detail::bind_scalar(kernel_.name, parameter.name, dtype, *plain));
+    primitives::ProgramOperand operand{.value = bound.value.data(), .bytes = dtype.size()};
+    if (bound.variable) operand.varying.push_back({0, bound.variable});
+    return operand;
   }
 
   primitives::ProgramOperand bind_array(const language::WholeParameter& parameter,
@@ -162,7 +163,7 @@ class ProgramCall {
   const language::WholeKernel& kernel_;
   detail::ExportGuard exports_;
   // Operands point into these.
-  std::forward_list<Scalar> scalars_;
+  std::forward_list<detail::BoundScalar> scalars_;
   std::forward_list<runtime::View> views_;
   std::vector<BoundArray> arrays_;
   std::vector<std::pair<runtime::View, runtime::View>> write_backs_;

@@ -1,6 +1,7 @@
 // NumPy's indexing. Integers and slices make a view; index arrays then gather from it or scatter into it.
 #include "core/lru_cache.hpp"
 #include "core/text.hpp"
+#include "graph/capture.hpp"
 #include "graph/expression.hpp"
 #include "graph/operation.hpp"
 #include "graph/writes.hpp"
@@ -28,10 +29,10 @@ Array checked_indices(const Array& indices, std::size_t axis, std::int64_t exten
   if (!indices.dtype().is_integer())
     throw IndexError(cat("an index array must hold integers or bools, not ", indices.dtype().name()));
   if (indices.size() == 0) return indices.astype(int64);
-  const Array lowest = min(indices), highest = max(indices);
-  eval({lowest, highest});
-  if (lowest.item<double>() < -double(extent)) refuse_index(lowest.scalar(), axis, extent);
-  if (highest.item<double>() >= double(extent)) refuse_index(highest.scalar(), axis, extent);
+  read_back({min(indices), max(indices)}, [axis, extent](std::span<const Scalar> ends) {
+    if (ends[0].as<double>() < -double(extent)) refuse_index(ends[0], axis, extent);
+    if (ends[1].as<double>() >= double(extent)) refuse_index(ends[1], axis, extent);
+  });
   const Array wide = indices.astype(int64);
   return where(wide < 0, wide + extent, wide);
 }

@@ -11,6 +11,8 @@ namespace isokern {
 using namespace detail;
 
 Location borrow(const Array& array, bool for_writing) {
+  runtime::refuse_if_taping("share memory with another library: do that outside it");
+
   const runtime::View view = for_writing ? writable(array) : readable(array);
   Location location{view.buffer->memory(), view.byte_offset()};
   if (const Storage& storage = *handle_of(array).storage; storage.exported) {
@@ -22,6 +24,8 @@ Location borrow(const Array& array, bool for_writing) {
 }
 
 Location export_memory(const Array& array, std::uintptr_t stream) {
+  runtime::refuse_if_taping("share memory with another library: do that outside it");
+
   const runtime::View view = readable(array);
   Storage& storage = *handle_of(array).storage;
   view.buffer->note_export();
@@ -34,6 +38,8 @@ Location export_memory(const Array& array, std::uintptr_t stream) {
 
 Array import_memory(Location first_item, const Shape& shape, const Shape& strides, DType dtype, Device device,
                     std::shared_ptr<void> owner, bool read_only, std::uintptr_t stream) {
+  runtime::refuse_if_taping("share memory with another library: import the array first, and pass it in");
+
   checked_size(shape, dtype.size());
   if (strides.size() != shape.size())
     throw ValueError(

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "graph/capture.hpp"
 #include "graph/expression.hpp"
 #include "isokern/elementwise.hpp"
 
@@ -17,9 +18,14 @@ using ulong = std::uint64_t;
 }  // namespace isokern::random::host
 
 namespace isokern::random {
+
+struct Drawing {
+  static const auto& state_of(const Generator& generator) { return generator.state_; }
+};
+
 namespace {
 
-constexpr std::uint64_t draw_limit = std::uint64_t(1) << 56;
+constexpr std::uint64_t draw_limit = detail::GeneratorState::draw_limit;
 constexpr std::uint32_t spawning_attempt = 255;  // No draw gets this far.
 
 enum Distribution { bits, uniform32, uniform64, normal32, normal64, below32, below64 };
@@ -45,12 +51,38 @@ Array as_items(const Array& lanes, const Shape& shape, DType dtype) {
   return lanes.view(dtype).reshape(shape);
 }
 
+// Null for a generator that is made anew in each call, whose draws are constants.
+detail::Capture* capture_of(const detail::GeneratorState& state) {
+  detail::Capture* const capture = detail::current_capture();
+  return capture && capture->token != state.maker ? capture : nullptr;
+}
+
+detail::GeneratorState& on_host(detail::GeneratorState& state) {
+  if (detail::Capture* capture = capture_of(state))
+    capture->refuse(
+        "read, set, copy or spawn the state of a generator that was made outside it: only draw from that");
+  return state;
+}
+
+std::uint64_t take_number(State& state) {
+  std::uint64_t number = __atomic_load_n(&state.draws, __ATOMIC_RELAXED);
+  do {
+    if (number >= draw_limit)
+      throw OverflowError(
+          "this generator has made all of its 2^56 draws, and another would repeat the first: use a new "
+          "seed");
+  } while (!__atomic_compare_exchange_n(&state.draws, &number, number + 1, true, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED));
+  return number;
+}
+
 Array draw(Generator& generator, Distribution kind, const Shape& shape, DType dtype, std::uint64_t range = 0,
            std::uint64_t threshold = 0) {
-  const State state = generator.state();
-  const std::uint64_t key[codegen::draw_key_words] = {state.seed, generator.next_draw(), range, threshold};
-  return detail::lazy_draw(generator.device().context(), shape, dtype, functions[int(state.engine)][kind],
-                           key);
+  const auto& state = Drawing::state_of(generator);
+  const std::uint64_t key[codegen::draw_key_words] = {state->seed, take_number(*state), range, threshold};
+  detail::Capture* const capture = capture_of(*state);
+  return detail::lazy_draw(generator.device().context(), shape, dtype, functions[int(state->engine)][kind],
+                           key, capture ? &capture->note_draw(state, key[1]) : nullptr);
 }
 
 DType real_lanes(const char* name, DType dtype) {
@@ -70,36 +102,36 @@ __int128 whole(const Scalar& value) {
 
 }  // namespace
 
-Generator::Generator(const State& state, Device device) : device_(device) { set_state(state); }
+Generator::Generator(const State& state, Device device)
+    : state_(new detail::GeneratorState{{}, detail::current_maker()}), device_(device) {
+  set_state(state);
+}
+
+Generator& Generator::operator=(const Generator& other) {
+  if (this != &other) set_state(other.state());
+  device_ = other.device_;
+  return *this;
+}
 
 State Generator::state() const {
-  return {state_.engine, state_.seed, __atomic_load_n(&state_.draws, __ATOMIC_RELAXED)};
+  const State& state = on_host(*state_);
+  return {state.engine, state.seed, __atomic_load_n(&state.draws, __ATOMIC_RELAXED)};
 }
 
 void Generator::set_state(const State& state) {
   if (state.draws >= draw_limit)
     throw ValueError(cat("a generator's draw number must be below 2^56, not ", state.draws));
-  state_ = state;
+  static_cast<State&>(on_host(*state_)) = state;
 }
 
-std::uint64_t Generator::next_draw() {
-  std::uint64_t number = __atomic_load_n(&state_.draws, __ATOMIC_RELAXED);
-  do {
-    if (number >= draw_limit)
-      throw OverflowError(
-          "this generator has made all of its 2^56 draws, and another would repeat the first: use a new "
-          "seed");
-  } while (!__atomic_compare_exchange_n(&state_.draws, &number, number + 1, true, __ATOMIC_RELAXED,
-                                        __ATOMIC_RELAXED));
-  return number;
-}
+std::uint64_t Generator::next_draw() { return take_number(on_host(*state_)); }
 
 Generator Generator::spawn() {
   const std::uint64_t number = next_draw();
   std::uint32_t words[4] = {0, 0, std::uint32_t(number),
                             std::uint32_t(number >> 32) | spawning_attempt << 24};
-  (state_.engine == Engine::philox ? host::ik_philox_words : host::ik_threefry_words)(state_.seed, words);
-  return Generator({state_.engine, std::uint64_t(words[1]) << 32 | words[0]}, device_);
+  (state_->engine == Engine::philox ? host::ik_philox_words : host::ik_threefry_words)(state_->seed, words);
+  return Generator({state_->engine, std::uint64_t(words[1]) << 32 | words[0]}, device_);
 }
 
 Array Generator::uniform(const Shape& shape, DType dtype, double low, double high) {

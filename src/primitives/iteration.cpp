@@ -209,6 +209,7 @@ void Iteration::pack_scalars() {
     const std::size_t at = (end + dtype.alignment() - 1) & -dtype.alignment();
     alignment = std::max(alignment, dtype.alignment());
     end = at + dtype.size();
+    if (operands_[k].variable) varying_.push_back({at, operands_[k].variable});
     values_.resize((end + 7) / 8);
     std::memcpy(reinterpret_cast<char*>(values_.data()) + at, operands_[k].value, dtype.size());
   }
@@ -230,6 +231,8 @@ void Iteration::settle(int fast, int run) {
   for (const Operand& operand : operands_) {
     if (operand.layout) values_.push_back(operand.layout->offset);
     if (operand.source == Source::pointer) values_.push_back(operand.layout->size());
+    if (operand.draw && operand.variable)
+      varying_.push_back({values_.size() * sizeof(std::int64_t), operand.variable});
     if (operand.draw)
       values_.append(static_cast<const std::int64_t*>(operand.value), codegen::draw_key_words);
   }
@@ -261,10 +264,11 @@ void Iteration::submit(const runtime::Kernel& kernel, const runtime::LaunchShape
   detail::SmallVector<runtime::LaunchArgument, 16> arguments;
   std::optional<runtime::Buffer> spilled;
   if (form_.values_in_memory) {
-    spilled.emplace(context_, value_bytes_).upload(0, values_.data(), value_bytes_);
+    context_.queue.upload(spilled.emplace(context_, value_bytes_), 0, values_.data(), value_bytes_, varying_);
     arguments.push_back(runtime::argument_for(&*spilled));
   } else {
-    arguments.push_back({runtime::LaunchArgument::Kind::value, values_.data(), value_bytes_});
+    arguments.push_back(
+        {runtime::LaunchArgument::Kind::value, values_.data(), value_bytes_, nullptr, &varying_});
   }
   for (const runtime::Buffer* buffer : buffers_) arguments.push_back(runtime::argument_for(buffer));
   for (const runtime::Buffer* buffer : extra_buffers) arguments.push_back(runtime::argument_for(buffer));

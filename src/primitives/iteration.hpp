@@ -93,6 +93,7 @@ class Iteration {
   Shape extents_;
   int kept_rank_ = 0, largest_group_ = 1;
   std::size_t largest_item_ = 1, value_bytes_ = 0, number_count_ = 0;
+  std::vector<runtime::Varying> varying_;
   detail::SmallVector<int, 16> constants_;
   detail::SmallVector<runtime::LaunchArgument, 8> results_;
   detail::SmallVector<std::int64_t, 48> strides_;

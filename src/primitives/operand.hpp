@@ -19,6 +19,7 @@ struct Operand {
   const Layout* layout = nullptr;
   const void* value = nullptr;
   const codegen::DrawFunction* draw = nullptr;
+  const runtime::Variable* variable = nullptr;  ///< What a replay takes for the start of `value`.
 
   static Operand scalar(const void* bytes) { return {.source = Source::scalar, .value = bytes}; }
   /// For a parameter that is `item_only`.

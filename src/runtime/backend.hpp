@@ -32,6 +32,7 @@ struct Limits {
   bool groups_may_wait = false;
   bool has_addresses = true;        ///< A Memory is an address, not a handle.
   bool writes_host_memory = false;  ///< Kernels can write page-locked memory, which saves a transfer.
+  bool has_graphs = false;
 
   std::size_t most_local_bytes() const { return std::max(local_bytes, local_bytes_on_request); }
 };
@@ -43,12 +44,21 @@ struct Source {
   bool wraps = true;
 };
 
+/// Bytes that the host works out anew for each replay, such as a draw's number.
+using Variable = std::vector<char>;
+/// Where a variable lies in a value.
+struct Varying {
+  std::size_t offset;
+  const Variable* variable;
+};
+
 struct LaunchArgument {
   enum class Kind : std::uint8_t { memory, value, local };
   Kind kind;
   const void* data;                ///< Points at the Memory or at the value; null for `local`.
   std::size_t size = 0;            ///< Bytes of the value or of the local memory.
   const Buffer* buffer = nullptr;  ///< Whose Memory it is.
+  const std::vector<Varying>* varying = nullptr;
 };
 
 struct LaunchShape {
@@ -61,12 +71,15 @@ struct LaunchShape {
   bool continues = false;  ///< It is a further part of the launch before.
 };
 
+/// A device has two in-order queues. Most programs never open the second.
+enum class QueueId : std::uint8_t { main, side };
+
 class Function {
  public:
   virtual ~Function() = default;
   /// Queues the kernel. On the CPU it runs IK_ENTRY over the product of `groups`, and has ended on return.
   /// `local` arguments exist on OpenCL alone.
-  virtual void launch(const LaunchShape& shape, std::span<const LaunchArgument> arguments) = 0;
+  virtual void launch(QueueId queue, const LaunchShape& shape, std::span<const LaunchArgument> arguments) = 0;
 
   /// The largest group that the driver vouches for: a kernel with many registers allows less than its device.
   std::size_t most_threads = SIZE_MAX;
@@ -84,7 +97,25 @@ class Module {
   virtual std::unique_ptr<Function> function(const std::string& name) = 0;
 };
 
-/// A point in the device's queue.
+/// A launch or, with no function, a copy to the first argument from the second.
+struct Command {
+  Function* function = nullptr;
+  LaunchShape shape;
+  std::vector<LaunchArgument> arguments;
+  std::size_t to_offset = 0, from_offset = 0, bytes = 0;
+};
+
+/// Commands that the driver has prepared to run in turn. They must outlive it.
+class Graph {
+ public:
+  virtual ~Graph() = default;
+  /// Reads what that command's arguments point at again. Earlier launches keep what they had.
+  virtual void update(std::size_t command) = 0;
+  /// On the main queue.
+  virtual void launch() = 0;
+};
+
+/// A point in one of the device's queues.
 class Marker {
  public:
   virtual ~Marker() = default;
@@ -100,7 +131,7 @@ struct HostMemory {
   Memory device = nullptr;  ///< Null where kernels cannot reach it.
 };
 
-/// All operations go through one in-order queue, and may be called from any thread.
+/// May be called from any thread. The rest of the library goes through `Queue`.
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -112,9 +143,9 @@ class Backend {
   virtual HostMemory allocate_host(std::size_t bytes) = 0;
 
   /// Queued: the host memory must stay as it is until the queue has passed this point.
-  virtual void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) = 0;
-  virtual void download(void* to, Memory from, std::size_t offset, std::size_t bytes) = 0;
-  virtual void copy(Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
+  virtual void upload(QueueId queue, Memory to, std::size_t offset, const void* from, std::size_t bytes) = 0;
+  virtual void download(QueueId queue, void* to, Memory from, std::size_t offset, std::size_t bytes) = 0;
+  virtual void copy(QueueId queue, Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
                     std::size_t bytes) = 0;
 
   /// The CPU is a device even with no compiler. `compile` then throws DeviceError.
@@ -127,8 +158,13 @@ class Backend {
   virtual std::string compile(const Source& source) = 0;
   virtual std::unique_ptr<Module> load(const std::string& binary, const Source& source) = 0;
 
-  virtual std::unique_ptr<Marker> mark() = 0;
+  virtual std::unique_ptr<Marker> mark(QueueId queue) = 0;
+  /// What is queued from now on runs after that point.
+  virtual void follow(QueueId queue, Marker& marker) = 0;
+  /// Waits for both queues.
   virtual void synchronize() = 0;
+  /// Where `limits.has_graphs`.
+  virtual std::unique_ptr<Graph> make_graph(std::vector<const Command*> /*commands*/) { return nullptr; }
 
   /// The driver's own objects, for libraries that work on our memory.
   virtual NativeHandles native() = 0;

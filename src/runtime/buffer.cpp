@@ -1,8 +1,8 @@
 #include "runtime/buffer.hpp"
 
-#include <cstring>
 #include <utility>
 
+#include "runtime/plan.hpp"
 #include "runtime/recorder.hpp"
 
 namespace isokern::runtime {
@@ -11,6 +11,8 @@ Buffer::Buffer(Context& context, std::size_t bytes) : context_(context), bytes_(
   context.backend();
   const HostSpan span(context, Phase::allocate, "allocate", bytes);
   block_ = context.pool.take(bytes);
+  if (Tape* tape = current_tape()) [[unlikely]]
+    slot_ = &tape->add_scratch(*this), tape_id_ = tape->id();
   count(&Counters::allocations);
   count(&Counters::allocated_bytes, bytes);
 }
@@ -19,7 +21,7 @@ Buffer::Buffer(Context& context, Memory memory, std::size_t bytes, std::shared_p
     : context_(context), block_{memory, 0}, bytes_(bytes), owner_(std::move(owner)) {}
 
 Buffer::~Buffer() {
-  drop_mirror();
+  if (mirror_.host) context_.staging.give_slot(mirror_);
   if (block_.bytes) {
     context_.pool.give(block_, exported_.load(std::memory_order_relaxed));
     return;
@@ -31,46 +33,12 @@ Buffer::~Buffer() {
   }
 }
 
-void Buffer::upload(std::size_t offset, const void* from, std::size_t bytes) {
-  if (bytes == 0) return;
-  drop_mirror();
-  const HostSpan span(context_, Phase::upload, "upload", bytes);
-  context_.blaming_kernels([&] {
-    Backend& backend = context_.backend();
-    if (backend.info.is_gpu)
-      return context_.staging.upload(backend, memory(), offset, static_cast<const char*>(from), bytes);
-    backend.upload(memory(), offset, from, bytes);
-    backend.synchronize();
-  });
-  count(&Counters::uploaded_bytes, bytes);
-}
-
-void Buffer::download(void* to, std::size_t offset, std::size_t bytes) const {
-  if (bytes == 0) return;
-  const HostSpan span(context_, Phase::download, "download", bytes);
-  count(&Counters::downloaded_bytes, bytes);
-  if (mirror_.host) {
-    context_.synchronize();
-    std::memcpy(to, static_cast<const char*>(mirror_.host) + offset, bytes);
-    return;
-  }
-  context_.blaming_kernels([&] {
-    Backend& backend = context_.backend();
-    if (backend.info.is_gpu)
-      return context_.staging.download(backend, static_cast<char*>(to), memory(), offset, bytes);
-    backend.download(to, memory(), offset, bytes);
-    backend.synchronize();
-  });
-}
-
 void Buffer::copy_from(std::size_t offset, const Buffer& source, std::size_t source_offset,
                        std::size_t bytes) {
   if (bytes == 0) return;
-  drop_mirror();
-  if (&source.context_ == &context_) {
-    const DeviceSpan span(context_, "copy");
-    context_.backend().copy(memory(), offset, source.memory(), source_offset, bytes);
-  } else if (context_.is_cpu()) {
+  if (&source.context_ == &context_) return context_.queue.copy(*this, offset, source, source_offset, bytes);
+  refuse_if_taping("move an array to another device");
+  if (context_.is_cpu()) {
     source.download(static_cast<char*>(memory()) + offset, source_offset, bytes);
   } else if (source.context_.is_cpu()) {
     upload(offset, static_cast<const char*>(source.memory()) + source_offset, bytes);
@@ -84,12 +52,15 @@ void Buffer::copy_from(std::size_t offset, const Buffer& source, std::size_t sou
 }
 
 const Memory* Buffer::make_mirror() {
-  if (!context_.limits().writes_host_memory || bytes_ > Staging::slot_bytes) return nullptr;
+  if (!context_.limits().writes_host_memory || bytes_ > Staging::slot_bytes || current_tape()) return nullptr;
   if (!mirror_.host) mirror_ = context_.staging.take_slot(context_.backend());
   return mirror_.host ? &mirror_.device : nullptr;
 }
 
 void Buffer::drop_mirror() {
+  if (Tape* tape = current_tape()) [[unlikely]] {
+    if (Slot* slot = tape->slot_of(*this)) slot->is_written = true;
+  }
   if (mirror_.host) context_.staging.give_slot(std::exchange(mirror_, {}));
 }
 

@@ -27,16 +27,25 @@ class Buffer {
   }
 
   /// `from` may change once this returns.
-  void upload(std::size_t offset, const void* from, std::size_t bytes);
+  void upload(std::size_t offset, const void* from, std::size_t bytes) {
+    context_.queue.upload(*this, offset, from, bytes);
+  }
   /// Waits for the queue.
-  void download(void* to, std::size_t offset, std::size_t bytes) const;
+  void download(void* to, std::size_t offset, std::size_t bytes) const {
+    context_.queue.download(to, *this, offset, bytes);
+  }
   /// From any device. The two ranges must not overlap.
   void copy_from(std::size_t offset, const Buffer& source, std::size_t source_offset, std::size_t bytes);
 
   /// Host memory into which a kernel writes this small buffer's content too, which saves `download` a
-  /// transfer. Null where there is none. Whoever changes the buffer later calls `drop_mirror`.
+  /// transfer. Null where there is none. Whoever changes a buffer calls `drop_mirror`, which also tells the
+  /// tape.
   const Memory* make_mirror();
+  const void* mirror() const { return mirror_.host; }
   void drop_mirror();
+
+  /// Null unless it was made on that tape.
+  Slot* slot_on(const Tape& tape) const { return tape_id_ == tape.id() ? slot_ : nullptr; }
 
   /// Other libraries get the address, so its next user must come after their work.
   void note_export() { exported_ = true; }
@@ -47,6 +56,8 @@ class Buffer {
   std::size_t bytes_;
   std::shared_ptr<void> owner_;
   HostMemory mirror_;
+  Slot* slot_ = nullptr;
+  std::uint64_t tape_id_ = 0;
   std::atomic<bool> exported_{false};
 };
 

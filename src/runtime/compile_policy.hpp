@@ -14,8 +14,10 @@ enum class CompileMode : std::uint8_t { automatic, always, never };
 CompileMode compile_mode();
 void set_compile_mode(CompileMode mode);
 
+/// A function that is being recorded is meant to run often.
 inline bool always_compiles(const Context& context) {
-  return !context.is_cpu() || compile_mode() == CompileMode::always;
+  if (!context.is_cpu() || compile_mode() == CompileMode::always) return true;
+  return current_tape() && compile_mode() != CompileMode::never && context.backend().can_compile();
 }
 
 /// What interpreting one kernel has cost so far. It takes no lock, and a mix-up of two costs only time.

@@ -6,6 +6,7 @@
 #include "core/lru_cache.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/pool.hpp"
+#include "runtime/queue.hpp"
 #include "runtime/staging.hpp"
 
 namespace isokern::runtime {
@@ -46,6 +47,7 @@ class Context {
   void note_fork() { forked_ = !is_cpu(); }
   void warn_once_if_inexact();
 
+  Queue queue{*this, QueueId::main}, side_queue{*this, QueueId::side};
   Pool pool;
   Staging staging;
   LruCache<Module> modules{256};
@@ -60,5 +62,8 @@ class Context {
   std::atomic<bool> warned_{false};
   bool forked_ = false;
 };
+
+/// What `set_default_device` was last given. Null if it was never called.
+const Context* chosen_default();
 
 }  // namespace isokern::runtime

@@ -16,6 +16,7 @@ class HostLaunch {
   /// `name` must outlive it.
   HostLaunch(Context& context, std::string_view name, bool continues = false) : span_(context, name) {
     count(&Counters::launches, !continues);
+    if (Tape* tape = current_tape()) tape->spoil();  // With no compiler, each call runs the function itself.
   }
 
   /// Runs `body(begin, end)` over the pieces, on the pool if they take many simple operations. It may

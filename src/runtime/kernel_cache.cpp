@@ -55,14 +55,4 @@ Kernel::Kernel(Context& context, std::shared_ptr<Module> module, const std::stri
       function_(module_->function(entry)),
       name_(lasting(name)) {}
 
-void Kernel::launch(const LaunchShape& shape, std::span<const LaunchArgument> arguments) const {
-  if (shape.groups[0] == 0 || shape.groups[1] == 0 || shape.groups[2] == 0) return;
-  context_->backend();
-  const DeviceSpan span(*context_, name_);
-  count(&Counters::launches, !shape.continues);
-  if (context_->is_cpu()) return function_->launch(shape, arguments);
-  context_->blaming_kernels([&] { function_->launch(shape, arguments); });
-  context_->note_launch(name_);
-}
-
 }  // namespace isokern::runtime

@@ -17,14 +17,18 @@ class Kernel {
   /// `name` is what profiles and faults call it.
   Kernel(Context& context, std::shared_ptr<Module> module, const std::string& entry, const std::string& name);
 
-  /// Does nothing if there are no groups.
-  void launch(const LaunchShape& shape, std::span<const LaunchArgument> arguments) const;
+  /// On its device's main queue.
+  void launch(const LaunchShape& shape, std::span<const LaunchArgument> arguments) const {
+    context_->queue.launch(*this, shape, arguments);
+  }
+  Function& function() const { return *function_; }
+  const char* name() const { return name_; }
   std::size_t most_threads() const { return function_->most_threads; }
 
  private:
   Context* context_;
   std::shared_ptr<Module> module_;
-  std::unique_ptr<Function> function_;
+  std::shared_ptr<Function> function_;
   const char* name_;
 };
 

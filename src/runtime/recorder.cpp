@@ -67,11 +67,11 @@ void HostSpan::end() noexcept try {
 
 void DeviceSpan::begin() {
   start_ = Clock::now();
-  before_ = context_.backend().mark();
+  before_ = context_.backend().mark(queue_);
 }
 
 void DeviceSpan::end() noexcept try {
-  std::shared_ptr<Marker> after = context_.backend().mark();
+  std::shared_ptr<Marker> after = context_.backend().mark(queue_);
   publish({{Phase::kernel, std::string(name_), context_.info().name}, std::move(before_), after}, start_);
 } catch (const std::exception&) {
   return;
@@ -109,7 +109,7 @@ struct Event::State {
   std::unique_ptr<runtime::Marker> marker;
 };
 
-Event::Event(Device device) : state_(new State{device.context(), device.context().backend().mark()}) {}
+Event::Event(Device device) : state_(new State{device.context(), device.context().queue.mark()}) {}
 
 void Event::wait() const {
   state_->context.backend();

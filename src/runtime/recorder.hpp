@@ -45,7 +45,8 @@ class HostSpan {
 /// Times the work queued during its lifetime, between two of the device's events.
 class DeviceSpan {
  public:
-  DeviceSpan(Context& context, std::string_view name) : context_(context), name_(name) {
+  DeviceSpan(Context& context, std::string_view name, QueueId queue = QueueId::main)
+      : context_(context), name_(name), queue_(queue) {
     if (profiling()) begin();
   }
   ~DeviceSpan() {
@@ -57,6 +58,7 @@ class DeviceSpan {
   void end() noexcept;
   Context& context_;
   std::string_view name_;
+  QueueId queue_;
   std::unique_ptr<Marker> before_;
   std::chrono::steady_clock::time_point start_;
 };

@@ -104,7 +104,7 @@ Context& choose_default() {
   return cpu.backend().can_compile() || family(DeviceKind::opencl).contexts.empty() ? cpu : find("opencl");
 }
 
-std::atomic<Context*> default_context{nullptr};
+std::atomic<Context*> default_context{nullptr}, chosen_context{nullptr};
 
 }  // namespace
 
@@ -115,7 +115,8 @@ Device::Device() : context_(default_context.load()) {
 Device::Device(std::string_view name) : context_(&find(name)) {}
 
 Device default_device() { return {}; }
-void set_default_device(Device device) { default_context = &device.context(); }
+void set_default_device(Device device) { default_context = chosen_context = &device.context(); }
+const Context* runtime::chosen_default() { return chosen_context.load(); }
 
 std::vector<Device> devices() {
   std::vector<Device> all;

@@ -18,23 +18,25 @@ Staging::Half& Staging::next_half(Backend& backend) {
   return half;
 }
 
-void Staging::upload(Backend& backend, Memory to, std::size_t offset, const char* from, std::size_t bytes) {
+void Staging::upload(Backend& backend, QueueId queue, Memory to, std::size_t offset, const char* from,
+                     std::size_t bytes) {
   std::lock_guard lock(mutex_);
   for (std::size_t done = 0; done < bytes; done += half_bytes) {
     const std::size_t piece = std::min(half_bytes, bytes - done);
     Half& half = next_half(backend);
     parallel_copy(half.host, from + done, piece);
-    backend.upload(to, offset + done, half.host, piece);
-    half.in_flight = backend.mark();
+    backend.upload(queue, to, offset + done, half.host, piece);
+    half.in_flight = backend.mark(queue);
   }
 }
 
-void Staging::download(Backend& backend, char* to, Memory from, std::size_t offset, std::size_t bytes) {
+void Staging::download(Backend& backend, QueueId queue, char* to, Memory from, std::size_t offset,
+                       std::size_t bytes) {
   std::lock_guard lock(mutex_);
   const auto start = [&](std::size_t at) {
     Half& half = next_half(backend);
-    backend.download(half.host, from, offset + at, std::min(half_bytes, bytes - at));
-    if (at + half_bytes < bytes) half.in_flight = backend.mark();
+    backend.download(queue, half.host, from, offset + at, std::min(half_bytes, bytes - at));
+    if (at + half_bytes < bytes) half.in_flight = backend.mark(queue);
     return &half;
   };
   Half* current = start(0);

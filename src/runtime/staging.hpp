@@ -14,8 +14,10 @@ class Staging {
   static constexpr std::size_t slot_bytes = 64;
 
   /// `from` may change once this returns.
-  void upload(Backend& backend, Memory to, std::size_t offset, const char* from, std::size_t bytes);
-  void download(Backend& backend, char* to, Memory from, std::size_t offset, std::size_t bytes);
+  void upload(Backend& backend, QueueId queue, Memory to, std::size_t offset, const char* from,
+              std::size_t bytes);
+  void download(Backend& backend, QueueId queue, char* to, Memory from, std::size_t offset,
+                std::size_t bytes);
 
   /// A few bytes of host memory that a kernel can write. Null if there are none to spare.
   HostMemory take_slot(Backend& backend);

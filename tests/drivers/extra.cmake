@@ -14,6 +14,8 @@ endfunction()
 
 stand_in(nfs nfs libnfs.so)
 stand_in(cuda cuda driver/libcuda.so.1)
+target_sources(stand_in_cuda PRIVATE drivers/stand_in_graphs.cpp)
+target_include_directories(stand_in_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src)
 stand_in(nvrtc13 nvrtc cuda13/nvidia/cu13/lib/libnvrtc.so.13 MAJOR=13 MINOR=77)
 stand_in(builtins13 nvrtc cuda13/nvidia/cu13/lib/libnvrtc-builtins.so.13.77)
 stand_in(cufft cufft cuda13/nvidia/cu13/lib/libcufft.so.12)

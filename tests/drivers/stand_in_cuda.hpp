@@ -11,4 +11,10 @@ int stand_in_work(void* stream);
 /// The number that the next piece of work gets. Launches, copies and transforms are work, and so is a free.
 int stand_in_next_work();
 bool stand_in_precedes(int earlier, int later);
+
+struct StandInGraphs {
+  int prepared, launched, updates, alive;
+};
+/// Counts since the process began. STAND_IN_FIXED_COPIES makes it refuse to update a graph's copies.
+StandInGraphs stand_in_graphs();
 }

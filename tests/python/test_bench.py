@@ -45,3 +45,7 @@ def test_the_checks_tell_work_from_its_likeness(ours, main_device):
     for workload, likeness in likenesses.items():
         assert ours.is_right(workload, works[workload](), data), workload
         assert not ours.is_right(workload, likeness, data), workload
+
+
+def test_the_replay_benchmark_checks_and_measures(python):
+    assert "plain against NumPy" in python(BENCH / "replay.py", "--device", "cpu")

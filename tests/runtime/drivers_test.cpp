@@ -42,6 +42,21 @@ TEST(Drivers, CudaMatchesItsHeaders) {
 #ifdef CUDA_VERSION
   using namespace isokern::cuda;
   ISOKERN_CUDA_FUNCTIONS(EXPECT_STATUS_FUNCTION)
+  ISOKERN_CUDA_GRAPH_FUNCTIONS(EXPECT_STATUS_FUNCTION)
+#define EXPECT_FIELD(Ours, field, Theirs, original) \
+  EXPECT_EQ(offsetof(Ours, field), offsetof(Theirs, original));
+  EXPECT_EQ(sizeof(KernelNode), sizeof(CUDA_KERNEL_NODE_PARAMS_v2));
+  EXPECT_FIELD(KernelNode, groups, CUDA_KERNEL_NODE_PARAMS_v2, gridDimX)
+  EXPECT_FIELD(KernelNode, threads, CUDA_KERNEL_NODE_PARAMS_v2, blockDimX)
+  EXPECT_FIELD(KernelNode, shared_bytes, CUDA_KERNEL_NODE_PARAMS_v2, sharedMemBytes)
+  EXPECT_FIELD(KernelNode, arguments, CUDA_KERNEL_NODE_PARAMS_v2, kernelParams)
+  EXPECT_EQ(sizeof(CopyNode), sizeof(CUDA_MEMCPY3D));
+  EXPECT_FIELD(CopyNode, from.memory_type, CUDA_MEMCPY3D, srcMemoryType)
+  EXPECT_FIELD(CopyNode, from.device, CUDA_MEMCPY3D, srcDevice)
+  EXPECT_FIELD(CopyNode, to.memory_type, CUDA_MEMCPY3D, dstMemoryType)
+  EXPECT_FIELD(CopyNode, to.device, CUDA_MEMCPY3D, dstDevice)
+  EXPECT_FIELD(CopyNode, width, CUDA_MEMCPY3D, WidthInBytes)
+  EXPECT_FIELD(CopyNode, depth, CUDA_MEMCPY3D, Depth)
 #if CUDA_VERSION >= 12050
   ISOKERN_CUDA_NEWER_FUNCTIONS(EXPECT_STATUS_FUNCTION)
 #endif

@@ -18,7 +18,7 @@
 namespace isokern::cpu {
 namespace {
 
-using runtime::Memory;
+using runtime::Memory, runtime::QueueId;
 
 constexpr std::size_t huge_page = 2 << 20, alignment = 256;
 // Large blocks start at staggered offsets. Otherwise `a[i]`, `b[i]` and so on all fall in one cache set.
@@ -96,15 +96,15 @@ class CpuBackend final : public runtime::Backend {
     return {memory, memory};
   }
 
-  void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) override {
+  void upload(QueueId, Memory to, std::size_t offset, const void* from, std::size_t bytes) override {
     runtime::parallel_copy(static_cast<char*>(to) + offset, from, bytes);
   }
-  void download(void* to, Memory from, std::size_t offset, std::size_t bytes) override {
+  void download(QueueId, void* to, Memory from, std::size_t offset, std::size_t bytes) override {
     runtime::parallel_copy(to, static_cast<char*>(from) + offset, bytes);
   }
-  void copy(Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
+  void copy(QueueId id, Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
             std::size_t bytes) override {
-    download(static_cast<char*>(to) + to_offset, from, from_offset, bytes);
+    download(id, static_cast<char*>(to) + to_offset, from, from_offset, bytes);
   }
 
   bool can_compile() const override { return !compiler_.path().empty(); }
@@ -120,7 +120,8 @@ class CpuBackend final : public runtime::Backend {
     return load_shared_object(binary);
   }
 
-  std::unique_ptr<runtime::Marker> mark() override { return std::make_unique<Instant>(); }
+  std::unique_ptr<runtime::Marker> mark(QueueId) override { return std::make_unique<Instant>(); }
+  void follow(QueueId, runtime::Marker&) override {}
   void synchronize() override {}
   NativeHandles native() override { return {}; }
 

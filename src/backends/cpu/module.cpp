@@ -26,7 +26,7 @@ class EntryPoint final : public runtime::Function {
   using Pointer = void (*)(const void* const* arguments, long begin, long end);
   explicit EntryPoint(Pointer entry) : entry_(entry) {}
 
-  void launch(const runtime::LaunchShape& shape,
+  void launch(runtime::QueueId, const runtime::LaunchShape& shape,
               std::span<const runtime::LaunchArgument> arguments) override {
     detail::SmallVector<const void*, 32> pointers;
     for (const runtime::LaunchArgument& argument : arguments) pointers.push_back(argument.data);

@@ -14,7 +14,9 @@ namespace {
 TrapReport run_traps(const std::string& binary) {
   TrapReport report;
   const runtime::LaunchArgument argument{runtime::LaunchArgument::Kind::value, &report, sizeof report};
-  load_shared_object(binary)->function("ik_traps")->launch({.cost = 0}, {&argument, 1});
+  load_shared_object(binary)
+      ->function("ik_traps")
+      ->launch(runtime::QueueId::main, {.cost = 0}, {&argument, 1});
   return report;
 }
 

@@ -1,85 +1,37 @@
-#include <unistd.h>
-
-#include <mutex>
-
-#include "backends/cuda/driver.hpp"
+#include "backends/cuda/card.hpp"
 #include "backends/cuda/nvrtc.hpp"
 #include "core/shared_library.hpp"
-#include "isokern/detail/small_vector.hpp"
 
 namespace isokern::cuda {
 namespace {
 
-using runtime::Memory;
-
-Driver api;
-pid_t owning_process = 0;
-
-// Destructors must leave the driver alone in a forked child.
-bool driver_usable() { return getpid() == owning_process; }
-
-void check(int status, const char* action) {
-  if (status == 0) [[likely]]
-    return;
-  const char* reason = nullptr;
-  api.cuGetErrorString(status, &reason);
-  const std::string message =
-      cat("CUDA failed to ", action, ": ", reason ? reason : "unknown error", " (", status, ")");
-  if (status == out_of_memory) throw MemoryError(message);
-  throw DeviceError(message);
-}
-
-Address address_of(Memory memory, std::size_t offset = 0) {
-  return reinterpret_cast<Address>(memory) + offset;
-}
-
-struct Queue {
-  Handle context = nullptr, stream = nullptr;
-  std::size_t usual_shared_bytes = 0, most_shared_bytes = 0, most_depth = 0;
-};
-
-// Makes our context current, and afterwards puts back what was: other libraries take their GPU from it.
-class Scope {
- public:
-  explicit Scope(const Queue& queue) {
-    api.cuCtxGetCurrent(&previous_);
-    switched_ = previous_ != queue.context;
-    if (switched_) api.cuCtxSetCurrent(queue.context);
-  }
-  Scope(const Scope&) = delete;
-  ~Scope() {
-    if (switched_) api.cuCtxSetCurrent(previous_);
-  }
-
- private:
-  Handle previous_ = nullptr;
-  bool switched_;
-};
+using runtime::Memory, runtime::QueueId;
 
 class CudaEvent final : public runtime::Marker {
  public:
-  explicit CudaEvent(const Queue& queue) : queue_(queue) {
-    const Scope scope(queue);
+  CudaEvent(const Card& card, QueueId id) : card_(card) {
+    const Scope scope(card);
     check(api.cuEventCreate(&handle_, 0), "create an event");
-    check(api.cuEventRecord(handle_, queue.stream), "record an event");
+    check(api.cuEventRecord(handle_, card.stream_of(id)), "record an event");
   }
   ~CudaEvent() override {
     if (!driver_usable()) return;
-    const Scope scope(queue_);
+    const Scope scope(card_);
     api.cuEventDestroy_v2(handle_);
   }
+  Handle handle() const { return handle_; }
   void wait() override {
-    const Scope scope(queue_);
+    const Scope scope(card_);
     check(api.cuEventSynchronize(handle_), "finish its work");
   }
   bool done() override {
-    const Scope scope(queue_);
+    const Scope scope(card_);
     return api.cuEventQuery(handle_) != not_ready;
   }
   double seconds_since(Marker& earlier) override {
     earlier.wait();
     wait();
-    const Scope scope(queue_);
+    const Scope scope(card_);
     float milliseconds = 0;
     check(api.cuEventElapsedTime(&milliseconds, static_cast<CudaEvent&>(earlier).handle_, handle_),
           "read a timer");
@@ -87,85 +39,34 @@ class CudaEvent final : public runtime::Marker {
   }
 
  private:
-  const Queue& queue_;
+  const Card& card_;
   Handle handle_ = nullptr;
-};
-
-class CudaFunction final : public runtime::Function {
- public:
-  CudaFunction(const Queue& queue, Handle handle)
-      : queue_(queue), handle_(handle), static_bytes_(attribute(static_shared)) {
-    if (const std::size_t threads = attribute(kernel_threads)) most_threads = threads;
-  }
-
-  void launch(const runtime::LaunchShape& shape,
-              std::span<const runtime::LaunchArgument> arguments) override {
-    detail::SmallVector<void*, 32> pointers;
-    for (const runtime::LaunchArgument& argument : arguments)
-      pointers.push_back(const_cast<void*>(argument.data));
-    const auto &groups = shape.groups, &threads = shape.threads;
-    if (groups[0] > INT32_MAX || groups[1] > UINT16_MAX || groups[2] > UINT16_MAX) {
-      throw ValueError(cat("CUDA cannot launch ", groups[0], " x ", groups[1], " x ", groups[2],
-                           " groups: its limit is 2147483647 x 65535 x 65535"));
-    }
-    const Scope scope(queue_);
-    if (static_bytes_ + shape.shared_bytes > queue_.usual_shared_bytes) [[unlikely]]
-      ask_for_shared_memory(shape.shared_bytes);
-    const int status =
-        api.cuLaunchKernel(handle_, groups[0], groups[1], groups[2], threads[0], threads[1], threads[2],
-                           shape.shared_bytes, queue_.stream, pointers.data(), nullptr);
-    if (status != 0) [[unlikely]]
-      check_group(shape, {SIZE_MAX, SIZE_MAX, queue_.most_depth});
-    check(status, "launch a kernel");
-  }
-
- private:
-  std::size_t attribute(int which) const {
-    int value = 0;
-    api.cuFuncGetAttribute(&value, which, handle_);
-    return value;
-  }
-
-  // It asks for all there is, so that threads which launch with different sizes do not undo each other.
-  void ask_for_shared_memory(std::size_t dynamic_bytes) {
-    check_local_memory(static_bytes_ + dynamic_bytes, queue_.most_shared_bytes);
-    std::call_once(asked_, [&] {
-      check(
-          api.cuFuncSetAttribute(handle_, max_dynamic_shared, int(queue_.most_shared_bytes - static_bytes_)),
-          "reserve shared memory");
-    });
-  }
-
-  const Queue& queue_;
-  Handle handle_;
-  std::size_t static_bytes_;
-  std::once_flag asked_;
 };
 
 class CudaModule final : public runtime::Module {
  public:
-  CudaModule(const Queue& queue, const std::string& binary) : queue_(queue) {
-    const Scope scope(queue_);
+  CudaModule(const Card& card, const std::string& binary) : card_(card) {
+    const Scope scope(card_);
     check(api.cuModuleLoadData(&handle_, binary.c_str()), "load a kernel");
   }
   ~CudaModule() override {
     if (!driver_usable()) return;
-    const Scope scope(queue_);
-    api.cuStreamSynchronize(queue_.stream);
+    const Scope scope(card_);
+    card_.finish();
     api.cuModuleUnload(handle_);
   }
 
   std::unique_ptr<runtime::Function> function(const std::string& name) override {
-    const Scope scope(queue_);
+    const Scope scope(card_);
     Handle function = nullptr;
     const int status = api.cuModuleGetFunction(&function, handle_, name.c_str());
     if (status == not_found) throw ValueError(cat("the program has no kernel named '", name, "'"));
     check(status, "load a kernel");
-    return std::make_unique<CudaFunction>(queue_, function);
+    return std::make_unique<CudaFunction>(card_, function);
   }
 
  private:
-  const Queue& queue_;
+  const Card& card_;
   Handle handle_ = nullptr;
 };
 
@@ -192,15 +93,16 @@ class CudaBackend final : public runtime::Backend {
               .allocation_bytes = info.memory_bytes,
               .nvidia = true,
               .groups_may_wait = true,
-              .writes_host_memory = true};
+              .writes_host_memory = true,
+              .has_graphs = api.cuGraphAddKernelNode_v2 && api.cuGraphExecKernelNodeSetParams_v2};
     limits.local_bytes_on_request = attribute(max_shared_on_request);
-    queue_.usual_shared_bytes = limits.local_bytes;
-    queue_.most_shared_bytes = limits.most_local_bytes();
-    queue_.most_depth = attribute(max_block_depth);
+    card_.usual_shared_bytes = limits.local_bytes;
+    card_.most_shared_bytes = limits.most_local_bytes();
+    card_.most_depth = attribute(max_block_depth);
   }
 
   Memory allocate(std::size_t bytes) override {
-    const Scope scope(queue());
+    const Scope scope(card());
     Address address = 0;
     const int status = api.cuMemAlloc_v2(&address, bytes);
     if (status == out_of_memory) return nullptr;
@@ -210,13 +112,13 @@ class CudaBackend final : public runtime::Backend {
 
   void release(Memory memory, std::size_t) override {
     if (!driver_usable()) return;
-    const Scope scope(queue_);
-    api.cuStreamSynchronize(queue_.stream);
+    const Scope scope(card_);
+    card_.finish();
     api.cuMemFree_v2(address_of(memory));
   }
 
   runtime::HostMemory allocate_host(std::size_t bytes) override {
-    const Scope scope(queue());
+    const Scope scope(card());
     void* host = nullptr;
     Address address = 0;
     check(api.cuMemHostAlloc(&host, bytes, host_mapped), "allocate page-locked memory");
@@ -224,59 +126,69 @@ class CudaBackend final : public runtime::Backend {
     return {host, reinterpret_cast<Memory>(address)};
   }
 
-  void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) override {
-    const Scope scope(queue());
-    check(api.cuMemcpyHtoDAsync_v2(address_of(to, offset), from, bytes, queue_.stream), "upload");
+  void upload(QueueId id, Memory to, std::size_t offset, const void* from, std::size_t bytes) override {
+    const Scope scope(card());
+    check(api.cuMemcpyHtoDAsync_v2(address_of(to, offset), from, bytes, card_.stream_of(id)), "upload");
   }
-  void download(void* to, Memory from, std::size_t offset, std::size_t bytes) override {
-    const Scope scope(queue());
-    check(api.cuMemcpyDtoHAsync_v2(to, address_of(from, offset), bytes, queue_.stream), "download");
+  void download(QueueId id, void* to, Memory from, std::size_t offset, std::size_t bytes) override {
+    const Scope scope(card());
+    check(api.cuMemcpyDtoHAsync_v2(to, address_of(from, offset), bytes, card_.stream_of(id)), "download");
   }
-  void copy(Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
+  void copy(QueueId id, Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
             std::size_t bytes) override {
-    const Scope scope(queue());
+    const Scope scope(card());
     check(api.cuMemcpyDtoDAsync_v2(address_of(to, to_offset), address_of(from, from_offset), bytes,
-                                   queue_.stream),
+                                   card_.stream_of(id)),
           "copy");
   }
 
   std::string compiler_identity() override { return nvrtc_.identity(); }
   std::string compile(const runtime::Source& source) override { return nvrtc_.compile(source); }
   std::unique_ptr<runtime::Module> load(const std::string& binary, const runtime::Source&) override {
-    return std::make_unique<CudaModule>(queue(), binary);
+    return std::make_unique<CudaModule>(card(), binary);
   }
 
-  std::unique_ptr<runtime::Marker> mark() override { return std::make_unique<CudaEvent>(queue()); }
-  void synchronize() override {
-    const Scope scope(queue());
-    check(api.cuStreamSynchronize(queue_.stream), "finish its work");
+  std::unique_ptr<runtime::Marker> mark(QueueId id) override {
+    return std::make_unique<CudaEvent>(card(), id);
   }
-  NativeHandles native() override { return {.context = queue().context, .queue = queue().stream}; }
+  void follow(QueueId id, runtime::Marker& marker) override {
+    const Scope scope(card());
+    check(api.cuStreamWaitEvent(card_.stream_of(id), static_cast<CudaEvent&>(marker).handle(), 0),
+          "order two streams");
+  }
+  std::unique_ptr<runtime::Graph> make_graph(std::vector<const runtime::Command*> commands) override {
+    return make_cuda_graph(card(), std::move(commands));
+  }
+  void synchronize() override {
+    const Scope scope(card());
+    check(card_.finish(), "finish its work");
+  }
+  NativeHandles native() override { return {.context = card().context, .queue = card().stream}; }
 
   // Other libraries change and destroy their streams without a word, so the order is with the whole context.
   // Where the driver cannot do that on the device, the host waits.
   void follow_others(std::uintptr_t stream) override {
     if (!driver_usable()) return;
-    const Scope scope(queue());
+    const Scope scope(card());
     const std::lock_guard lock(handover_mutex_);
     if (stream) {
       check(api.cuEventRecord(handover_, reinterpret_cast<Handle>(stream)),
             "follow another library's stream");
-      check(api.cuStreamWaitEvent(queue_.stream, handover_, 0), "follow another library's stream");
+      check(api.cuStreamWaitEvent(card_.stream, handover_, 0), "follow another library's stream");
     }
-    const bool recorded = api.cuCtxRecordEvent && api.cuCtxRecordEvent(queue_.context, handover_) == 0;
-    check(recorded ? api.cuStreamWaitEvent(queue_.stream, handover_, 0) : api.cuCtxSynchronize(),
+    const bool recorded = api.cuCtxRecordEvent && api.cuCtxRecordEvent(card_.context, handover_) == 0;
+    check(recorded ? api.cuStreamWaitEvent(card_.stream, handover_, 0) : api.cuCtxSynchronize(),
           "wait for other libraries' work");
   }
 
   void precede_others(std::uintptr_t stream) override {
-    const Scope scope(queue());
+    const Scope scope(card());
     const std::lock_guard lock(handover_mutex_);
-    check(api.cuEventRecord(handover_, queue_.stream), "record an event");
+    check(api.cuEventRecord(handover_, card_.stream), "record an event");
     // The named stream is told itself, so that the host waits for our work when it waits for that stream.
     check(api.cuStreamWaitEvent(reinterpret_cast<Handle>(stream), handover_, 0),
           "precede another library's stream");
-    if (!api.cuCtxWaitEvent || api.cuCtxWaitEvent(queue_.context, handover_) != 0) synchronize();
+    if (!api.cuCtxWaitEvent || api.cuCtxWaitEvent(card_.context, handover_) != 0) synchronize();
   }
 
   bool holds(const void* pointer) override {
@@ -299,20 +211,20 @@ class CudaBackend final : public runtime::Backend {
   }
 
   // A context takes hundreds of megabytes of the card, so listing devices makes none.
-  const Queue& queue() {
+  const Card& card() {
     std::call_once(opened_, [&] {
-      check(api.cuDevicePrimaryCtxRetain(&queue_.context, device_), "open the device");
-      const Scope scope(queue_);
-      check(api.cuStreamCreate(&queue_.stream, stream_non_blocking), "create a stream");
+      check(api.cuDevicePrimaryCtxRetain(&card_.context, device_), "open the device");
+      const Scope scope(card_);
+      check(api.cuStreamCreate(&card_.stream, stream_non_blocking), "create a stream");
       check(api.cuEventCreate(&handover_, event_without_timing), "create an event");
     });
-    return queue_;
+    return card_;
   }
 
   int ordinal_, device_;
   Nvrtc nvrtc_;
   std::once_flag opened_;
-  Queue queue_;
+  Card card_;
   std::mutex handover_mutex_;
   Handle handover_ = nullptr;
 };
@@ -327,6 +239,7 @@ isokern::runtime::Discovery isokern::runtime::discover_cuda() {
   ISOKERN_CUDA_FUNCTIONS(ISOKERN_BIND)
 #undef ISOKERN_BIND
 #define ISOKERN_BIND(name, parameters) library.bind_optional(api.name, #name);
+  ISOKERN_CUDA_GRAPH_FUNCTIONS(ISOKERN_BIND)
   ISOKERN_CUDA_NEWER_FUNCTIONS(ISOKERN_BIND)
 #undef ISOKERN_BIND
   owning_process = getpid();

@@ -9,6 +9,27 @@ namespace isokern::cuda {
 using Handle = void*;
 using Address = unsigned long long;
 
+// CUDA_KERNEL_NODE_PARAMS_v2
+struct KernelNode {
+  Handle function;
+  unsigned groups[3], threads[3], shared_bytes;
+  void **arguments, **extra;
+  Handle kernel, context;
+};
+
+// CUDA_MEMCPY3D
+struct CopyNode {
+  struct Side {
+    std::size_t x, y, z, level;
+    int memory_type;
+    void* host;
+    Address device;
+    Handle array, reserved;
+    std::size_t pitch, height;
+  } from, to;
+  std::size_t width, height, depth;
+};
+
 // X(symbol, parameters). Every one returns a status.
 #define ISOKERN_CUDA_FUNCTIONS(X)                                                                           \
   X(cuInit, (unsigned))                                                                                     \
@@ -48,6 +69,18 @@ using Address = unsigned long long;
   X(cuEventSynchronize, (Handle))                                                                           \
   X(cuEventElapsedTime, (float*, Handle, Handle))
 
+// Since CUDA 12.0.
+#define ISOKERN_CUDA_GRAPH_FUNCTIONS(X)                                                           \
+  X(cuGraphCreate, (Handle*, unsigned))                                                           \
+  X(cuGraphDestroy, (Handle))                                                                     \
+  X(cuGraphAddKernelNode_v2, (Handle*, Handle, const Handle*, std::size_t, const KernelNode*))    \
+  X(cuGraphAddMemcpyNode, (Handle*, Handle, const Handle*, std::size_t, const CopyNode*, Handle)) \
+  X(cuGraphInstantiateWithFlags, (Handle*, Handle, unsigned long long))                           \
+  X(cuGraphExecKernelNodeSetParams_v2, (Handle, Handle, const KernelNode*))                       \
+  X(cuGraphExecMemcpyNodeSetParams, (Handle, Handle, const CopyNode*, Handle))                    \
+  X(cuGraphExecDestroy, (Handle))                                                                 \
+  X(cuGraphLaunch, (Handle, Handle))
+
 // Since CUDA 12.5.
 #define ISOKERN_CUDA_NEWER_FUNCTIONS(X) \
   X(cuCtxRecordEvent, (Handle, Handle)) \
@@ -71,6 +104,7 @@ using Address = unsigned long long;
   X(event_without_timing, CU_EVENT_DISABLE_TIMING, 2)                                 \
   X(max_dynamic_shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)           \
   X(stream_non_blocking, CU_STREAM_NON_BLOCKING, 1)                                   \
+  X(device_memory, CU_MEMORYTYPE_DEVICE, 2)                                           \
   X(host_mapped, CU_MEMHOSTALLOC_DEVICEMAP, 2)
 
 #define ISOKERN_CONSTANT(name, original, value) inline constexpr int name = value;
@@ -80,6 +114,7 @@ ISOKERN_CUDA_CONSTANTS(ISOKERN_CONSTANT)
 struct Driver {
 #define ISOKERN_POINTER(name, parameters) int(*name) parameters = nullptr;
   ISOKERN_CUDA_FUNCTIONS(ISOKERN_POINTER)
+  ISOKERN_CUDA_GRAPH_FUNCTIONS(ISOKERN_POINTER)
   ISOKERN_CUDA_NEWER_FUNCTIONS(ISOKERN_POINTER)
 #undef ISOKERN_POINTER
 };

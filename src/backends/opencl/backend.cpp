@@ -15,7 +15,7 @@
 namespace isokern::opencl {
 namespace {
 
-using runtime::Memory;
+using runtime::Memory, runtime::QueueId;
 
 Driver api;
 pid_t owning_process = 0;
@@ -60,6 +60,7 @@ class ClEvent final : public runtime::Marker {
     owner_ = Owned(handle_, {api.clReleaseEvent});
     api.clFlush(queue);
   }
+  const Handle& handle() const { return handle_; }
   void wait() override { check(api.clWaitForEvents(1, &handle_), "finish its work"); }
   bool done() override {
     int status = 0;
@@ -111,9 +112,40 @@ std::array<Size, 3> most_items_along(Handle device) {
   return {sizes[0], sizes[1], sizes[2]};
 }
 
+// The second is made when it is first used.
+class Queues {
+ public:
+  void open(Handle context, Handle device) {
+    context_ = context, device_ = device;
+    main_ = make();
+  }
+  Handle operator[](QueueId id) const {
+    if (id == QueueId::main) return main_;
+    std::call_once(side_made_, [&] { side_ = make(); });
+    return side_;
+  }
+  int finish() const {
+    const int status = side_ ? api.clFinish(side_) : 0;
+    return status ? status : api.clFinish(main_);
+  }
+
+ private:
+  Handle make() const {
+    int status = 0;
+    Handle queue = api.clCreateCommandQueue(context_, device_, queue_profiling, &status);
+    check(status, "create a queue");
+    return queue;
+  }
+
+  Handle context_ = nullptr, device_ = nullptr, main_ = nullptr;
+  mutable std::atomic<Handle> side_{nullptr};
+  mutable std::once_flag side_made_;
+};
+
 // Where kernels are launched.
 struct Site {
-  Handle device, queue;
+  Handle device;
+  const Queues* queues;
   bool is_pocl;
 };
 
@@ -123,9 +155,10 @@ class ClKernel final : public runtime::Function {
     if (const auto threads = property<Size>(kernel_group_size)) most_threads = threads;
   }
 
-  void launch(const runtime::LaunchShape& shape,
+  void launch(runtime::QueueId id, const runtime::LaunchShape& shape,
               std::span<const runtime::LaunchArgument> arguments) override {
-    if (site_.is_pocl) finish_at_thread_end(site_.queue);
+    Handle queue = (*site_.queues)[id];
+    if (site_.is_pocl) finish_at_thread_end(queue);
     Size global[3];
     for (int d = 0; d < 3; ++d) global[d] = shape.groups[d] * shape.threads[d];
     std::lock_guard lock(mutex_);  // Arguments are state of the kernel object.
@@ -135,8 +168,8 @@ class ClKernel final : public runtime::Function {
           argument.kind == runtime::LaunchArgument::Kind::memory ? sizeof(Memory) : argument.size;
       check(api.clSetKernelArg(kernel_.get(), index++, size, argument.data), "set a kernel's argument");
     }
-    const int status = api.clEnqueueNDRangeKernel(site_.queue, kernel_.get(), shape.dimensions, nullptr,
-                                                  global, shape.threads.data(), 0, nullptr, nullptr);
+    const int status = api.clEnqueueNDRangeKernel(queue, kernel_.get(), shape.dimensions, nullptr, global,
+                                                  shape.threads.data(), 0, nullptr, nullptr);
     // Some drivers run more than they promise, so the limits only explain a refusal.
     if (status != 0) [[unlikely]] {
       check_local_memory(property<Bits>(kernel_local_memory),
@@ -232,15 +265,15 @@ class ClBackend final : public runtime::Backend {
     return {host, nullptr};
   }
 
-  void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) override {
-    check(api.clEnqueueWriteBuffer(open().queue, to, 0, offset, bytes, from, 0, nullptr, nullptr), "upload");
+  void upload(QueueId id, Memory to, std::size_t offset, const void* from, std::size_t bytes) override {
+    check(api.clEnqueueWriteBuffer(queue(id), to, 0, offset, bytes, from, 0, nullptr, nullptr), "upload");
   }
-  void download(void* to, Memory from, std::size_t offset, std::size_t bytes) override {
-    check(api.clEnqueueReadBuffer(open().queue, from, 0, offset, bytes, to, 0, nullptr, nullptr), "download");
+  void download(QueueId id, void* to, Memory from, std::size_t offset, std::size_t bytes) override {
+    check(api.clEnqueueReadBuffer(queue(id), from, 0, offset, bytes, to, 0, nullptr, nullptr), "download");
   }
-  void copy(Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
+  void copy(QueueId id, Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
             std::size_t bytes) override {
-    check(api.clEnqueueCopyBuffer(open().queue, from, to, from_offset, to_offset, bytes, 0, nullptr, nullptr),
+    check(api.clEnqueueCopyBuffer(queue(id), from, to, from_offset, to_offset, bytes, 0, nullptr, nullptr),
           "copy");
   }
 
@@ -270,11 +303,18 @@ class ClBackend final : public runtime::Backend {
       check(status, "load a kernel");
       program = build(created, source.math);
     }
-    return std::make_unique<ClProgram>(Site{handles_.device, open().queue, is_pocl_}, std::move(program));
+    return std::make_unique<ClProgram>(Site{handles_.device, &queues_, is_pocl_}, std::move(program));
   }
 
-  std::unique_ptr<runtime::Marker> mark() override { return std::make_unique<ClEvent>(open().queue); }
-  void synchronize() override { check(api.clFinish(open().queue), "finish its work"); }
+  std::unique_ptr<runtime::Marker> mark(QueueId id) override { return std::make_unique<ClEvent>(queue(id)); }
+  void follow(QueueId id, runtime::Marker& marker) override {
+    check(api.clEnqueueBarrierWithWaitList(queue(id), 1, &static_cast<ClEvent&>(marker).handle(), nullptr),
+          "order two queues");
+  }
+  void synchronize() override {
+    open();
+    check(queues_.finish(), "finish its work");
+  }
   NativeHandles native() override { return open(); }
 
  private:
@@ -288,10 +328,15 @@ class ClBackend final : public runtime::Backend {
       int status = 0;
       handles_.context = api.clCreateContext(nullptr, 1, &handles_.device, nullptr, nullptr, &status);
       check(status, "open the device");
-      handles_.queue = api.clCreateCommandQueue(handles_.context, handles_.device, queue_profiling, &status);
-      check(status, "create a queue");
+      queues_.open(handles_.context, handles_.device);
+      handles_.queue = queues_[QueueId::main];
     });
     return handles_;
+  }
+
+  Handle queue(QueueId id) {
+    open();
+    return queues_[id];
   }
 
   Owned build_from_source(const runtime::Source& source) {
@@ -301,12 +346,12 @@ class ClBackend final : public runtime::Backend {
     check(status, "create a program");
     Owned program = build(created, source.math);
     // Handlers run last to first, so this one is added after those of the driver's compiler.
-    std::call_once(exit_guarded_, [&] { on_exit(finish_at_exit, handles_.queue); });
+    std::call_once(exit_guarded_, [&] { on_exit(finish_at_exit, &queues_); });
     return program;
   }
 
-  static void finish_at_exit(int, void* queue) {
-    if (getpid() == owning_process) api.clFinish(queue);
+  static void finish_at_exit(int, void* queues) {
+    if (getpid() == owning_process) static_cast<Queues*>(queues)->finish();
     exiting = true;
   }
 
@@ -325,6 +370,7 @@ class ClBackend final : public runtime::Backend {
   }
 
   NativeHandles handles_;
+  Queues queues_;
   std::once_flag opened_, exit_guarded_;
   std::string options_, identity_;
   bool is_pocl_ = false;

@@ -41,6 +41,7 @@ using Size = std::size_t;
   X(clEnqueueNDRangeKernel, int,                                                                            \
     (Handle, Handle, unsigned, const Size*, const Size*, const Size*, unsigned, const Handle*, Handle*))    \
   X(clEnqueueMarkerWithWaitList, int, (Handle, unsigned, const Handle*, Handle*))                           \
+  X(clEnqueueBarrierWithWaitList, int, (Handle, unsigned, const Handle*, Handle*))                          \
   X(clWaitForEvents, int, (unsigned, const Handle*))                                                        \
   X(clGetEventInfo, int, (Handle, unsigned, Size, void*, Size*))                                            \
   X(clGetEventProfilingInfo, int, (Handle, unsigned, Size, void*, Size*))                                   \

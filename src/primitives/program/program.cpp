@@ -172,7 +172,8 @@ void Program::launch(runtime::Context& context, const language::WholeKernel& ker
     const ProgramOperand& operand = operands[p];
     const language::WholeParameter& parameter = kernel.parameters[p];
     if (parameter.kind == Kind::value) {
-      arguments.push_back({LaunchArgument::Kind::value, operand.value, operand.bytes});
+      arguments.push_back(
+          {LaunchArgument::Kind::value, operand.value, operand.bytes, nullptr, &operand.varying});
     } else if (parameter.kind == Kind::local) {
       const std::size_t alignment =
           std::max<std::size_t>(16, parameter.dtype ? parameter.dtype->alignment() : 128);

@@ -23,6 +23,7 @@ struct ProgramOperand {
   const runtime::View* view = nullptr;
   const void* value = nullptr;
   std::size_t bytes = 0;
+  std::vector<runtime::Varying> varying;
 };
 
 class Program {

@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "primitives/arithmetic.hpp"
+#include "primitives/map/map.hpp"
 #include "primitives/scan/scan.hpp"
 #include "primitives/sort/tuning.hpp"
 
@@ -71,6 +72,7 @@ class Sort {
     const std::size_t key_bytes = key_dtype_.size();
     const std::uint64_t sign = std::uint64_t(1) << (8 * key_bytes - 1);
     flip_ = (key_dtype_.kind() == DType::Kind::signed_int ? sign : 0) ^ (job.descending ? 2 * sign - 1 : 0);
+    descending_ = job.descending;
     spec_ = {
         .wide_keys = key_bytes == 8, .real_keys = key_dtype_.is_real(), .carries = job.values || job.numbers};
     spec_.rows_only = length_ <= longest_short_row();
@@ -89,6 +91,7 @@ class Sort {
       if (items_ > 0) sort_short_rows();
       return std::move(to_);
     }
+    if (runtime::current_tape()) return sort_in_one_step();
     spec_.one_pass ? sort_in_sweeps() : sort_by_counting();
     return std::move(from_);
   }
@@ -239,6 +242,31 @@ class Sort {
     run_passes(shifts, tiles, tile(), &starts, words, [&](const Numbers&) { clear(words, tiles); });
   }
 
+  // The passes depend on the keys, so a replay must choose them again.
+  SortResult sort_in_one_step() {
+    prepare_target(wants_keys_);
+    std::array<View, 4> views = {from_.keys, from_.values, to_.keys, to_.values};
+    std::array<const Buffer*, 4> buffers{};
+    for (std::size_t k = 0; k < views.size(); ++k) buffers[k] = std::exchange(views[k].buffer, nullptr).get();
+    const SortJob settings{.numbers = numbers_ != 0, .descending = descending_, .wants_keys = wants_keys_};
+    context_.queue.call(buffers, [&context = context_, views, settings](runtime::Memories memories) {
+      std::array<View, 4> all = views;
+      for (std::size_t k = 0; k < all.size(); ++k) {
+        if (memories[k])
+          all[k].buffer =
+              std::make_shared<Buffer>(context, memories[k], all[k].byte_offset() + all[k].bytes(), nullptr);
+      }
+      const auto& [keys, values, sorted_keys, sorted_values] = all;
+      SortJob job = settings;
+      job.keys = keys;
+      if (values.buffer) job.values = values;
+      const SortResult result = sort(std::move(job));
+      if (sorted_keys.buffer) copy(sorted_keys, result.keys);
+      if (sorted_values.buffer) copy(sorted_values, result.values);
+    });
+    return std::move(to_);
+  }
+
   // The bits in which keys differ.
   std::uint64_t varying_bits() {
     const std::int64_t span = survey_span();
@@ -297,7 +325,7 @@ class Sort {
   runtime::Context& context_;
   Shape shape_;
   std::int64_t length_, items_, rows_;
-  bool wants_keys_;
+  bool wants_keys_, descending_ = false;
   std::int32_t numbers_, writes_keys_ = 1;
   std::uint64_t flip_ = 0;
   DType key_dtype_, value_dtype_;
