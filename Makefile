@@ -28,9 +28,9 @@ bench: $(VENV)/bench.stamp
 	$(MAKE) everything CMAKE_FLAGS=-DISOKERN_BENCH=ON
 	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/run.py --build $(BUILD) $(ARGS)
 
-lint: $(VENV)/test.stamp
-	@scripts/packages.sh run test lint
-	PATH="$(dir $(PYTHON)):$$PATH" scripts/lint.sh
+lint: everything
+	@scripts/packages.sh lint
+	ISOKERN_BUILD=$(BUILD) PATH="$(dir $(PYTHON)):$$PATH" scripts/lint.sh
 
 format: $(VENV)/test.stamp
 	PATH="$(dir $(PYTHON)):$$PATH" scripts/lint.sh --fix

@@ -23,6 +23,8 @@ a = ik.load('a.npy')
 assert np.array_equal((np.exp(a) * np.sin(a)).get(), np.load('c.npy'))
 assert np.allclose(np.load('c.npy'), np.exp(a.get()) * np.sin(a.get()))
 assert float(ik.grid.Grid(4).sum(1.0)) == 64"
+  grep -q '^def sin(x: ArrayLike' env/lib/*/site-packages/isokern/_core.pyi
+  grep -q '^class Grid' env/lib/*/site-packages/isokern/_grid.pyi
 )
 
 # try_project CMAKE_FLAG...: builds and runs a CMake project of its own.

@@ -11,7 +11,7 @@ fi
 clang-format --dry-run --Werror "${cpp[@]}"
 ruff format --check
 ruff check
-mypy
+mypy "${ISOKERN_BUILD:-build}/python/isokern" examples
 
 # This build is only configured. It gives clang-tidy every part's flags, and each folder as one file, so
 # that the standard headers are read once for it.

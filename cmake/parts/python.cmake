@@ -18,15 +18,27 @@ add_dependencies(isokern_python isokern_cli)
 set_target_properties(isokern_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/lib")
 
+set(package_source ${PROJECT_SOURCE_DIR}/python/isokern)
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${package_source} ${package_source}/[a-z]* ${package_source}/_*.py)
+file(MAKE_DIRECTORY ${package}/bin)
+foreach(entry IN LISTS entries)
+  file(CREATE_LINK ${package_source}/${entry} ${package}/${entry} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/isokern ${package}/bin/isokern SYMBOLIC)
+
+# The stubs come from the module itself, which Python cannot import if it is for another machine or a sanitizer.
+if(NOT CMAKE_CROSSCOMPILING AND NOT ISOKERN_SANITIZE)
+  set(stubs ${package}/_core.pyi ${package}/_grid.pyi)
+  file(GLOB stub_sources ${package_source}/_*.py tools/*.py)
+  set_property(TARGET isokern_python APPEND PROPERTY LINK_DEPENDS ${stub_sources})
+  add_custom_command(TARGET isokern_python POST_BUILD
+    COMMAND ${Python_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tools/write_stubs.py ${package}
+    BYPRODUCTS ${stubs}
+    VERBATIM)
+endif()
+
 if(SKBUILD)
   # The wheel's install prefix is the package's folder.
   install(TARGETS isokern_python DESTINATION .)
-else()
-  set(package_source ${PROJECT_SOURCE_DIR}/python/isokern)
-  file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${package_source} ${package_source}/[a-z]* ${package_source}/_*.py*)
-  file(MAKE_DIRECTORY ${package}/bin)
-  foreach(entry IN LISTS entries)
-    file(CREATE_LINK ${package_source}/${entry} ${package}/${entry} SYMBOLIC)
-  endforeach()
-  file(CREATE_LINK ${PROJECT_BINARY_DIR}/isokern ${package}/bin/isokern SYMBOLIC)
+  install(FILES ${stubs} DESTINATION .)
 endif()

@@ -42,10 +42,10 @@ auto from_python(nb::handle given, const Array* near) {
   }
 }
 
-inline nb::object to_python(bool value) { return nb::bool_(value); }
+inline bool to_python(bool value) { return value; }
 /// None for no array.
 inline nb::object to_python(Array array) { return array.handle() ? wrap(std::move(array)) : nb::none(); }
-inline nb::object to_python(const std::vector<Array>& arrays) {
+inline nb::tuple to_python(const std::vector<Array>& arrays) {
   nb::list list;
   for (const Array& array : arrays) list.append(to_python(array));
   return nb::tuple(list);

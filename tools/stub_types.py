@@ -1,0 +1,112 @@
+"""The types that nanobind cannot know, because the bindings take and give plain objects.
+
+A key is a name, or a name with its function or class before it. The longest key that fits is used.
+"""
+
+IMPORTS = """
+import builtins
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import ModuleType
+from typing import Any, Literal, NoReturn, SupportsIndex, final, overload
+
+import numpy as np
+
+import isokern._core
+from isokern._typing import ArrayLike, Axes, Casting, DeviceLike, DTypeLike, HostArray, Outs, ShapeLike
+"""
+GRID_IMPORTS = "from isokern import Statistics\nfrom isokern._core import Array\n"
+
+# Any other parameter that takes an object is `Any`.
+PARAMETERS = {
+    "ArrayLike": "a b x y z condition keys values value whole modes where Spectral.solve_poisson.source "
+    "Array.real.arg Array.imag.arg Formula.value.args Formula.derivative.args mean",
+    "Any": "__eq__.value __ne__.value",
+    "Array": "out",
+    "Array | Sequence[Array]": "explain.args",
+    "Axes": "axis axes sizes transpose.args",
+    "Callable[..., ArrayLike]": "function potential",
+    "Callable[[float], Array | Sequence[ArrayLike]]": "rates",
+    "Callable[[float], tuple[float, float]]": "background",
+    "Casting": "casting",
+    "DeviceLike": "device device.name Device.__init__.name",
+    "DTypeLike": "dtype key_dtype",
+    "Edge | Sequence[Edge | tuple[Edge, Edge]]": "edges",
+    "Field": "field",
+    "float | Sequence[float]": "box",
+    "HostArray": "get.out",
+    "Iterable[ArrayLike]": "arrays",
+    "Literal['opencl', 'cuda']": "language",
+    "Literal['rk54', 'rk3', 'rk4', 'ssp_rk3']": "scheme",
+    "Literal['same_bits', 'native']": "math",
+    "ShapeLike": "shape reshape.args expand_dims.axis ranks halo components global_size local_size offset "
+    "grid block",
+    "SupportsIndex": "size integers.low integers.high cumsum.axis cumprod.axis sort_with_indices.axis "
+    "sort_by_key.axis",
+    "builtins.range | builtins.slice": "range",
+    "builtins.slice": "slice",
+    "str | bytes | os.PathLike[Any]": "path",
+    "str | Sequence[str]": "options sorted",
+    "tuple[Array, ArrayLike]": "assign.args",
+    "tuple[Literal['sum', 'mean', 'prod', 'min', 'max'], ArrayLike]": "reduce.kwargs",
+}
+
+# Any other object that a function gives is an `Array`, and any other tuple holds arrays.
+RESULTS = {
+    "Any": "item _to_capsule __reduce__",
+    "bool": "__bool__",
+    "dict[str, Array]": "Grid.reduce",
+    "dict[str, int]": "memory_usage counters",
+    "dict[str, str]": "absent_backends",
+    "float": "__float__",
+    "HostArray": "get",
+    "HostArray | None": "gather",
+    "int": "__int__ __len__",
+    "int | None": "_dtype_named",
+    "list[Device]": "devices",
+    "list[KernelParameter]": "parameters",
+    "list[ProfileRecord]": "records",
+    "list[ProgramParameter]": "ProgramKernel.parameters",
+    "list[str]": "kernel_names",
+    "Literal['array', 'value', 'local']": "ProgramParameter.kind",
+    "Literal['cpu', 'opencl', 'cuda']": "Device.kind",
+    "None": "__setitem__ __delitem__",
+    "NoReturn": "abort",
+    "np.dtype[Any]": "dtype",
+    "np.dtype[Any] | None": "ProgramParameter.dtype",
+    "Profiler": "Profiler.__enter__",
+    "Program": "build",
+    "Statistics": "Grid.statistics",
+    "tuple[Array | None, ...]": "_unique",
+    "tuple[Array, Array, Array]": "gradient",
+    "tuple[Array, Array]": "frexp modf partition sort_with_indices __divmod__ __rdivmod__",
+    "tuple[Array, int]": "_underlying_memory",
+    "tuple[float, float, float]": "box spacing",
+    "tuple[int, ...]": "Array.shape strides",
+    "tuple[int, Array, Array, Array, Array, Array]": "_statistics",
+    "tuple[int, int, int]": "Grid.shape ranks local_shape local_start halo mode_shape local_mode_shape "
+    "local_mode_start",
+    "tuple[str, str, int, int, int, list[tuple[str, int, int, int]]]": "_describe_dtype",
+}
+
+# What is not generated at all, by the module or class that it belongs to.
+WRITTEN = {
+    "isokern._core": """
+__version__: str
+
+class CompileError(RuntimeError): ...
+class DeviceError(RuntimeError): ...
+
+@overload
+def eval(array: Array, /) -> Array: ...
+@overload
+def eval(arrays: Sequence[Array], /) -> Sequence[Array]: ...
+@overload
+def eval(first: Array, second: Array, /, *others: Array) -> tuple[Array, ...]: ...
+""",
+    "Array": """
+def __contains__(self, value: object, /) -> bool: ...
+def __pow__(self, value: ArrayLike, /) -> Array: ...
+def __rpow__(self, value: ArrayLike, /) -> Array: ...
+""",
+}
