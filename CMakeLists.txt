@@ -60,8 +60,25 @@ target_include_directories(isokern
 target_compile_definitions(isokern PRIVATE ISOKERN_VERSION="${PROJECT_VERSION}")
 target_compile_options(isokern PRIVATE -fno-semantic-interposition)
 target_link_libraries(isokern PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-# Worker threads and loaded kernels live until the process ends, so the library must too.
-target_link_options(isokern PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+target_link_options(isokern PRIVATE LINKER:-Bsymbolic-functions)
+
+# A library exports what its headers put between ISOKERN_API_BEGIN or ISOKERN_INTERNAL_BEGIN and their END.
+function(isokern_set_exports library)
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  set_target_properties(${library} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+                        LINK_DEPENDS ${exports})
+  # Worker threads and loaded kernels live until the process ends, so the library must too.
+  target_link_options(${library} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+  if(NOT ISOKERN_SANITIZE AND NOT ISOKERN_FUZZ)
+    target_link_options(${library} PRIVATE LINKER:--no-undefined)
+  endif()
+  # A wheel holds no links, and its libraries are its own.
+  get_target_property(type ${library} TYPE)
+  if(type STREQUAL "SHARED_LIBRARY" AND NOT SKBUILD)
+    set_target_properties(${library} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+  endif()
+endfunction()
+isokern_set_exports(isokern)
 
 # Each part adds its own targets and installs them into the export set `isokern`.
 file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)

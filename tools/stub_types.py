@@ -53,7 +53,7 @@ PARAMETERS = {
 
 # Any other object that a function gives is an `Array`, and any other tuple holds arrays.
 RESULTS = {
-    "Any": "item _to_capsule __reduce__",
+    "Any": "item _make_jit _to_capsule __reduce__",
     "bool": "__bool__",
     "dict[str, Array]": "Grid.reduce",
     "dict[str, int]": "memory_usage counters",

@@ -28,7 +28,7 @@ PARAMETERS, RESULTS = (
     for table in (stub_types.PARAMETERS, stub_types.RESULTS)
 )
 VAGUE = {"": "Any", "object": "Any", "Any": "Any", "dict": "dict[str, Any]", "list": "list[Any]",
-         "Callable": "Callable[..., Any]"}  # fmt: skip
+         "tuple": "tuple[Any, ...]", "Callable": "Callable[..., Any]"}  # fmt: skip
 
 
 def look_up(table: dict[str, str], path: list[str]) -> str | None:

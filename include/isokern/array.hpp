@@ -15,6 +15,7 @@
 #include "isokern/scalar.hpp"
 #include "isokern/shape.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 namespace detail {
@@ -184,3 +185,4 @@ std::string to_string(const Array& array);
 std::ostream& operator<<(std::ostream& out, const Array& array);
 
 }  // namespace isokern
+ISOKERN_API_END

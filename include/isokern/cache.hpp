@@ -3,6 +3,9 @@
 #include <cstddef>
 #include <string>
 
+#include "isokern/detail/export.hpp"
+
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// The folder of compiled kernels.
@@ -18,3 +21,4 @@ CacheInfo cache_info();
 void clear_cache();
 
 }  // namespace isokern
+ISOKERN_API_END

@@ -4,6 +4,7 @@
 
 #include "isokern/array.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// Its items are unspecified.
@@ -53,3 +54,4 @@ Array asarray(std::initializer_list<T> items, Device device = {}) {
 }
 
 }  // namespace isokern
+ISOKERN_API_END

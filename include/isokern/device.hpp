@@ -7,6 +7,7 @@
 
 #include "isokern/options.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 namespace runtime {
@@ -111,3 +112,4 @@ void set_interrupt_check(void (*check)());
 std::string_view version();
 
 }  // namespace isokern
+ISOKERN_API_END

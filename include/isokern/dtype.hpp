@@ -10,6 +10,9 @@
 #include <type_traits>
 #include <vector>
 
+#include "isokern/detail/export.hpp"
+
+ISOKERN_API_BEGIN
 namespace isokern {
 
 struct Field;
@@ -116,3 +119,4 @@ constexpr DType dtype_of() {
 DType promote_types(DType a, DType b);
 
 }  // namespace isokern
+ISOKERN_API_END

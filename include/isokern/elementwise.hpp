@@ -29,6 +29,7 @@
   X(==, equal) X(!=, not_equal) X(<, less) X(<=, less_equal) X(>, greater) X(>=, greater_equal)
 // clang-format on
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 #define ISOKERN_DECLARE(name) Array name(const Argument& x);
@@ -91,3 +92,4 @@ inline Array operator~(const Array& x) { return bitwise_invert(x); }
 inline Array operator!(const Array& x) { return logical_not(x); }
 
 }  // namespace isokern
+ISOKERN_API_END

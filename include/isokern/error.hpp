@@ -3,6 +3,9 @@
 #include <stdexcept>
 #include <string>
 
+#include "isokern/detail/export.hpp"
+
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// The base of every exception that isokern throws.
@@ -59,3 +62,4 @@ struct IoError : Error {
 };
 
 }  // namespace isokern
+ISOKERN_API_END

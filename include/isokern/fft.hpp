@@ -6,6 +6,7 @@
 
 #include "isokern/array.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern::fft {
 
 /// Which direction is divided by the number of items. `ortho` divides both by its root.
@@ -41,3 +42,4 @@ Array fftshift(const Array& a, const Sizes& axes = {});
 Array ifftshift(const Array& a, const Sizes& axes = {});
 
 }  // namespace isokern::fft
+ISOKERN_API_END

@@ -7,6 +7,7 @@
 
 #include "isokern/array.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// Where an array's first item lies.
@@ -48,6 +49,7 @@ Array import_memory(Location first_item, const Shape& shape, const Shape& stride
 bool is_read_only(const Array& array);
 
 }  // namespace isokern
+ISOKERN_API_END
 
 template <>
 struct std::tuple_size<isokern::Location> : std::integral_constant<std::size_t, 2> {};

@@ -7,6 +7,7 @@
 
 #include "isokern/array.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// Items on the host, in C order and this machine's byte order. It needs no device.
@@ -47,3 +48,4 @@ inline Array load_csv(const std::string& path, std::string_view column, const Cs
 }
 
 }  // namespace isokern
+ISOKERN_API_END

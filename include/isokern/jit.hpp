@@ -7,6 +7,7 @@
 #include "isokern/detail/recordings.hpp"
 #include "isokern/random.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 namespace detail {
 
@@ -123,3 +124,4 @@ Jit<Function> jit(Function function) {
 }
 
 }  // namespace isokern
+ISOKERN_API_END

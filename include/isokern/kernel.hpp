@@ -9,6 +9,7 @@
 
 #include "isokern/array.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// Python's `range(start, stop, step)`.
@@ -97,3 +98,4 @@ class ReductionKernel {
 };
 
 }  // namespace isokern
+ISOKERN_API_END

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "isokern/detail/export.hpp"
+
+ISOKERN_API_BEGIN
 namespace isokern {
 
 enum class DeviceKind { cpu, opencl, cuda };
@@ -13,3 +16,4 @@ enum class Math { same_bits, native };
 enum class Language { detect, opencl, cuda };
 
 }  // namespace isokern
+ISOKERN_API_END

@@ -9,6 +9,7 @@
 
 #include "isokern/device.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 enum class Phase { build, allocate, upload, kernel, download };
@@ -73,3 +74,4 @@ struct Counters {
 Counters counters();
 
 }  // namespace isokern
+ISOKERN_API_END

@@ -10,6 +10,7 @@
 
 #include "isokern/array.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// The work items of a launch, in 1 to 3 dimensions. The first dimension is x, which varies fastest.
@@ -118,3 +119,4 @@ class Program {
 };
 
 }  // namespace isokern
+ISOKERN_API_END

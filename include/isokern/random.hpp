@@ -7,6 +7,7 @@
 
 #include "isokern/array.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern::detail {
 struct GeneratorState;
 }
@@ -66,3 +67,4 @@ struct Threefry : Generator {
 };
 
 }  // namespace isokern::random
+ISOKERN_API_END

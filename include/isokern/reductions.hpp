@@ -4,6 +4,7 @@
 
 #include "isokern/array.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// One axis, a list of them, or by default all.
@@ -64,3 +65,4 @@ struct Statistics {
 Statistics statistics(const Array& a, const Axes& axes = {}, bool keepdims = false, bool compensated = false);
 
 }  // namespace isokern
+ISOKERN_API_END

@@ -7,6 +7,7 @@
 #include "isokern/detail/small_vector.hpp"
 #include "isokern/dtype.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// A value on the host. One made from a C++ number is weak, as Python's numbers are in NumPy:
@@ -48,3 +49,4 @@ class Scalar {
 std::string to_string(const Scalar& value);
 
 }  // namespace isokern
+ISOKERN_API_END

@@ -3,6 +3,7 @@
 
 #include "isokern/kernel.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// NumPy's results: with no axis, over all items in C order; integers and bools accumulate as 64-bit
@@ -55,3 +56,4 @@ class ScanKernel {
 };
 
 }  // namespace isokern
+ISOKERN_API_END

@@ -6,6 +6,7 @@
 
 #include "isokern/array.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// The items where `condition`, which broadcasts to the shape of `a`, is not zero.
@@ -43,3 +44,4 @@ UniqueItems unique_all(const Array& a, const UniqueOptions& options = {});
 Array unique_consecutive(const Array& a);
 
 }  // namespace isokern
+ISOKERN_API_END

@@ -4,8 +4,10 @@
 #include <optional>
 #include <string>
 
+#include "isokern/detail/export.hpp"
 #include "isokern/detail/small_vector.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// Extents, strides or axes: a vector of `int64_t`, made from a braced list or a `std::vector`.
@@ -26,3 +28,4 @@ std::string to_string(const Shape& shape);
 Shape broadcast_shapes(const Shape& a, const Shape& b);
 
 }  // namespace isokern
+ISOKERN_API_END

@@ -4,6 +4,7 @@
 
 #include "isokern/kernel.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 Array sort(const Array& a, std::optional<std::int64_t> axis = -1, bool descending = false);
@@ -62,3 +63,4 @@ class RadixSort {
 };
 
 }  // namespace isokern
+ISOKERN_API_END

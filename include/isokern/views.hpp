@@ -5,6 +5,7 @@
 
 #include "isokern/array.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern {
 
 /// Views. A broadcast one cannot be written to.
@@ -55,3 +56,4 @@ Array take_along_axis(const Array& a, const Array& indices, std::int64_t axis);
 void put(const Array& a, const Array& indices, const Argument& values);
 
 }  // namespace isokern
+ISOKERN_API_END

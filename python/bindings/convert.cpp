@@ -115,8 +115,7 @@ nb::object from_scalar(const Scalar& value) {
     case DType::Kind::boolean: return nb::bool_(value.as<bool>());
     case DType::Kind::signed_int: return nb::int_(value.as<std::int64_t>());
     case DType::Kind::unsigned_int: return nb::int_(value.as<std::uint64_t>());
-    case DType::Kind::real:
-      return nb::float_(value.dtype() == float32 ? value.as<float>() : value.as<double>());
+    case DType::Kind::real: return nb::float_(value.as<double>());
     case DType::Kind::complex: {
       const auto number = value.as<std::complex<double>>();
       return checked(PyComplex_FromDoubles(number.real(), number.imag()));

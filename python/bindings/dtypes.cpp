@@ -4,7 +4,11 @@
 namespace isokern::python {
 namespace {
 
-constexpr std::uint32_t number_count = complex128.id() + 1;
+constexpr std::uint32_t number_count = [] {
+  std::uint32_t count = 0;
+  while (DType::from_id(count).is_number()) ++count;
+  return count;
+}();
 PyObject *number_dtypes[number_count], *number_types[number_count];
 
 nb::object helper(const char* name) { return nb::module_::import_("isokern._dtypes").attr(name); }

@@ -4,6 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "core/internal.hpp"
+
+ISOKERN_INTERNAL_BEGIN
 namespace isokern {
 
 /// Each of `names` on the loader's path, under CUDA_HOME, in NVIDIA's Python packages, and in the toolkits'
@@ -11,3 +14,4 @@ namespace isokern {
 std::vector<std::string> in_cuda_folders(const std::vector<std::string>& names, const std::string& package);
 
 }  // namespace isokern
+ISOKERN_INTERNAL_END

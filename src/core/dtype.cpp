@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 #include "isokern/error.hpp"
 
@@ -22,7 +23,7 @@ struct Description {
 };
 
 constexpr std::array lane_counts = {2, 3, 4, 8, 16};
-constexpr std::uint32_t first_vector = complex128.id() + 1;
+constexpr std::uint32_t first_vector = number_count;
 constexpr std::size_t max_dtypes = 1 << 16;
 constexpr std::size_t max_struct_bytes = 1 << 16;
 
@@ -30,22 +31,17 @@ constexpr std::size_t max_struct_bytes = 1 << 16;
 class Registry {
  public:
   Registry() {
-    const char* names[][2] = {{"bool", "bool"},           {"int8", "char"},      {"int16", "short"},
-                              {"int32", "int"},           {"int64", "long"},     {"uint8", "uchar"},
-                              {"uint16", "ushort"},       {"uint32", "uint"},    {"uint64", "ulong"},
-                              {"float32", "float"},       {"float64", "double"}, {"complex64", "cfloat_t"},
-                              {"complex128", "cdouble_t"}};
     for (std::uint32_t id = 0; id < first_vector; ++id) {
       const DType type = DType::from_id(id);
-      const DType element = type == complex64 ? float32 : type == complex128 ? float64 : type;
-      add({names[id][0], names[id][1], type.kind(), type.size(), type.size(), element,
+      const NumberTraits& traits = number_traits[id];
+      add({traits.name, traits.c_name, type.kind(), type.size(), type.size(), traits.element,
            type.is_complex() ? 2 : 1});
     }
     for (std::uint32_t id = int8.id(); id <= float64.id(); ++id) {
       for (int lanes : lane_counts) {
         const DType element = DType::from_id(id);
         const std::size_t size = element.size() * (lanes == 3 ? 4 : lanes);
-        const std::string name = cat(names[id][1], lanes);
+        const std::string name = cat(number_traits[id].c_name, lanes);
         add({name, name, DType::Kind::vector, size, size, element, lanes});
       }
     }

@@ -3,6 +3,9 @@
 
 #include <atomic>
 
+#include "core/internal.hpp"
+
+ISOKERN_INTERNAL_BEGIN
 namespace isokern {
 
 enum class Fault { allocation, compile, file_write };
@@ -20,3 +23,4 @@ constexpr bool fault_due(Fault) { return false; }
 #endif
 
 }  // namespace isokern
+ISOKERN_INTERNAL_END

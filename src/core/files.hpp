@@ -5,6 +5,9 @@
 #include <string_view>
 #include <utility>
 
+#include "core/internal.hpp"
+
+ISOKERN_INTERNAL_BEGIN
 namespace isokern {
 
 /// Owns a file descriptor.
@@ -66,3 +69,4 @@ std::string system_reason();
 std::string setting(const char* name);
 
 }  // namespace isokern
+ISOKERN_INTERNAL_END

@@ -4,8 +4,10 @@
 #include <optional>
 #include <span>
 
+#include "core/internal.hpp"
 #include "isokern/shape.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern {
 
 /// The indices from `low` up to, but without, `high` along each axis.
@@ -70,3 +72,4 @@ Progression progression(std::int64_t start, std::int64_t stop, std::int64_t step
 Progression progression(const Slice& slice, std::int64_t extent);
 
 }  // namespace isokern
+ISOKERN_INTERNAL_END

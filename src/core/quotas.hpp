@@ -6,6 +6,9 @@
 #include <limits>
 #include <string>
 
+#include "core/internal.hpp"
+
+ISOKERN_INTERNAL_BEGIN
 namespace isokern {
 
 struct Quotas {
@@ -18,3 +21,4 @@ struct Quotas {
 Quotas quotas(const std::string& process = "/proc/self");
 
 }  // namespace isokern
+ISOKERN_INTERNAL_END

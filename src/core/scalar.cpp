@@ -24,7 +24,8 @@ auto with_type(DType dtype, const Visit& visit) {
     case float32.id(): return visit(float());
     case float64.id(): return visit(double());
     case complex64.id(): return visit(std::complex<float>());
-    default: return visit(std::complex<double>());
+    case complex128.id(): return visit(std::complex<double>());
+    default: throw TypeError(cat("the host has no number of the dtype ", dtype.name()));
   }
 }
 

@@ -7,9 +7,11 @@
 #include <vector>
 
 #include "core/files.hpp"
+#include "core/internal.hpp"
 #include "core/text.hpp"
 #include "isokern/error.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern {
 
 /// A driver or library loaded at run time, for the rest of the process.
@@ -43,3 +45,4 @@ class SharedLibrary {
 std::string own_library(std::string_view name);
 
 }  // namespace isokern
+ISOKERN_INTERNAL_END

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/dtype_traits.hpp"
 #include "core/layout.hpp"
 #include "core/text.hpp"
 #include "fft/transform.hpp"
@@ -39,7 +40,7 @@ Array converted(const Array& a, Kind kind) {
   if (!dtype.is_number()) throw TypeError(cat("fft: the items must be numbers, not ", dtype.name()));
   if (kind == Kind::from_real && dtype.is_complex())
     throw TypeError(cat("rfft: the items must be real, not ", dtype.name(), "; use fft"));
-  const DType real = dtype.element() == float32 ? float32 : float64;
+  const DType real = dtype.element().is_real() ? compute_type(dtype.element()) : float64;
   const DType wanted = kind == Kind::from_real ? real : promote_types(real, complex64);
   return wanted == dtype ? a : a.astype(wanted);
 }

@@ -3,9 +3,11 @@
 
 #include <memory>
 
+#include "core/internal.hpp"
 #include "isokern/device.hpp"
 #include "isokern/shape.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::fft {
 
 enum class Kind { forward, backward, from_real, to_real };
@@ -38,3 +40,4 @@ std::unique_ptr<Plan> plan_with_cufft(const Problem& problem, Device device);
 extern "C" Plan* isokern_plan_with_vkfft(const Problem& problem, Device device);
 
 }  // namespace isokern::fft
+ISOKERN_INTERNAL_END

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/dtype_traits.hpp"
 #include "core/lru_cache.hpp"
 #include "core/shared_library.hpp"
 #include "graph/evaluate.hpp"
@@ -109,7 +110,7 @@ Shape order_for(const Array& a, const Shape& axes, bool is_real) {
 }
 
 Array transform_at_once(const Array& a, Kind kind, const Shape& axes, std::int64_t length) {
-  Problem problem{kind, a.dtype().element() == float64, {}, 1};
+  Problem problem{kind, by_precision(a.dtype(), false, true), {}, 1};
   const Shape order = order_for(a, axes, problem.is_real());
   Array from = a.transpose(order);
   Shape shape = from.shape(), back = order;

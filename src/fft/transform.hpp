@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/internal.hpp"
 #include "fft/plan.hpp"
 #include "isokern/array.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::fft {
 
 /// The unscaled transform along distinct axes, of which a real transform halves the last. The items must
@@ -10,3 +12,4 @@ namespace isokern::fft {
 Array transform(const Array& a, Kind kind, const Shape& axes, std::int64_t length = 0);
 
 }  // namespace isokern::fft
+ISOKERN_INTERNAL_END

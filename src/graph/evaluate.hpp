@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/internal.hpp"
 #include "graph/schedule.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::detail {
 
 /// Gives lazy storages their buffers, with as few kernels as their shapes allow.
@@ -50,3 +52,4 @@ class FusedInputs {
 };
 
 }  // namespace isokern::detail
+ISOKERN_INTERNAL_END

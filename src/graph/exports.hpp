@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/internal.hpp"
 #include "graph/storage.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::detail {
 
 /// While it lives, the queue is ordered after other libraries' work on exported memory. Then theirs is
@@ -25,3 +27,4 @@ class ExportGuard {
 };
 
 }  // namespace isokern::detail
+ISOKERN_INTERNAL_END

@@ -1,9 +1,11 @@
 // The ways to make a lazy array.
 #pragma once
 
+#include "core/internal.hpp"
 #include "graph/operation.hpp"
 #include "graph/storage.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::detail {
 
 Input input_of(const Array& array, DType converted_to);
@@ -33,3 +35,4 @@ inline constexpr std::size_t most_joined = 16;
 Array lazy_join(std::span<const Array> arrays, std::size_t axis, DType dtype, const Shape& shape);
 
 }  // namespace isokern::detail
+ISOKERN_INTERNAL_END

@@ -1,5 +1,6 @@
 #include "graph/folds.hpp"
 
+#include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 #include "graph/operation.hpp"
 #include "language/library.hpp"
@@ -34,7 +35,7 @@ FoldText simple(std::string name, const char* operation_name, DType item, const 
                 const char* neutral, const char* for_vectors) {
   const std::string operands[] = {names.left, names.right};
   return {.name = std::move(name),
-          .accumulator = item == bool_ ? uint8 : item,
+          .accumulator = storage_type(item),
           .start = names.item,
           .combine = operation_text(operation(operation_name), item, item, operands),
           .neutral = cast_text(int32, item, neutral),
@@ -46,17 +47,17 @@ FoldText simple(std::string name, const char* operation_name, DType item, const 
 std::string divided_by_count(const std::string& sum, DType dtype) {
   const std::string count = cat("(", type_text(dtype.element()), ")n");
   if (!dtype.is_complex()) return cat(sum, " / ", count);
-  return cat("ik_cnew_f", 4 * dtype.size(), "(", sum, ".real / ", count, ", ", sum, ".imag / ", count, ")");
+  return cat("ik_cnew_", math_suffix(dtype), "(", sum, ".real / ", count, ", ", sum, ".imag / ", count, ")");
 }
 
 FoldText extreme_index(bool least, DType item, DType index, const FoldNames& names) {
   const std::string name = least ? "argmin" : "argmax";
-  const DType value = item == bool_ ? uint8 : item;
+  const DType value = storage_type(item);
   const DType accumulator = DType::structure(cat("isokern_", name, "_", value.name(), "_", index.name()),
                                              {{"value", value}, {"index", index}});
-  const std::string order = item.is_complex()
-                                ? cat("ik_complex_before_f", 4 * item.size(), "(x, y, ", least ? "1)" : "-1)")
-                                : cat("(!(y ", least ? "<=" : ">=", " x) & (y == y))");
+  const std::string order =
+      item.is_complex() ? cat("ik_complex_before_", math_suffix(item), "(x, y, ", least ? "1)" : "-1)")
+                        : cat("(!(y ", least ? "<=" : ">=", " x) & (y == y))");
   FoldText text = over_struct(name, "array/extreme_index.h", accumulator, item, names,
                               cat("#undef BEFORE\n#define BEFORE(x, y) ", order, "\n"));
   text.start = named("start", accumulator, cat(names.item, ", ", names.index));
@@ -108,7 +109,7 @@ FoldText fold_text(Fold::Kind kind, DType item, DType index, const FoldNames& na
           {{"count", item}, {"origin", item}, {"mean", item}, {"squares", item}, {"scaled_squares", item}});
       const bool root = kind == Fold::Kind::deviation;
       FoldText text = over_struct(root ? "std" : "var", "array/moments.h", moments, item, names,
-                                  cat("#undef FMA\n#define FMA ik_fma_f", 8 * item.size(), "\n"));
+                                  cat("#undef FMA\n#define FMA ik_fma_", math_suffix(item), "\n"));
       text.finish = cat(
           "n == 0 ? (", type_text(item),
           ")NAN : ", named(root ? "deviation" : "variance", moments, cat(names.left, ", ", names.divisor)));

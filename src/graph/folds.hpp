@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "core/internal.hpp"
 #include "isokern/dtype.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::detail {
 
 /// A built-in reduction.
@@ -55,3 +57,4 @@ struct FoldNames {
 FoldText fold_text(Fold::Kind kind, DType item, DType index, const FoldNames& names);
 
 }  // namespace isokern::detail
+ISOKERN_INTERNAL_END

@@ -1,5 +1,6 @@
 #include "graph/launch.hpp"
 
+#include "core/dtype_traits.hpp"
 #include "core/lru_cache.hpp"
 #include "core/text.hpp"
 #include "graph/interpreter/interpreter.hpp"
@@ -31,7 +32,7 @@ std::shared_ptr<primitives::Reducer> make_reducer(const Steps& steps) {
     fields.push_back({field, fold.accumulator});
     text.preamble += fold.preamble;
     text.dtypes.push_back(fold.accumulator);
-    spec.results.push_back(step.dtype == bool_ ? uint8 : step.dtype);
+    spec.results.push_back(storage_type(step.dtype));
     spec.any_order = spec.any_order && fold.any_order;
     name += cat(name.empty() ? "" : "+", fold.name);
     struct_name += "_" + fold.accumulator.name();

@@ -1,14 +1,13 @@
 // The kernel text of operations and casts.
 #include "graph/operation.hpp"
 
+#include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 
 namespace isokern::detail {
 namespace {
 
 bool is_vector(DType dtype) { return dtype.kind() == DType::Kind::vector; }
-
-std::string suffix(DType dtype) { return dtype.element().size() == 4 ? "f32" : "f64"; }
 
 std::string expand(std::string_view pattern, DType dtype, std::span<const std::string> operands) {
   std::string out;
@@ -21,7 +20,7 @@ std::string expand(std::string_view pattern, DType dtype, std::span<const std::s
       case 'T': out += type_text(dtype); break;
       case 'U': out += dtype.size() == 8 ? "ulong" : "uint"; break;
       case 'B': out += cat(8 * dtype.size()); break;
-      case 'F': out += suffix(dtype); break;
+      case 'F': out += math_suffix(dtype); break;
       default: out += operands[code - '0'];
     }
   }
@@ -53,7 +52,7 @@ const char* Operation::text_for(DType dtype) const {
   }
 }
 
-std::string type_text(DType dtype) { return dtype == bool_ ? "uchar" : dtype.c_name(); }
+std::string type_text(DType dtype) { return storage_type(dtype).c_name(); }
 
 std::string operation_text(const Operation& operation, DType dtype, DType result,
                            std::span<const std::string> operands) {
@@ -89,7 +88,7 @@ std::string cast_text(DType from, DType to, const std::string& operand) {
     const auto part = [&](const char* name) {
       return cast_text(from.element(), to.element(), from.is_complex() ? operand + name : operand);
     };
-    return cat("ik_cnew_", suffix(to), "(", part(".real"), ", ", from.is_complex() ? part(".imag") : "0",
+    return cat("ik_cnew_", math_suffix(to), "(", part(".real"), ", ", from.is_complex() ? part(".imag") : "0",
                ")");
   }
   if (to == bool_)
@@ -97,7 +96,7 @@ std::string cast_text(DType from, DType to, const std::string& operand) {
                              : cat("(uchar)(", operand, " != 0)");
   if (from.is_complex()) return cast_text(from.element(), to, operand + ".real");
   if (from.is_real() && to.is_integer())
-    return cat("ik_saturate_", to.c_name(), "_", suffix(from), "(", operand, ")");
+    return cat("ik_saturate_", to.c_name(), "_", math_suffix(from), "(", operand, ")");
   const std::string plain = cat("(", type_text(to), ")", operand);
   return from == float64 && to == float32 ? cat("ik_sealed_f32(", plain, ")") : plain;
 }

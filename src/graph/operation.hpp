@@ -4,8 +4,10 @@
 #include <string>
 #include <string_view>
 
+#include "core/internal.hpp"
 #include "isokern/array.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::detail {
 
 /// An elementwise operation: how it types its operands, and its text for each kind of number.
@@ -55,3 +57,4 @@ std::string cast_text(DType from, DType to, const std::string& operand);
 void check_cast(DType from, DType to);
 
 }  // namespace isokern::detail
+ISOKERN_INTERNAL_END

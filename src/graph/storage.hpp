@@ -8,12 +8,14 @@
 #include <utility>
 #include <vector>
 
+#include "core/internal.hpp"
 #include "core/spin_lock.hpp"
 #include "graph/folds.hpp"
 #include "isokern/array.hpp"
 #include "primitives/iteration.hpp"
 #include "runtime/view.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::detail {
 
 struct Operation;
@@ -192,3 +194,4 @@ bool may_overlap(const Storage& a, DType a_dtype, const Layout& a_layout, const 
                  const Layout& b_layout);
 
 }  // namespace isokern::detail
+ISOKERN_INTERNAL_END

@@ -1,8 +1,10 @@
 // Changing stored items. No lazy array may see the change, whatever other threads do with it meanwhile.
 #pragma once
 
+#include "core/internal.hpp"
 #include "graph/storage.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::detail {
 
 void check_writable(const Array& array);
@@ -23,3 +25,4 @@ struct Store {
 void store_together(std::span<Store> stores);
 
 }  // namespace isokern::detail
+ISOKERN_INTERNAL_END

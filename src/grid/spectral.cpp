@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 #include "grid/collective.hpp"
 #include "grid/pencils.hpp"
@@ -30,7 +31,7 @@ Array along(const Grid& grid, DType dtype, int axis, const Value& value) {
   }
   Shape shape(3, 1);
   shape[axis] = std::int64_t(values.size());
-  const Array items = dtype.element() == float64
+  const Array items = by_precision(dtype, false, true)
                           ? asarray(values, grid.device())
                           : asarray(std::vector<float>(values.begin(), values.end()), grid.device());
   return items.reshape(shape);

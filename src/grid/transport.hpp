@@ -5,6 +5,9 @@
 #include <memory>
 #include <span>
 
+#include "core/internal.hpp"
+
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::detail {
 
 /// What an operation is for. Ranks that differ in it have made different calls.
@@ -49,3 +52,4 @@ extern "C" const MpiLibrary* isokern_mpi_library();
 extern "C" Transport* isokern_mpi_transport(const int* handle);
 
 }  // namespace isokern::detail
+ISOKERN_INTERNAL_END

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "core/dtype_traits.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "io/csv_number.hpp"
@@ -189,7 +190,7 @@ class ColumnReader {
       text = rewritten = std::move(*plain);
       value = read_real(text);
     }
-    const bool overflows = std::isinf(dtype_.element() == float32 ? float(*value) : *value);
+    const bool overflows = std::isinf(compute_type(dtype_.element()) == float32 ? float(*value) : *value);
     if (overflows && text.find_first_of("iI") == std::string_view::npos)
       refuse(cell, cat("is too large for ", dtype_.name()));
     if (total_ != 0 && std::abs(*value - total_) <= 1e-3 * std::abs(total_) && bytes_.size() > dtype_.size())

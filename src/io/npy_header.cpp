@@ -1,5 +1,6 @@
 #include "io/npy_header.hpp"
 
+#include "core/dtype_traits.hpp"
 #include "core/hash.hpp"
 #include "core/layout.hpp"
 #include "core/text.hpp"
@@ -126,7 +127,7 @@ class Parser {
     if (accept("[")) return structure(swapped, depth + 1);
     const std::string_view code = string();
     const bool has_order = !code.empty() && std::string_view("<>|=").find(code[0]) != std::string_view::npos;
-    for (std::uint32_t id = 0; id <= complex128.id(); ++id) {
+    for (std::uint32_t id = 0; id < number_count; ++id) {
       const DType candidate = DType::from_id(id);
       if (code.substr(has_order) != type_code(candidate)) continue;
       const std::size_t word = candidate.element().size();

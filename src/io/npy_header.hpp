@@ -5,9 +5,11 @@
 #include <vector>
 
 #include "core/files.hpp"
+#include "core/internal.hpp"
 #include "isokern/dtype.hpp"
 #include "isokern/shape.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::io {
 
 struct NpyHeader {
@@ -33,3 +35,4 @@ std::string npy_preamble(DType dtype, const Shape& shape);
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 }  // namespace isokern::io
+ISOKERN_INTERNAL_END

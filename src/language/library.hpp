@@ -11,8 +11,10 @@
 #include <string>
 #include <string_view>
 
+#include "core/internal.hpp"
 #include "language/target.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::language {
 
 struct DeviceFile {
@@ -32,3 +34,4 @@ bool library_provides(std::string_view name);
 std::string with_library(std::string_view text, const Target& target, Math math);
 
 }  // namespace isokern::language
+ISOKERN_INTERNAL_END

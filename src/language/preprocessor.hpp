@@ -3,9 +3,11 @@
 
 #include <set>
 
+#include "core/internal.hpp"
 #include "language/macros.hpp"
 #include "language/target.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::language {
 
 struct BuildOptions {
@@ -47,3 +49,4 @@ class Preprocessor {
 };
 
 }  // namespace isokern::language
+ISOKERN_INTERNAL_END

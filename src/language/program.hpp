@@ -4,8 +4,10 @@
 #include <array>
 #include <optional>
 
+#include "core/internal.hpp"
 #include "language/translate.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::language {
 
 struct ProgramText {
@@ -52,3 +54,4 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
 std::string program_source(const ProgramTranslation& translation, const Target& target, bool wide);
 
 }  // namespace isokern::language
+ISOKERN_INTERNAL_END

@@ -5,8 +5,10 @@
 #include <optional>
 #include <unordered_map>
 
+#include "core/internal.hpp"
 #include "language/token.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::language {
 
 class SourceMap {
@@ -49,3 +51,4 @@ class SourceMap {
 };
 
 }  // namespace isokern::language
+ISOKERN_INTERNAL_END

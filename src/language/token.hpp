@@ -7,6 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/internal.hpp"
+
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::language {
 
 namespace limit {
@@ -86,3 +89,4 @@ std::vector<Token> tokenize(const SourceMap& map, std::uint32_t file);
 std::vector<Token> builtin_tokens(std::string_view text, Location at);
 
 }  // namespace isokern::language
+ISOKERN_INTERNAL_END

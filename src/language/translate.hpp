@@ -6,9 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "core/internal.hpp"
 #include "isokern/dtype.hpp"
 #include "language/target.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::language {
 
 /// A statement list or an expression. Errors call it by `name`, such as "map_expr".
@@ -88,3 +90,4 @@ std::string lane_suffix(DType vector, int lane, const Target& target);
 std::string explain_errors(std::string_view log, const SourceMap& map);
 
 }  // namespace isokern::language
+ISOKERN_INTERNAL_END

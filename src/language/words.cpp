@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 #include "language/token.hpp"
 #include "language/translate.hpp"
@@ -54,7 +55,7 @@ std::optional<DType> builtin_type(std::string_view word) {
                                                                   {"uint64_t", uint64},
                                                                   {"cl_mem_fence_flags", uint32},
                                                                   {"event_t", int32}};
-    for (std::uint32_t id = 0; id <= complex128.id(); ++id) {
+    for (std::uint32_t id = 0; id < number_count; ++id) {
       const DType type = DType::from_id(id);
       table->emplace(type.c_name(), type);
       if (!type.is_integer() && !type.is_real()) continue;

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 #include "graph/expression.hpp"
 #include "ops/typing.hpp"
@@ -39,7 +40,7 @@ DType common_type(Arguments arguments) {
   }
   if (!strong) return defaults[weak];
   if (weak <= category(*strong)) return *strong;
-  return promote_types(*strong, *strong == float32 ? complex64 : defaults[weak]);
+  return promote_types(*strong, compute_type(*strong) == float32 ? complex64 : defaults[weak]);
 }
 
 DType inexact(DType dtype) { return category(dtype) < 2 ? promote_types(dtype, float32) : dtype; }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 #include "graph/capture.hpp"
 #include "graph/expression.hpp"
@@ -91,7 +92,7 @@ DType real_lanes(const char* name, DType dtype) {
   return dtype.element();
 }
 
-double rounded(double value, DType real) { return real == float32 ? double(float(value)) : value; }
+double rounded(double value, DType real) { return by_precision<double>(real, float(value), value); }
 
 __int128 whole(const Scalar& value) {
   if (value.dtype().is_real() && std::trunc(value.as<double>()) != value.as<double>()) {
@@ -142,10 +143,10 @@ Array Generator::uniform(const Shape& shape, DType dtype, double low, double hig
         cat("uniform: low must be below high in ", real.name(), ", but they are ", low, " and ", high));
   if (!std::isfinite(width))
     throw OverflowError(cat("uniform: ", real.name(), " cannot hold the range from ", low, " to ", high));
-  const Array unit = draw(*this, real == float32 ? uniform32 : uniform64, lane_shape(shape, dtype), real);
+  const Array unit = draw(*this, by_precision(real, uniform32, uniform64), lane_shape(shape, dtype), real);
   if (low == 0 && high == 1) return as_items(unit, shape, dtype);
   const double last =
-      real == float32 ? std::nextafter(float(top), -HUGE_VALF) : std::nextafter(top, -HUGE_VAL);
+      by_precision<double>(real, std::nextafter(float(top), -HUGE_VALF), std::nextafter(top, -HUGE_VAL));
   return as_items(minimum(fma(unit, width, bottom), last), shape, dtype);
 }
 
@@ -157,7 +158,7 @@ Array Generator::normal(const Shape& shape, DType dtype, double mean, double sig
     throw OverflowError(
         cat("normal: ", real.name(), " cannot hold values with mean ", mean, " and sigma ", sigma));
   }
-  const Array standard = draw(*this, real == float32 ? normal32 : normal64, lane_shape(shape, dtype), real);
+  const Array standard = draw(*this, by_precision(real, normal32, normal64), lane_shape(shape, dtype), real);
   return as_items(mean == 0 && sigma == 1 ? standard : fma(standard, sigma, mean), shape, dtype);
 }
 

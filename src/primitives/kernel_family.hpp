@@ -5,9 +5,11 @@
 #include <string>
 #include <utility>
 
+#include "core/internal.hpp"
 #include "language/translate.hpp"
 #include "runtime/kernel_cache.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::primitives {
 
 language::Target target_of(const runtime::Context& context);
@@ -83,3 +85,4 @@ class KernelFamily {
 };
 
 }  // namespace isokern::primitives
+ISOKERN_INTERNAL_END

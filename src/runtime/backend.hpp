@@ -10,8 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "core/internal.hpp"
 #include "isokern/device.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::runtime {
 
 /// A device address on the CPU and CUDA, a `cl_mem` on OpenCL.
@@ -192,3 +194,4 @@ Discovery discover_opencl();
 Discovery discover_cuda();
 
 }  // namespace isokern::runtime
+ISOKERN_INTERNAL_END

@@ -3,8 +3,10 @@
 #include <atomic>
 #include <memory>
 
+#include "core/internal.hpp"
 #include "runtime/context.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::runtime {
 
 /// Bytes on a device, from its pool or borrowed from another library.
@@ -70,3 +72,4 @@ inline LaunchArgument argument_for(const Buffer* buffer) {
 }
 
 }  // namespace isokern::runtime
+ISOKERN_INTERNAL_END

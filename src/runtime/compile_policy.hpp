@@ -4,8 +4,10 @@
 #include <atomic>
 #include <functional>
 
+#include "core/internal.hpp"
 #include "runtime/context.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::runtime {
 
 enum class CompileMode : std::uint8_t { automatic, always, never };
@@ -51,3 +53,4 @@ class Account {
 };
 
 }  // namespace isokern::runtime
+ISOKERN_INTERNAL_END

@@ -3,12 +3,14 @@
 #include <atomic>
 #include <memory>
 
+#include "core/internal.hpp"
 #include "core/lru_cache.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/staging.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::runtime {
 
 /// One device and what the library keeps for it. It lives until the process ends.
@@ -67,3 +69,4 @@ class Context {
 const Context* chosen_default();
 
 }  // namespace isokern::runtime
+ISOKERN_INTERNAL_END

@@ -3,8 +3,10 @@
 #include <memory>
 #include <string>
 
+#include "core/internal.hpp"
 #include "runtime/context.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::runtime {
 
 /// The compiled form of finished text: from memory, else from disk, else from the compiler. `name`
@@ -33,3 +35,4 @@ class Kernel {
 };
 
 }  // namespace isokern::runtime
+ISOKERN_INTERNAL_END

@@ -4,8 +4,10 @@
 #include <mutex>
 #include <vector>
 
+#include "core/internal.hpp"
 #include "runtime/backend.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::runtime {
 
 /// Keeps freed blocks for reuse. The queue is in order, so a block can be handed out again at once.
@@ -41,3 +43,4 @@ class Pool {
 };
 
 }  // namespace isokern::runtime
+ISOKERN_INTERNAL_END

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "core/internal.hpp"
 #include "isokern/detail/small_vector.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/tape.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::runtime {
 
 /// Runs a device's work in order. All work goes through one, and here this thread's tape takes it down.
@@ -45,3 +47,4 @@ class Queue {
 };
 
 }  // namespace isokern::runtime
+ISOKERN_INTERNAL_END

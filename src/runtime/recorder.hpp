@@ -5,9 +5,11 @@
 #include <chrono>
 #include <string_view>
 
+#include "core/internal.hpp"
 #include "isokern/profiler.hpp"
 #include "runtime/context.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::runtime {
 
 extern Counters totals;
@@ -64,3 +66,4 @@ class DeviceSpan {
 };
 
 }  // namespace isokern::runtime
+ISOKERN_INTERNAL_END

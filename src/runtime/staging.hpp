@@ -3,8 +3,10 @@
 #include <mutex>
 #include <vector>
 
+#include "core/internal.hpp"
 #include "runtime/backend.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::runtime {
 
 /// Moves ordinary host memory to and from a GPU through two page-locked halves: the CPU fills or
@@ -38,3 +40,4 @@ class Staging {
 };
 
 }  // namespace isokern::runtime
+ISOKERN_INTERNAL_END

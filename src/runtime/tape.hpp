@@ -5,9 +5,11 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/internal.hpp"
 #include "isokern/detail/small_vector.hpp"
 #include "runtime/backend.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::runtime {
 
 class Context;
@@ -93,3 +95,4 @@ inline void refuse_if_taping(std::string_view what) {
 }
 
 }  // namespace isokern::runtime
+ISOKERN_INTERNAL_END

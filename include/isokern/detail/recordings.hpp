@@ -5,6 +5,7 @@
 
 #include "isokern/array.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern::detail {
 
 /// The bytes that select a recording.
@@ -61,3 +62,4 @@ class Recordings {
 };
 
 }  // namespace isokern::detail
+ISOKERN_API_END

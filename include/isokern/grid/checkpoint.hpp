@@ -4,6 +4,7 @@
 
 #include "isokern/grid/field.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern::grid {
 
 /// The file is replaced only once the new one is whole. Collective.
@@ -16,3 +17,4 @@ void load(const std::string& path, const Field& field);
 void load(const std::string& path, ListOf<Field> fields);
 
 }  // namespace isokern::grid
+ISOKERN_API_END

@@ -4,6 +4,7 @@
 
 #include "isokern/device.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern::detail {
 class Transport;
 }
@@ -44,3 +45,4 @@ class Communicator {
 };
 
 }  // namespace isokern::grid
+ISOKERN_API_END

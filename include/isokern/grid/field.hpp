@@ -2,6 +2,7 @@
 
 #include "isokern/grid/grid.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern::grid {
 
 /// What lies past one face of the box. The face is half a spacing beyond the outermost points.
@@ -67,3 +68,4 @@ Field add_halos(const Grid& grid, const Array& values, const Triple& halo,
 inline Array strip_halos(const Field& field) { return field.copy(); }
 
 }  // namespace isokern::grid
+ISOKERN_API_END

@@ -4,6 +4,7 @@
 
 #include "isokern/array.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern::grid {
 
 /// An elementwise function of some real arrays, with its partial derivatives, which are taken symbolically.
@@ -24,3 +25,4 @@ class Formula {
 };
 
 }  // namespace isokern::grid
+ISOKERN_API_END

@@ -8,6 +8,7 @@
 #include "isokern/io.hpp"
 #include "isokern/reductions.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern::grid {
 
 /// For x, y and z.
@@ -80,3 +81,4 @@ class Grid {
 };
 
 }  // namespace isokern::grid
+ISOKERN_API_END

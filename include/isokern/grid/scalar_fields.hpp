@@ -3,6 +3,7 @@
 #include "isokern/grid/formula.hpp"
 #include "isokern/grid/stepper.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern::grid {
 
 /// The system `f'' = lap f - 2 H f' - a^2 dV/df` on a periodic grid, where `a` is the scale factor and
@@ -45,3 +46,4 @@ class ScalarFields {
 };
 
 }  // namespace isokern::grid
+ISOKERN_API_END

@@ -2,6 +2,7 @@
 
 #include "isokern/grid/grid.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern::grid {
 
 /// Fourier transforms over a periodic grid, and what is built on them. All that take values are collective.
@@ -40,3 +41,4 @@ class Spectral {
 };
 
 }  // namespace isokern::grid
+ISOKERN_API_END

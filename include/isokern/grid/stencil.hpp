@@ -4,6 +4,7 @@
 #include "isokern/grid/field.hpp"
 #include "isokern/kernel.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern::grid {
 
 /// Centred differences of order 2, 4, 6 or 8, which need a halo of half the order. They are lazy
@@ -49,3 +50,4 @@ class StencilKernel {
 };
 
 }  // namespace isokern::grid
+ISOKERN_API_END

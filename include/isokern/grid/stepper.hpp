@@ -4,6 +4,7 @@
 
 #include "isokern/grid/field.hpp"
 
+ISOKERN_API_BEGIN
 namespace isokern::grid {
 
 enum class Scheme {
@@ -32,3 +33,4 @@ class Stepper {
 };
 
 }  // namespace isokern::grid
+ISOKERN_API_END

@@ -20,6 +20,7 @@ IK_FN bool any_lane(bool mask) { return mask; }
 
 #ifdef __x86_64__
 /// The one-lane forms built with fused multiply-add instructions. Only for processors with AVX2 and FMA.
+#pragma GCC visibility push(hidden)
 namespace fused {
 #define IK_DECLARE_UNARY(name) \
   float name(float x);         \
@@ -30,6 +31,7 @@ namespace fused {
 IK_UNARY_ROUTINES(IK_DECLARE_UNARY)
 IK_BINARY_ROUTINES(IK_DECLARE_BINARY)
 }  // namespace fused
+#pragma GCC visibility pop
 #endif
 
 namespace f32 {

@@ -2,9 +2,11 @@
 
 #include <string>
 
+#include "core/internal.hpp"
 #include "core/shared_library.hpp"
 #include "runtime/backend.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::cuda {
 
 // X(symbol, parameters). Every one returns a status.
@@ -51,3 +53,4 @@ class Nvrtc {
 inline std::string version_text(int version) { return cat(version / 1000, ".", version % 1000 / 10); }
 
 }  // namespace isokern::cuda
+ISOKERN_INTERNAL_END

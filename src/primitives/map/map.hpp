@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/internal.hpp"
 #include "primitives/kernel_family.hpp"
 #include "primitives/operand.hpp"
 
+ISOKERN_INTERNAL_BEGIN
 namespace isokern::primitives {
 
 /// Runs the family's one snippet for every item of `shape`. With `source`, it only writes there the
@@ -18,3 +20,4 @@ runtime::View contiguous(const runtime::View& view);
 runtime::View duplicate(const runtime::View& view);
 
 }  // namespace isokern::primitives
+ISOKERN_INTERNAL_END
