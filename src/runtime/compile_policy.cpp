@@ -25,6 +25,13 @@ CompileMode mode_from_environment() {
   throw ValueError(cat("ISOKERN_COMPILE is '", word, "': use auto, always or never"));
 }
 
+bool may_compile(Context& context) {
+  return compile_mode() != CompileMode::never && context.backend().can_compile();
+}
+
+constexpr int set_bits = 10, ways = 8;
+constinit Account accounts[1 << set_bits][ways];
+
 }  // namespace
 
 CompileMode compile_mode() {
@@ -36,30 +43,45 @@ void set_compile_mode(CompileMode mode) { chosen_mode = int(mode); }
 
 // A new kernel takes over the account in its set that has the least to lose.
 Account& Account::of(std::uint64_t fingerprint) {
-  constexpr int set_bits = 10, ways = 8;
-  static Account accounts[1 << set_bits][ways];
   auto& set = accounts[fingerprint * 0x9e3779b97f4a7c15 >> (64 - set_bits)];
   Account* cheapest = set;
   for (Account& account : set) {
     if (account.fingerprint_.load(std::memory_order_relaxed) == fingerprint) return account;
     if (account.spent_ < cheapest->spent_) cheapest = &account;
   }
-  cheapest->spent_ = 0;
+  cheapest->spent_ = cheapest->saved_ = cheapest->earlier_ = 0;
   cheapest->has_looked_ = false;
   cheapest->fingerprint_ = fingerprint;
   return *cheapest;
 }
 
-std::string Account::note_key(Context& context) const {
-  return cat("paid\n", version(), "\n", context.backend().compiler_identity(), "\n", fingerprint_.load());
+void Account::save_all() {
+  for (auto& set : accounts) {
+    for (Account& account : set) account.save();
+  }
 }
 
+std::string Account::key() const { return cat("time\n", version(), "\n", fingerprint_.load()); }
+
+std::int64_t Account::time_on_disk() const {
+  return std::atoll(disk_cache::find_time(key()).value_or("").c_str());
+}
+
+void Account::save() {
+  const std::int64_t spent = spent_, more = spent - saved_.exchange(spent);
+  if (more <= 0) return;
+  const std::int64_t before = time_on_disk();
+  if (before < paid) disk_cache::store_time(key(), cat(spent >= paid ? paid : before + more));
+}
+
+// Until loading a kernel would pay, the disk is not even asked.
 bool Account::pays(Context& context, Work work) {
-  if (compile_mode() == CompileMode::never || !context.backend().can_compile()) return false;
+  if (!may_compile(context)) return false;
   const int threads = is_worth_threads(work.cost) ? cpu_threads() : 1;
   const double time = double(spent_) + double(work.cost) * operation_time / threads;
-  if (time >= compile_time + compile_time_for_step * double(work.steps)) return true;
-  return time >= load_time && !has_looked_.exchange(true) && disk_cache::find_note(note_key(context));
+  if (time >= load_time && !has_looked_.exchange(true))
+    earlier_ = std::max<std::int64_t>(0, time_on_disk() - saved_);
+  return time + double(earlier_) >= compile_time + compile_time_for_step * double(work.steps);
 }
 
 void Account::run(Context& context, Work work, const std::function<void()>& interpreted,
@@ -68,16 +90,17 @@ void Account::run(Context& context, Work work, const std::function<void()>& inte
     try {
       compiled();
       spent_ = paid;
-      if (const std::string key = note_key(context); !disk_cache::find_note(key))
-        disk_cache::store_note(key, "");
-      return;
+      return save();
     } catch (const DeviceError&) {
-      spent_ = 0;  // The compiler did not run, nor did the kernel. It gets another try as late as the first.
+      // The compiler did not run, nor did the kernel. It gets another try as late as the first.
+      spent_ = saved_ = earlier_ = 0;
     }
   }
   const auto start = std::chrono::steady_clock::now();
   interpreted();
-  spent_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+  const std::int64_t spent = spent_ +=
+      std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+  if (spent / 4 >= std::max<std::int64_t>(saved_, std::int64_t(load_time)) && may_compile(context)) save();
 }
 
 }  // namespace isokern::runtime

@@ -26,6 +26,8 @@ inline bool always_compiles(const Context& context) {
 class Account {
  public:
   static Account& of(std::uint64_t fingerprint);
+  /// Brings the disk cache up to date. By itself it hears only of kernels that have taken milliseconds.
+  static void save_all();
 
   bool is_compiled() const {
     return spent_.load(std::memory_order_relaxed) >= paid && compile_mode() != CompileMode::never;
@@ -35,9 +37,8 @@ class Account {
     std::size_t cost;   ///< About how many simple operations the launch takes.
     std::size_t steps;  ///< How long the kernel's text is.
   };
-  /// Calls `compiled` once the time spent has reached a compile's, or will with this launch. If an earlier
-  /// process came that far, loading is all that has to pay. Otherwise, or if no compiler works, it
-  /// interprets.
+  /// Calls `compiled` once the time spent, by this process and earlier ones, has reached a compile's, or will
+  /// with this launch. Otherwise, or if no compiler works, it interprets.
   void run(Context& context, Work work, const std::function<void()>& interpreted,
            const std::function<void()>& compiled);
 
@@ -45,10 +46,13 @@ class Account {
   static constexpr std::int64_t paid = std::int64_t(1) << 62;
 
   bool pays(Context& context, Work work);
-  std::string note_key(Context& context) const;
+  std::string key() const;
+  std::int64_t time_on_disk() const;
+  void save();
 
   std::atomic<std::uint64_t> fingerprint_{0};
-  std::atomic<std::int64_t> spent_{0};  // nanoseconds
+  // In nanoseconds: this process's time, the part of it that is on disk, and earlier processes' time.
+  std::atomic<std::int64_t> spent_{0}, saved_{0}, earlier_{0};
   std::atomic<bool> has_looked_{false};
 };
 

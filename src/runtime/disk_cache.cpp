@@ -18,11 +18,12 @@
 #include "core/text.hpp"
 #include "isokern/cache.hpp"
 #include "isokern/error.hpp"
+#include "runtime/compile_policy.hpp"
 
 namespace isokern {
 namespace {
 
-constexpr std::string_view kernel_suffix = ".ikernel", note_suffix = ".iknote";
+constexpr std::string_view kernel_suffix = ".ikernel", note_suffix = ".iknote", time_suffix = ".iktime";
 constexpr std::size_t default_limit_mb = 1024;
 
 // Entries are loaded as code, so only what nobody else could have written is trusted.
@@ -93,7 +94,7 @@ std::vector<Entry> sweep() {
     const std::string path = cat(place().folder, "/", name);
     struct stat status {};
     if (lstat(path.c_str(), &status) != 0) continue;
-    if (name.ends_with(kernel_suffix) || name.ends_with(note_suffix))
+    if (name.ends_with(kernel_suffix) || name.ends_with(note_suffix) || name.ends_with(time_suffix))
       entries.push_back({status.st_mtime, std::size_t(status.st_size), path});
     if (name.starts_with(".isokern-") && status.st_mtime < std::time(nullptr) - 3600) unlink(path.c_str());
   }
@@ -142,6 +143,7 @@ void write_entry(std::string_view key, std::string_view suffix, std::string_view
   file.write(header(key, binary));
   file.write(binary);
   file.commit(/*durable=*/false);
+  if (suffix == time_suffix) return;
   // Listing the folder is slow on network homes: do it once a process, then once every 1/16 of the limit.
   static std::atomic<std::size_t> written{0};
   const std::size_t bytes = key.size() + binary.size(), before = written.fetch_add(bytes);
@@ -159,10 +161,13 @@ std::optional<std::string> find(std::string_view key) { return read_entry(key, k
 void store(std::string_view key, std::string_view binary) { write_entry(key, kernel_suffix, binary); }
 std::optional<std::string> find_note(std::string_view key) { return read_entry(key, note_suffix); }
 void store_note(std::string_view key, std::string_view text) { write_entry(key, note_suffix, text); }
+std::optional<std::string> find_time(std::string_view key) { return read_entry(key, time_suffix); }
+void store_time(std::string_view key, std::string_view text) { write_entry(key, time_suffix, text); }
 
 }  // namespace runtime::disk_cache
 
 CacheInfo cache_info() {
+  runtime::Account::save_all();
   CacheInfo info = place();
   for (const Entry& entry : sweep()) {
     if (entry.path.ends_with(note_suffix)) continue;
@@ -172,6 +177,9 @@ CacheInfo cache_info() {
   return info;
 }
 
-void clear_cache() { evict_to(0); }
+void clear_cache() {
+  runtime::Account::save_all();
+  evict_to(0);
+}
 
 }  // namespace isokern

@@ -14,4 +14,8 @@ void store(std::string_view key, std::string_view binary);
 std::optional<std::string> find_note(std::string_view key);
 void store_note(std::string_view key, std::string_view text);
 
+/// The same for how long a kernel has been interpreted. That entry stands in for the kernel, and counts.
+std::optional<std::string> find_time(std::string_view key);
+void store_time(std::string_view key, std::string_view text);
+
 }  // namespace isokern::runtime::disk_cache

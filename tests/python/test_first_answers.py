@@ -50,7 +50,7 @@ def fresh(python, tmp_path):
 @pytest.mark.parametrize("settings", [{}, {"PATH": "/nonexistent", "ISOKERN_CXX": ""}], ids=["g++", "none"])
 def test_ordinary_code_needs_no_compiler(fresh, tmp_path, settings):
     assert json.loads(fresh(ORDINARY, **settings)) == [0, 0]
-    assert not list(tmp_path.glob("cache/*"))  # Nor was the compiler tried.
+    assert {path.suffix for path in tmp_path.glob("cache/*")} <= {".iktime"}  # Nor was the compiler tried.
 
 
 def test_a_hot_loop_is_compiled_and_the_next_process_loads_it(fresh):
@@ -58,6 +58,17 @@ def test_a_hot_loop_is_compiled_and_the_next_process_loads_it(fresh):
     assert (compiles, loads, sums) == (1, 0, 1) and rounds > 1
     compiles, loads, later_rounds, sums = json.loads(fresh(HOT))
     assert (compiles, loads, sums) == (0, 1, 1) and later_rounds <= rounds
+
+
+def test_short_runs_add_up_to_a_compile(fresh):
+    text = """
+import time
+x, start = ik.asarray(np.arange(100_000) / 7), time.perf_counter()
+while time.perf_counter() < start + 0.04:
+    float(ik.sin(x).sum())
+print(kernels())
+"""
+    assert any(json.loads(fresh(text)) == [1, 0] for _ in range(50))
 
 
 def test_a_large_launch_compiles_at_once(fresh):

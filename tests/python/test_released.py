@@ -17,6 +17,12 @@ def test_the_released_program(python, device, topics):
     assert all(f"{topic} passed" in printed for topic in topics.split())
 
 
+def test_the_released_program_with_the_default_way_to_compile(python):
+    topics = ["names", "devices", "libraries", "arrays", "bits"]
+    printed = python(PROGRAM, "cpu", *topics, ISOKERN_COMPILE="")
+    assert all(f"{topic} passed" in printed for topic in topics)
+
+
 def test_the_released_programs_transforms(python, device):
     if device.kind == "opencl":
         try:
