@@ -34,9 +34,8 @@ void store_all(std::span<Storage* const> storages, Chores chores) {
     if (!chores.rounds && !chores.orphans) {
       for (Output& output : kernel->outputs) output.is_left_to_readers = false;  // They are next in turn.
     }
-    run(*kernel);
-    kernel.reset();
   }
+  run(kernels);
 }
 
 SmallVector<Storage*, 8> pointers_to(const std::vector<StoragePtr>& storages) {
@@ -190,7 +189,7 @@ FusedInputs::FusedInputs(runtime::Context& context, const Shape& shape, std::spa
   });
   kernel_ = std::move(kernels.back());
   kernels.pop_back();
-  for (FusedKernelPtr& kernel : kernels) run(*std::exchange(kernel, nullptr));
+  run(kernels);
 }
 
 }  // namespace detail

@@ -1,11 +1,21 @@
 #include "graph/lowering.hpp"
 
+#include "runtime/lookahead.hpp"
+
 namespace isokern::detail {
 
 using primitives::Operand;
 using Code = Step::Code;
 
 namespace {
+
+// Only a rehearsal meets a storage before it is ready.
+const runtime::Buffer* buffer_of(const Storage& storage) {
+  if (storage.is_ready()) [[likely]]
+    return storage.buffer().get();
+  runtime::Lookahead* const ahead = runtime::Lookahead::rehearsal();
+  return ahead ? ahead->stand_in(storage.context, &storage) : nullptr;
+}
 
 const runtime::Variable* variable_after(const char* draw_key) {
   const runtime::Variable* variable = nullptr;
@@ -22,7 +32,11 @@ Lowering::Lowering(const FusedKernel& kernel, const Box* box)
 const Layout& Lowering::positions_of(const Place& place) {
   if (!box_ && !place.is_part()) return place.positions;
   Layout whole{kernel_.shape, place.positions.strides, place.positions.offset};
-  for (std::size_t d = 0; d < place.low.size(); ++d) whole.offset -= place.low[d] * whole.strides[d];
+  for (std::size_t d = 0; d < place.low.size(); ++d) {
+    // One item thick, it may take any stride. g++ has no vector load under a mask from an address that stays.
+    if (!box_ && place.positions.shape[d] == 1) whole.strides[d] = kernel_.places[0].positions.strides[d];
+    whole.offset -= place.low[d] * whole.strides[d];
+  }
   return keep(box_ ? whole.narrowed(*box_) : whole);
 }
 
@@ -61,7 +75,7 @@ Value Lowering::gather(const Term& term, Value position) {
   return steps.add({.dtype = term.dtype,
                     .inputs = {position, is_guarded(place) ? within(place) : no_value, no_value},
                     .code = Code::gather},
-                   {Operand::Source::pointer, term.storage->buffer().get(), &memory});
+                   {Operand::Source::pointer, buffer_of(*term.storage), &memory});
 }
 
 Value Lowering::lower(const Term& term) {
@@ -73,7 +87,7 @@ Value Lowering::lower(const Term& term) {
       if (is_guarded(place))
         return gather(term, steps.add({.dtype = int64, .code = Code::item}, Operand::index(positions)));
       touched_.push_back({term.storage, term.dtype, &positions});
-      return steps.add(item, {Operand::Source::item, term.storage->buffer().get(), &positions});
+      return steps.add(item, {Operand::Source::item, buffer_of(*term.storage), &positions});
     }
     case Term::Kind::number:
       return steps.add({.dtype = term.dtype, .code = Code::scalar},
@@ -136,6 +150,7 @@ void Lowering::add_outputs(std::span<runtime::Buffer* const> buffers) {
 
 void Lowering::prepare(bool waits) {
   steps.check_dtypes(*kernel_.context);
+  if (runtime::Lookahead::rehearsal()) return;
   for (const Touched& touched : touched_) {
     exports_.add(*touched.storage);
     if (waits) touched.storage->finish_arrival();

@@ -5,6 +5,7 @@
 #include "graph/launch.hpp"
 #include "graph/lowering.hpp"
 #include "graph/orphans.hpp"
+#include "runtime/lookahead.hpp"
 
 namespace isokern::detail {
 namespace {
@@ -104,9 +105,17 @@ void launch(const FusedKernel& kernel, Buffers buffers) {
                 {results.data(), results.size()});
 }
 
-}  // namespace
+void rehearse(const FusedKernel& kernel) {
+  SmallVector<runtime::Buffer*, 4> buffers;
+  for (const Output& output : kernel.outputs) {
+    const Storage& storage = *output.storage;
+    buffers.push_back(output.target ? storage.buffer().get()
+                                    : runtime::Lookahead::rehearsal()->stand_in(storage.context, &storage));
+  }
+  launch(kernel, {buffers.data(), buffers.size()});
+}
 
-void run(FusedKernel& kernel) {
+void run_one(FusedKernel& kernel) {
   SmallVector<runtime::Buffer*, 4> buffers;
   for (Output& output : kernel.outputs) {
     output.buffer = output.target
@@ -121,6 +130,19 @@ void run(FusedKernel& kernel) {
     const std::vector<Input> inputs = output.storage->set_buffer(output.buffer);
     if (output.is_left_to_readers) note_orphan(*output.storage);
     lock.unlock();
+  }
+}
+
+}  // namespace
+
+void run(std::span<FusedKernelPtr> kernels) {
+  const auto rehearse_the_rest = [&] {
+    for (const FusedKernelPtr& kernel : kernels.subspan(kernels[0]->has_choices ? 0 : 1)) rehearse(*kernel);
+  };
+  const runtime::Lookahead lookahead(rehearse_the_rest);
+  for (; !kernels.empty(); kernels = kernels.subspan(1)) {
+    run_one(*kernels[0]);
+    kernels[0].reset();
   }
 }
 

@@ -127,7 +127,7 @@ class Attempt {
       schedule.accept();
       for (const Absorbed& known : absorbed_) has_withdrawn_ = known.value->notes.is_withdrawn = true;
       lock.unlock();
-      for (FusedKernelPtr& kernel : kernels_) run(*std::exchange(kernel, nullptr));
+      run(kernels_);
       for (const Absorbed& known : absorbed_) absorb(known);
       return true;
     }

@@ -24,6 +24,7 @@ const KernelFamily::Entries& KernelFamily::build(runtime::Context& context, std:
                                                  const SourceWriter& write) const {
   const language::Translation& translated = translation(context);
   const language::Target target = target_of(context);
+  runtime::Lookahead::before_compile();
   std::shared_ptr<runtime::Module> module;
   try {
     module = runtime::load_module(context, {write(translated, target), translated.math}, name_);

@@ -8,6 +8,7 @@
 #include "core/internal.hpp"
 #include "language/translate.hpp"
 #include "runtime/kernel_cache.hpp"
+#include "runtime/lookahead.hpp"
 
 ISOKERN_INTERNAL_BEGIN
 namespace isokern::primitives {
@@ -40,7 +41,13 @@ class KernelFamily {
   template <class Write>
   const Entries& variant(runtime::Context& context, std::string_view key,
                          std::initializer_list<const char*> entries, const Write& write) const {
-    if (const Entries* found = variants_.find(context, key)) return *found;
+    const Entries* found = variants_.find(context, key);
+    if (runtime::Lookahead* ahead = runtime::Lookahead::rehearsal()) [[unlikely]] {
+      const language::Translation& translated = translation(context);
+      if (!found) ahead->compile(context, {write(translated, target_of(context)), translated.math}, name_);
+      throw runtime::Lookahead::Stop();
+    }
+    if (found) return *found;
     return build(context, key, entries, std::cref(write));
   }
 

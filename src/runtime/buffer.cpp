@@ -26,6 +26,7 @@ Buffer::~Buffer() {
     context_.pool.give(block_, exported_.load(std::memory_order_relaxed));
     return;
   }
+  if (!block_.memory) return;
   try {
     context_.synchronize();  // The owner may reuse its memory outside our queue.
   } catch (const std::exception&) {

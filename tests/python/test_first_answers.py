@@ -98,3 +98,28 @@ def test_the_setting_forces_each_way(fresh):
     assert json.loads(fresh(text, ISOKERN_COMPILE="never")) == [0, 0]
     assert "use auto, always or never" in fresh(text, ISOKERN_COMPILE="yes", status=1)
     assert "install g++" in fresh(text, ISOKERN_COMPILE="always", ISOKERN_CXX="no-such-program", status=1)
+
+
+def test_the_kernels_of_one_evaluation_compile_side_by_side(python, tmp_path):
+    """This compiler goes on only once three of it are running."""
+    compiler, running = tmp_path / "compiler", tmp_path / "running"
+    compiler.write_text(
+        f"#!/bin/sh\nif [ -d {running} ]; then touch {running}/$$\n"
+        f'for k in $(seq 300); do [ $(ls {running} | wc -l) -ge 3 ] && exec c++ "$@"\n'
+        "sleep 0.1; done; exit 1\n"
+        'fi\nexec c++ "$@"\n'
+    )
+    compiler.chmod(0o755)
+    code = """
+import os, numpy as np, isokern as ik
+host = np.arange(100)
+x = ik.asarray(host, device="cpu")
+ik.eval(x + 1)
+os.mkdir("running")
+before = ik.counters()["compiles"]
+f = lambda x: x[:40] * (x[:70] % (x * x).sum()).max()
+assert (f(x).get() == f(host)).all()
+assert ik.counters()["compiles"] - before == 3
+"""
+    settings = {"ISOKERN_COMPILE": "always", "ISOKERN_THREADS": 4, "ISOKERN_CACHE_DIR": tmp_path / "cache"}
+    python("-c", code, ISOKERN_CXX=compiler, **settings)

@@ -5,6 +5,7 @@
 #include "graph/steps.hpp"
 #include "primitives/walk.hpp"
 #include "runtime/compile_policy.hpp"
+#include "runtime/lookahead.hpp"
 
 namespace isokern::interpreter {
 
@@ -28,6 +29,10 @@ void interpret_until_it_pays(const Launch& launch, runtime::Account& account,
 /// Interprets the launch, or calls `compiled` where that pays or is the only way.
 template <class Compiled>
 void run_or(const Launch& launch, const Compiled& compiled) {
+  if (runtime::Lookahead::rehearsal()) [[unlikely]] {
+    if (runtime::always_compiles(launch.context)) runtime::Lookahead::try_out(std::cref(compiled));
+    return;
+  }
   if (runtime::always_compiles(launch.context)) return compiled();
   runtime::Account& account = runtime::Account::of(fingerprint(launch));
   account.is_compiled() ? compiled() : interpret_until_it_pays(launch, account, std::cref(compiled));

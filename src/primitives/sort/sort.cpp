@@ -301,6 +301,8 @@ class Sort {
       launch(prepare, rows_ * spans, numbers, {.shares = counts.buffer.get()});
       counts_to_starts(counts);
     };
+    const auto rehearse = [&] { counts_to_starts(counts); };
+    const runtime::Lookahead lookahead(rehearse);
     const std::uint64_t bits = varying_bits();
     const Shape shifts = covering_digits(bits);
     if (context_.is_cpu() && shifts.size() > 1 && length_ >= tuning::cpu_sort_bucketed_row) {
