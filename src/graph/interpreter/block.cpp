@@ -83,7 +83,7 @@ Block::Block(const Launch& launch, const Routine& routine, const Cut& cut)
   };
   memory_.reset(new char[lay_out(nullptr) + line]);
   lay_out(memory_.get() + -reinterpret_cast<std::uintptr_t>(memory_.get()) % line);
-  for (Value value = 0; value < slots_.size(); ++value) {
+  for (Value value = 0; value < Value(slots_.size()); ++value) {
     const Step& step = launch.steps[value];
     if (step.code != Step::Code::scalar) continue;
     primitives::move_items(slots_[value].room, 1, launch.operands[step.operand].value, 0, items,
@@ -97,7 +97,7 @@ const char* Block::input(const Step& step, int k) const {
 
 void Block::run(int pass, Stretch rows, Stretch items) {
   const auto each = [&](const auto& visit) {
-    for (Value value = 0; value < slots_.size(); ++value) {
+    for (Value value = 0; value < Value(slots_.size()); ++value) {
       const Instruction& instruction = routine_.instructions[value];
       visit(value, instruction.passes >> pass & 1, instruction.fold && instruction.first_pass == pass + 1);
     }

@@ -19,7 +19,7 @@ class Interpretation {
  public:
   Interpretation(const Launch& launch, const Routine& routine, std::size_t cost)
       : launch_(launch), routine_(routine), cut_(launch, routine), cost_(cost) {
-    for (Value value = 0; value < routine.instructions.size(); ++value) {
+    for (Value value = 0; value < Value(routine.instructions.size()); ++value) {
       if (routine.instructions[value].fold && !launch.results.empty()) folds_.push_back(value);
     }
     bands_ = divide_up(cut_.rows.size(), cut_.width);
