@@ -140,7 +140,7 @@ std::string Builtins::use_math(const std::string& name) {
   return code;
 }
 
-std::string Builtins::use_exact(const std::string& name) const {
+std::string Builtins::use_exact(const std::string& name) {
   const bool own = target_.is_opencl_c();
   if (own && name == "mad_sat") return "ik_opencl_mad_sat";
   if (is_listed(name, exact_names)) return own ? name : "ikf_" + name;
@@ -159,6 +159,11 @@ std::string Builtins::use_exact(const std::string& name) const {
   if (!type || type->c_name() != type_name || type->is_complex() || type == bool_ ||
       (saturates && type->element().is_real())) {
     return "";
+  }
+  if (own && saturates) {
+    const std::string lanes = type->lanes() > 1 ? cat(type->lanes()) : "";
+    used_[name] = {cat("IK_CONVERT_SAT(", type_name, ", ikf_", name, ", ", name, ", ", lanes, ")\n")};
+    return "ikf_" + name;
   }
   if (own) return name;
   const std::string element = code_name(type->element());

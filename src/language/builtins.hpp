@@ -23,7 +23,7 @@ class Builtins {
     std::string scalar, vector, complex;
   };
   std::string use_math(const std::string& name);
-  std::string use_exact(const std::string& name) const;
+  std::string use_exact(const std::string& name);
 
   Target target_;
   Math math_;

@@ -5,6 +5,17 @@
 namespace isokern::language {
 namespace {
 
+// C, unlike C++, wants a name for each.
+void name_parameters(Draft& draft, const Unit& unit, std::size_t open) {
+  const Tokens& t = draft.t;
+  for (const Range range : t.split({open + 1, t[open].partner})) {
+    if (unit.outline.read_declaration(t, range.begin).name != none) continue;
+    std::size_t end = range.begin;
+    while (end < range.end && t[end] != "[") end = t.after(end);
+    draft.wrap({range.begin, end}, "", cat(" ik_unnamed", range.begin));
+  }
+}
+
 void rewrite_function(Draft& draft, const Unit& unit, const FunctionOutline& outline,
                       const CallGraph::Function& function) {
   const Tokens& t = draft.t;
@@ -27,6 +38,7 @@ void rewrite_function(Draft& draft, const Unit& unit, const FunctionOutline& out
     for (std::size_t k = open + 1; k < t[open].partner; k = t.after(k)) {
       if (t[k].in("& =")) unit.fail(t[k], "OpenCL devices have no references or default arguments");
     }
+    if (!takes_nothing) name_parameters(draft, unit, open);
   }
   const bool overloaded = function.definitions > 1 && unit.to_opencl();
   const bool is_specialization = t[outline.begin] == "template" && t[outline.begin + 2] == ">";

@@ -42,4 +42,4 @@ def test_includes_follow_the_arrows(folder):
 
 
 def test_every_layer_has_a_rule():
-    assert {f"src/{path.name}" for path in (ROOT / "src").iterdir()} - {"src/device"} <= set(ALLOWED)
+    assert {f"src/{path.parent.name}" for path in ROOT.glob("src/*/*.*")} - {"src/device"} <= set(ALLOWED)

@@ -36,6 +36,7 @@ if(OPENCL_LOADER)
   set_target_properties(stand_in_opencl PROPERTIES SKIP_BUILD_RPATH ON)
 endif()
 
-# Libraries that a program links to are found first.
-target_link_options(${target} PRIVATE LINKER:--no-as-needed)
+# Libraries that a program links to are found first. Old-style tags put their folders before LD_LIBRARY_PATH,
+# which may hold the real driver.
+target_link_options(${target} PRIVATE LINKER:--no-as-needed LINKER:--disable-new-dtags)
 target_link_libraries(${target} PRIVATE isokern::grid stand_in_cuda stand_in_nvrtc13 stand_in_cufft)

@@ -12,6 +12,12 @@ NAMES = os.environ.get("ISOKERN_TEST_DEVICES")
 DEVICES = [ik.device(name) for name in NAMES.split(",")] if NAMES else ik.devices()
 
 
+def pytest_collection_modifyitems(items):
+    """With ISOKERN_TEST_PART=k/n, every n-th test from the k-th on, so that a slow file runs side by side."""
+    part, parts = map(int, os.environ.get("ISOKERN_TEST_PART", "1/1").split("/"))
+    items[:] = items[part - 1 :: parts]
+
+
 @pytest.fixture(params=DEVICES, ids=str)
 def device(request):
     """Each device in turn."""
@@ -22,6 +28,18 @@ def device(request):
 def main_device(request):
     """The first device and every GPU: for tests of many kernels that depend little on the back end."""
     return request.param
+
+
+@pytest.fixture
+def fft_device(main_device):
+    if main_device.kind == "opencl":
+        try:
+            ik.fft.fft(ik.ones(2, ik.complex64, device=main_device))
+        except ik.DeviceError as error:
+            assert "libvkfft-dev" in str(error)
+            assert not os.environ.get("CI"), "CI must have VkFFT"
+            pytest.skip("built without VkFFT")
+    return main_device
 
 
 @pytest.fixture

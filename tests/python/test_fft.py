@@ -1,5 +1,3 @@
-import os
-
 import numpy as np
 import pytest
 
@@ -12,18 +10,6 @@ CALLS = [
     ("irfft2", {"norm": "ortho"}), ("fftn", {}), ("ifftn", {"axes": (1,)}), ("rfftn", {"axes": (2, 0, 1)}),
     ("irfftn", {"s": (5, 6, 9), "axes": (0, 1, 2)}), ("fftshift", {}), ("ifftshift", {"axes": 0}),
 ]  # fmt: skip
-
-
-@pytest.fixture
-def fft_device(main_device):
-    if main_device.kind == "opencl":
-        try:
-            ik.fft.fft(ik.ones(2, ik.complex64, device=main_device))
-        except ik.DeviceError as error:
-            assert "libvkfft-dev" in str(error)
-            assert not os.environ.get("CI"), "CI must have VkFFT"
-            pytest.skip("built without VkFFT")
-    return main_device
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

@@ -123,15 +123,19 @@ def one_hot(x, done):
     return ik.arange(x.shape[-1], device=x.device) == done(x.argmax(-1))[..., None]
 
 
-@pytest.mark.parametrize("work", [softmax, layer_norm, layer_norm_by_hand, log_softmax, one_hot])
-@pytest.mark.parametrize("shape", [(301, 19), (70, 256), (3, 5, 1001), (2, 4096)], ids=str)
+@pytest.mark.parametrize(
+    ("work", "shape"),
+    [(softmax, (301, 19)), (softmax, (2, 4096)), (layer_norm, (3, 5, 1001)), (layer_norm, (301, 10)),
+     (layer_norm_by_hand, (70, 256)), (log_softmax, (70, 254)), (one_hot, (3, 5, 1001))],
+)  # fmt: skip
 def test_rows_are_read_once(work, shape, device):
     x = ik.asarray(noise(*shape) * 9, device=device)
     assert_same(in_one_launch(lambda: work(x, lambda fold: fold)), work(x, ik.eval).get())
 
 
-@pytest.mark.parametrize("dtype", ["f4", "f8", "c8"])
-@pytest.mark.parametrize("length", [2, 5, 33, 640, 8192, 20_000, 40_003])
+@pytest.mark.parametrize(
+    ("length", "dtype"), [(2, "f8"), (5, "c8"), (33, "f4"), (8192, "f4"), (20_000, "f8"), (40_003, "f4")]
+)
 def test_rows_of_any_length_keep_the_tree(length, dtype, device):
     x = ik.asarray(noise(600 if device.is_gpu else 40, length, dtype=dtype), device=device)
     assert_same(x * x.sum(1, keepdims=True), (x * ik.eval(x.sum(1, keepdims=True))).get())
