@@ -68,14 +68,46 @@ Value Lowering::within(const Place& place) {
   return all;
 }
 
-Value Lowering::gather(const Term& term, Value position) {
-  const Place& place = kernel_.places[term.place];
+Value Lowering::gather(const Term& term, const Place& place, Value position) {
   const Layout& memory = keep(Layout::contiguous({std::int64_t(term.storage->bytes() / term.dtype.size())}));
   touched_.push_back({term.storage, term.dtype, &memory});
   return steps.add({.dtype = term.dtype,
                     .inputs = {position, is_guarded(place) ? within(place) : no_value, no_value},
                     .code = Code::gather},
                    {Operand::Source::pointer, buffer_of(*term.storage), &memory});
+}
+
+const Term& Lowering::uncopied(int term) const {
+  const Term* at = &kernel_.terms[term];
+  while (at->kind == Term::Kind::cast && kernel_.terms[at->inputs[0]].dtype == at->dtype)
+    at = &kernel_.terms[at->inputs[0]];
+  return *at;
+}
+
+// One of the loads among which a term chooses, if all are from one storage. `covered` counts their items.
+const Term* Lowering::common_source(const Term& term, std::int64_t& covered) const {
+  if (term.kind == Term::Kind::items) {
+    covered += kernel_.places[term.place].positions.size();
+    return &term;
+  }
+  if (term.kind != Term::Kind::choice) return nullptr;
+  const Term *first = common_source(uncopied(term.inputs[0]), covered),
+             *second = common_source(uncopied(term.inputs[1]), covered);
+  return first && second && first->storage == second->storage ? first : nullptr;
+}
+
+Value Lowering::chosen_position(const Term& term) {
+  const Place& place = kernel_.places[term.place];
+  if (term.kind == Term::Kind::items)
+    return steps.add({.dtype = int64, .code = Code::item}, Operand::index(positions_of(place)));
+  const Value first = chosen_position(uncopied(term.inputs[0]));
+  return choose(place, first, chosen_position(uncopied(term.inputs[1])));
+}
+
+Value Lowering::choose(const Place& place, Value inside, Value outside) {
+  static const Operation& where = operation("where");
+  return steps.add(
+      {&where, steps[inside].dtype, {inside, outside, within(place)}, no_value, {}, Code::operation});
 }
 
 Value Lowering::lower(const Term& term) {
@@ -85,7 +117,8 @@ Value Lowering::lower(const Term& term) {
     case Term::Kind::items: {
       const Layout& positions = positions_of(place);
       if (is_guarded(place))
-        return gather(term, steps.add({.dtype = int64, .code = Code::item}, Operand::index(positions)));
+        return gather(term, place,
+                      steps.add({.dtype = int64, .code = Code::item}, Operand::index(positions)));
       touched_.push_back({term.storage, term.dtype, &positions});
       return steps.add(item, {Operand::Source::item, buffer_of(*term.storage), &positions});
     }
@@ -97,16 +130,17 @@ Value Lowering::lower(const Term& term) {
       return steps.add(
           item, {Operand::Source::draw, nullptr, &positions_of(place), &kernel_.bytes[term.bytes], term.draw,
                  variable_after(&kernel_.bytes[term.bytes])});
-    case Term::Kind::gather: return gather(term, add(term.inputs[0]));
+    case Term::Kind::gather: return gather(term, place, add(term.inputs[0]));
     case Term::Kind::choice: {
-      static const Operation& where = operation("where");
-      if (!box_)
-        return steps.add({&where,
-                          term.dtype,
-                          {add(term.inputs[0]), add(term.inputs[1]), within(place)},
-                          no_value,
-                          {},
-                          Code::operation});
+      if (!box_) {
+        // On a GPU, a roll is one load from a chosen position. A CPU's vectors need consecutive ones.
+        std::int64_t covered = 0;
+        const Term* source = kernel_.context->is_cpu() ? nullptr : common_source(term, covered);
+        if (source && covered == kernel_.places[0].positions.size())
+          return gather(*source, kernel_.places[0], chosen_position(term));
+        const Value inside = add(term.inputs[0]);
+        return choose(place, inside, add(term.inputs[1]));
+      }
       bool is_inside = true;
       for (std::size_t d = 0; d < place.low.size(); ++d)
         is_inside = is_inside && box_->low[d] >= place.low[d] &&

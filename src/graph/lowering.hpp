@@ -38,7 +38,11 @@ class Lowering {
   };
 
   Value lower(const Term& term);
-  Value gather(const Term& term, Value position);
+  Value gather(const Term& term, const Place& place, Value position);
+  const Term& uncopied(int term) const;
+  const Term* common_source(const Term& term, std::int64_t& covered) const;
+  Value chosen_position(const Term& term);
+  Value choose(const Place& place, Value inside, Value outside);
   Value within(const Place& place);
   bool is_guarded(const Place& place) const { return place.is_part() && !box_; }
   const Layout& positions_of(const Place& place);

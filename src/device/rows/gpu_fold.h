@@ -35,7 +35,8 @@ IK_FN ik_value ik_fold_stretch(const ik_args* a, IK_LOCAL ik_value* slots, ik_pl
   const int last_nodes = sizeof(ik_value) > 8 ? 2 : 8;
   uint shift = 0;
   for (; (runs - 1) >> shift >= last_nodes; shift += IK_LEVELS) {
-    const uint run = IK_LANE << (shift + IK_LEVELS);
+    const uint run =  // There are enough threads, since IK_DEPTH is at most 2^IK_LEVELS.
+        IK_LANE << (shift + IK_LEVELS);
     if (run < runs)
       slots[IK_PADDED(base + run)] = ik_join_slots(a, slots, base + run, runs - run, shift, 1 << IK_LEVELS);
     IK_BARRIER();

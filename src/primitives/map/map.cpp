@@ -49,14 +49,15 @@ MapPlan plan_for_cpu(const Iteration& iteration, std::int64_t item_cost) {
 }
 
 MapPlan plan_for_gpu(const Iteration& iteration, const runtime::Context& context, std::int64_t cost,
-                     int inputs) {
+                     int inputs, int gathers) {
   const bool heavy = cost > std::int64_t(tuning::heavy_cost),
              only_draws = inputs == 0 && iteration.largest_draw_group() > 1;
   MapPlan plan;
   const int rank = iteration.rank(), last = rank - 1;
   const int widest = std::max(int(power_below(tuning::gpu_map_run_bytes / iteration.largest_item_bytes())),
                               iteration.largest_draw_group());
-  plan.run = heavy || !iteration.runs_are_aligned(widest) ? 1 : widest;
+  // A run's gathers are single loads, which lie closer together if neighbouring threads have them.
+  plan.run = heavy || gathers > 2 || !iteration.runs_are_aligned(widest) ? 1 : widest;
   const int threads = plan.tiling.threads =
       int(power_below(std::min<std::size_t>(tuning::gpu_threads, context.limits().group_threads)));
   // Each further stream keeps more loads in flight, and takes registers that more threads could use.
@@ -117,12 +118,14 @@ void map(const KernelFamily& family, runtime::Context& context, Operands operand
   const std::int64_t items = iteration.items(0, iteration.rank());
   if (items == 0 && !source) return;
 
-  int inputs = 0;
-  for (std::size_t k = 0; k < translation.parameters.size(); ++k)
+  int inputs = 0, gathers = 0;
+  for (std::size_t k = 0; k < translation.parameters.size(); ++k) {
     inputs += operands[k].buffer && !translation.parameters[k].written;
+    gathers += family.text().is_generated && operands[k].source == Operand::Source::pointer;
+  }
   MapPlan plan = context.is_cpu()
                      ? plan_for_cpu(iteration, item_cost(translation, operands))
-                     : plan_for_gpu(iteration, context, item_cost(translation, operands), inputs);
+                     : plan_for_gpu(iteration, context, item_cost(translation, operands), inputs, gathers);
   iteration.settle<MapSkeleton>(iteration.rank() - 1, plan.run, plan.tiling);
   iteration.set_n(items);
   plan.shape.continues = continues;

@@ -30,23 +30,37 @@ void plan_for_cpu(RowsPlan& plan, const Iteration& iteration, const RowsSpec& sp
 
 void plan_for_gpu(RowsPlan& plan, const Iteration& iteration, const RowsSpec& spec, std::int64_t cost,
                   const runtime::Limits& limits) {
-  std::size_t slot_bytes = 0;
-  for (const RowsSpec::Fold& fold : spec.folds) slot_bytes += fold.accumulator.size();
+  std::size_t slot_bytes = 0, largest_slot = 0;
+  for (const RowsSpec::Fold& fold : spec.folds) {
+    slot_bytes += fold.accumulator.size();
+    largest_slot = std::max(largest_slot, fold.accumulator.size());
+  }
   const std::size_t item_bytes = std::max<std::size_t>(iteration.largest_item_bytes(), 4);
-  const bool is_heavy = cost > std::int64_t(tuning::heavy_cost);
-  // Longer runs leave fewer nodes for shared memory.
-  const int run = plan.run = int(power_below((slot_bytes > 2 * item_bytes ? 32 : 16) / item_bytes));
-  const int depth = plan.constants.depth =
-      is_heavy ? 1 : int(power_below(tuning::gpu_rows_thread_bytes / (run * item_bytes)));
+  const std::int64_t length = plan.numbers.length, line = iteration.extent(iteration.rank() - 1);
   const std::size_t room = std::min(limits.local_bytes * 15 / 16, tuning::gpu_rows_shared_bytes);
-  const std::int64_t most = power_below(std::min(limits.group_threads, room / (slot_bytes * depth)));
-  const std::int64_t wanted = power_above(divide_up(plan.numbers.length, run * depth));
+  const bool is_wide = slot_bytes > 2 * item_bytes;  // Longer runs leave fewer nodes for shared memory.
+  const int longest = int(power_below((is_wide ? 32 : 16) / item_bytes));
+  const std::size_t deepest = cost > std::int64_t(tuning::heavy_cost) ? 1 : largest_slot > 8 ? 4 : 8;
+  int run = 0, depth = 0;
+  std::int64_t most = 0, wanted = 0;
+  // Runs that divide the row keep the loads together, but may be too short to hold it.
+  for (const int tried : {int(std::min<std::int64_t>(longest, line & -line)), longest}) {
+    run = tried;
+    const std::int64_t runs = divide_up(length, run);
+    depth = int(power_below(std::min(
+        {deepest, tuning::gpu_rows_thread_bytes / (run * item_bytes), std::size_t(power_above(runs) / 4)})));
+    most = power_below(std::min(limits.group_threads, room / (slot_bytes * depth)));
+    wanted = power_above(divide_up(runs, depth));
+    if (wanted <= most) break;
+  }
+  plan.run = run;
+  plan.constants.depth = depth;
   const std::int64_t width = wanted <= most ? wanted : std::min<std::int64_t>(most, 512);
   const std::int64_t threads = std::min(most, std::max<std::int64_t>(width, tuning::gpu_rows_threads));
   plan.fast = iteration.rank() - 1;
   plan.constants.threads = int(threads);
   plan.constants.held = wanted <= most;
-  plan.constants.whole = iteration.extent(plan.fast) % run == 0;
+  plan.constants.whole = line % run == 0;
   plan.numbers.width_shift = log2_of(width);
   plan.shape.groups[0] = divide_up(plan.numbers.rows, threads / width);
   plan.shape.threads[0] = threads;
