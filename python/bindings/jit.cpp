@@ -29,10 +29,23 @@ nb::object addresses_in(nb::handle tree) {
                  [](nb::handle leaf) { return nb::int_(reinterpret_cast<std::uintptr_t>(leaf.ptr())); });
 }
 
+void describe_call(const JitObject& jit, nb::handle positional, nb::handle named, detail::JitCall& call) {
+  KeyMaker& keys = jit.state->keys;
+  call.arrays.reserve(8);
+  keys.add_argument(positional, call);
+  if (named.is_valid()) keys.add_argument(named, call);
+  for (const nb::handle place : nb::borrow<nb::tuple>(jit.places)) {
+    PyObject* const own = place.ptr();
+    keys.add_surrounding(PyCell_Check(own) ? PyCell_GET(own)
+                                           : PyDict_GetItem(PyTuple_GetItem(own, 0), PyTuple_GetItem(own, 1)),
+                         call.surroundings);
+  }
+}
+
 class PythonFunction final : public detail::JitFunction {
  public:
-  PythonFunction(nb::handle function, nb::handle positional, nb::handle named)
-      : function_(function), positional_(positional), named_(named) {}
+  PythonFunction(const JitObject& jit, nb::handle positional, nb::handle named)
+      : jit_(jit), positional_(positional), named_(named) {}
 
   detail::JitOutcome run(std::vector<Array> arrays) override {
     const nb::gil_scoped_acquire gil;
@@ -47,7 +60,7 @@ class PythonFunction final : public detail::JitFunction {
         });
     const nb::object before = addresses_in(given);
     const nb::object result =
-        checked(PyObject_Call(function_.ptr(), nb::object(given[0]).ptr(), nb::object(given[1]).ptr()));
+        checked(PyObject_Call(jit_.function, nb::object(given[0]).ptr(), nb::object(given[1]).ptr()));
     if (!addresses_in(given).equal(before)) {
       throw ValueError(
           "jit: the function changed a list or a dict that it was given, and a replay could not: return a "
@@ -71,13 +84,21 @@ class PythonFunction final : public detail::JitFunction {
     return outcome;
   }
 
+  bool has_changed_surroundings(const detail::JitCall& call) override {
+    const nb::gil_scoped_acquire gil;
+    detail::JitCall now;
+    describe_call(jit_, positional_, named_, now);
+    return now.surroundings.view() != call.surroundings.view();
+  }
+
   void collect_garbage() override {
     const nb::gil_scoped_acquire gil;
     nb::module_::import_("gc").attr("collect")();
   }
 
  private:
-  nb::handle function_, positional_, named_;
+  const JitObject& jit_;
+  nb::handle positional_, named_;
 };
 
 PyObject* call_jit(PyObject* self, PyObject* positional, PyObject* named) {
@@ -85,18 +106,8 @@ PyObject* call_jit(PyObject* self, PyObject* positional, PyObject* named) {
   if (detail::Recordings::is_recording()) return PyObject_Call(jit.function, positional, named);
   return guarded<PyObject*>(nullptr, [&] {
     detail::JitCall call;
-    call.arrays.reserve(8);
-    KeyMaker& keys = jit.state->keys;
-    keys.add_argument(positional, call);
-    if (named) keys.add_argument(named, call);
-    for (const nb::handle place : nb::borrow<nb::tuple>(jit.places)) {
-      PyObject* const own = place.ptr();
-      keys.add_surrounding(PyCell_Check(own)
-                               ? PyCell_GET(own)
-                               : PyDict_GetItem(PyTuple_GetItem(own, 0), PyTuple_GetItem(own, 1)),
-                           call.surroundings);
-    }
-    PythonFunction function(jit.function, positional, named);
+    describe_call(jit, positional, named, call);
+    PythonFunction function(jit, positional, named);
     detail::JitOutcome outcome = released(call.arrays.empty() ? nullptr : call.arrays.data(),
                                           [&] { return jit.state->recordings.run(call, function); });
     std::size_t count = 0;
@@ -150,15 +161,15 @@ void bind_jit(nb::module_& module) {
   auto* const type = reinterpret_cast<PyTypeObject*>(checked(PyType_FromSpec(&spec)).release().ptr());
   module.def(
       "_make_jit",
-      [type](nb::object function, nb::tuple places, const nb::tuple& attributes) {
+      [type](nb::object function, nb::tuple places, nb::tuple attributes, nb::tuple subscripts) {
         nb::object self = checked(type->tp_alloc(type, 0));
         JitObject& jit = jit_in(self.ptr());
         jit.function = function.release().ptr();
         jit.places = places.release().ptr();
-        jit.state = new JitState{KeyMaker(attributes)};
+        jit.state = new JitState{KeyMaker(std::move(attributes), std::move(subscripts))};
         return self;
       },
-      "function"_a, "places"_a, "attributes"_a);
+      "function"_a, "places"_a, "attributes"_a, "subscripts"_a);
 }
 
 }  // namespace isokern::python

@@ -5,6 +5,7 @@ namespace {
 
 constexpr int deepest_nesting = 64, deepest_surrounding = 3;
 constexpr std::size_t most_known_objects = 1024;
+constexpr Py_ssize_t most_watched_bytes = 4096;
 
 bool is_sequence(nb::handle object) {
   PyObject* const own = object.ptr();
@@ -102,6 +103,18 @@ void KeyMaker::add_attributes(nb::handle object, detail::JitKey& key, int depth)
     add_surrounding(PyDict_GetItem(all.ptr(), name), key, depth + 1);
 }
 
+void KeyMaker::add_items(nb::handle container, detail::JitKey& key, int depth) {
+  PyObject* const own = container.ptr();
+  for (PyObject* subscript : items_in(subscripts_)) {
+    PyObject* item = PyDict_Check(own) ? PyDict_GetItem(own, subscript) : nullptr;
+    if (PyList_Check(own) && PyLong_Check(subscript)) {
+      const Py_ssize_t at = PyNumber_AsSsize_t(subscript, nullptr), size = PyList_GET_SIZE(own);
+      if (at >= -size && at < size) item = PyList_GET_ITEM(own, at < 0 ? at + size : at);
+    }
+    add_surrounding(item, key, depth + 1);
+  }
+}
+
 void KeyMaker::add_surrounding(nb::handle object, detail::JitKey& key, int depth) {
   if (!object.is_valid()) return key.add_bytes(object.ptr());
   if (const Array* array = array_in(object)) return key.add_bytes(array->handle().get());
@@ -113,6 +126,10 @@ void KeyMaker::add_surrounding(nb::handle object, detail::JitKey& key, int depth
   }
   allows_weak_references(object) ? add_identity(object, key) : key.add_bytes(object.ptr());
   add_attributes(object, key, depth);
+  if ((PyDict_Check(object.ptr()) || PyList_Check(object.ptr())) && depth < deepest_surrounding)
+    add_items(object, key, depth);
+  if (object.type().is(numpy.ndarray) && nb::cast<Py_ssize_t>(object.attr("nbytes")) <= most_watched_bytes)
+    try_to_add_value(object.attr("tobytes")(), key);
 }
 
 void KeyMaker::add_argument(nb::handle object, detail::JitCall& call, int depth) {
@@ -130,12 +147,14 @@ void KeyMaker::add_argument(nb::handle object, detail::JitCall& call, int depth)
       add_surrounding(name, call.key);
       add_argument(item, call, depth + 1);
     }
+  } else if (const Array* field = array_in(object)) {
+    call.key.add_bytes(std::pair(Py_TYPE(own), field->handle().get()));  // It counts as captured.
   } else if (PyMethod_Check(own)) {
     add_identity(PyMethod_GET_FUNCTION(own), call.key);
     add_surrounding(PyMethod_GET_SELF(own), call.surroundings);
   } else if (!try_to_add_value(object, call.key)) {
     // Their content may change while they stay the same object.
-    if (PyObject_CheckBuffer(own) && !array_in(object))
+    if (PyObject_CheckBuffer(own))
       throw TypeError(std::string("jit: an argument is a ") + nb::inst_name(object).c_str() +
                       ": convert it with isokern.asarray first");
     if (PyDict_Check(own) || PyList_Check(own) || PyTuple_Check(own) || PySet_Check(own))

@@ -18,8 +18,9 @@ nb::object rebuilt(nb::handle tree, const std::function<nb::object(nb::handle)>&
 /// Turns one function's arguments and surroundings into keys. Needs the GIL.
 class KeyMaker {
  public:
-  /// `attributes` is a tuple of the names that the function reads from objects.
-  explicit KeyMaker(nb::handle attributes) : attributes_(nb::borrow<nb::tuple>(attributes)) {}
+  /// What the function's text takes from objects, and from lists and dicts.
+  KeyMaker(nb::tuple attributes, nb::tuple subscripts)
+      : attributes_(std::move(attributes)), subscripts_(std::move(subscripts)) {}
 
   void add_argument(nb::handle object, detail::JitCall& call, int depth = 0);
   /// A global's, a closure's or an attribute's value, which may be null.
@@ -31,9 +32,10 @@ class KeyMaker {
     std::uint64_t number;
   };
   void add_identity(nb::handle object, detail::JitKey& key);
+  void add_items(nb::handle container, detail::JitKey& key, int depth);
   void add_attributes(nb::handle object, detail::JitKey& key, int depth);
 
-  nb::tuple attributes_;
+  nb::tuple attributes_, subscripts_;
   std::unordered_map<PyObject*, Known> known_;
   std::uint64_t numbers_ = 0;
 };

@@ -42,7 +42,10 @@ const runtime::Variable& Capture::note_draw(const std::shared_ptr<GeneratorState
 }
 
 void note_use_on_tape(const Array& array) {
-  if (Capture* capture = current_capture()) capture->note_use(array);
+  Capture* const capture = current_capture();
+  if (Token* maker = array.handle()->maker.get(); maker && (!capture || maker != capture->token.get()))
+    maker->is_used_elsewhere = true;
+  if (capture) capture->note_use(array);
 }
 
 void read_back(ListOf<Array> arrays, std::function<void(std::span<const Scalar>)> use) {

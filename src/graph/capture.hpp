@@ -10,7 +10,7 @@ namespace isokern::detail {
 
 struct GeneratorState : random::State {
   static constexpr std::uint64_t draw_limit = std::uint64_t(1) << 56;
-  std::shared_ptr<const void> maker;  ///< As in `Handle`.
+  std::shared_ptr<Token> maker;
 };
 
 class Capture : public runtime::Tape {
@@ -32,8 +32,7 @@ class Capture : public runtime::Tape {
   void note_use(const Array& array);
   const runtime::Variable& note_draw(const std::shared_ptr<GeneratorState>& generator, std::uint64_t number);
 
-  /// Each array and generator that is made meanwhile has a share of this.
-  const std::shared_ptr<const void> token = std::make_shared<char>();
+  const std::shared_ptr<Token> token = std::make_shared<Token>();
   std::vector<Source> sources;
   std::vector<Draws> draws;
   /// Moving an array by a multiple of these bytes changes nothing about its alignment.
@@ -47,7 +46,7 @@ inline std::uint64_t current_tape_id() {
   return tape ? tape->id() : 0;
 }
 
-inline std::shared_ptr<const void> current_maker() {
+inline std::shared_ptr<Token> current_maker() {
   const Capture* capture = current_capture();
   return capture ? capture->token : nullptr;
 }

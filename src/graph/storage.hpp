@@ -159,6 +159,11 @@ std::uint32_t stored_signature(DType dtype, std::int64_t size);
 /// What `Notes::backlog` is, given those of the inputs. Needs the graph's lock.
 std::uint32_t backlog_of(const Storage& storage);
 
+/// Each array and generator that is made while a function is recorded has a share of that recording's.
+struct Token {
+  std::atomic<bool> is_used_elsewhere{false};  ///< By a thread whose work is not on the tape.
+};
+
 /// What an Array is: a view of a storage.
 struct Handle {
   Handle(StoragePtr owner, DType dtype, const Layout& layout);
@@ -171,7 +176,7 @@ struct Handle {
   StoragePtr owner;
   DType dtype;
   Layout layout;
-  std::shared_ptr<const void> maker;  ///< The token of the recording during which it was made, if any.
+  std::shared_ptr<Token> maker;
 };
 
 [[noreturn]] void refuse_null_array();

@@ -80,6 +80,7 @@ Recording::Attempt Recording::make(const JitCall& call, JitFunction& function) {
   results.clear();
   recording->note_sources(capture, call);
   recording->note_results(capture, attempt.outcome.arrays);
+  if (capture.token->is_used_elsewhere) capture.spoil();
   recording->plan_ = capture.finish();
 
   for (Array& array : attempt.outcome.arrays) {
@@ -89,7 +90,9 @@ Recording::Attempt Recording::make(const JitCall& call, JitFunction& function) {
   attempt.has_leaked = capture.token.use_count() > 1;
   std::vector<Bound> bound;
   for (const Capture::Source& source : capture.sources) bound.push_back({source.storage});
-  if (!recording->plan_ || attempt.has_leaked || recording->writes_shared_memory(bound)) return attempt;
+  if (!recording->plan_ || attempt.has_leaked || recording->writes_shared_memory(bound) ||
+      function.has_changed_surroundings(call))
+    return attempt;
 
   recording->plan_->arrange();
   recording->key_ = call.key.view();

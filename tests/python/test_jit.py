@@ -1,6 +1,7 @@
 """A recorded function against the plain one, bit for bit."""
 
 import collections
+import concurrent.futures
 import gc
 import weakref
 
@@ -160,6 +161,37 @@ def test_a_captured_array_that_is_replaced():
     for k in range(3):
         params[0] = noise(k + 1)
         assert bits(f(noise(9))) == bits(noise(9) * params[0])
+
+
+def test_state_on_the_host_is_never_stale():
+    def outcome(wrap):
+        settings, table, now, spare, steps = {"rate": 1.0}, np.ones(64, np.float32), noise(0), noise(1), 0
+
+        @wrap
+        def swaps():
+            nonlocal now, spare
+            spare[...] = now * 2 + 1
+            now, spare = spare, now
+
+        @wrap
+        def counts(x):
+            nonlocal steps
+            steps += 1
+            return x / steps
+
+        @wrap
+        def delegates(x):
+            with concurrent.futures.ThreadPoolExecutor() as pool:
+                pool.submit(x.fill, 3).result()
+
+        reads, seen = wrap(lambda x: x * settings["rate"] + table), []
+        for k in range(6):
+            settings["rate"], table[0], filled = float(k // 2), k // 3, noise(k)
+            swaps(), delegates(filled)
+            seen += [now.copy(), counts(noise(k)), reads(noise(k)), filled]
+        return bits(seen)
+
+    assert outcome(ik.jit) == outcome(lambda f: f)
 
 
 def test_generators_outside_and_inside():
@@ -328,3 +360,12 @@ def test_with_and_without_a_compiler(python, device, mode):
     code = "import isokern as ik; f = ik.jit(lambda x: (x * 2).sum())\n"
     code += "print([int(f(ik.full(3, k))) for k in range(3)])"
     assert python("-c", code, ISOKERN_COMPILE=mode, ISOKERN_DEVICE=device.name).strip() == "[0, 6, 12]"
+
+
+def test_draws_among_more_values_than_a_kernel_takes_as_arguments():
+    def outcome(wrap):
+        generator = ik.random.Philox(2)
+        f = wrap(lambda x: sum((x[k : k + 8] * (k + 1) for k in range(50)), generator.uniform(8)))
+        return bits([f(noise(k, 64, np.float64)) for k in range(3)])
+
+    assert outcome(ik.jit) == outcome(lambda f: f)

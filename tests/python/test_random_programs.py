@@ -100,3 +100,43 @@ def test_random_programs(main_device):
     for number in range(ROUNDS):
         print("seed", SEED, "round", number)
         run_program(random.Random(SEED << 32 | number), main_device)
+
+
+def run_calls(seed, device, wrap):
+    """One random function, called on views that may overlap each other and what it captures."""
+    data, runs = np.random.default_rng(seed), []
+    pools = [ik.asarray(data.integers(-99, 99, (6, 4, 4)), device=device) for _ in range(3)]
+    captured = [pools[0][1], pools[2][2] * 3]
+
+    @wrap
+    def function(x, y):
+        dice, arrays = random.Random(seed), [x, y, *captured]
+        runs.append(1)
+        for _ in range(7):
+            a = dice.choice(arrays)
+            b = dice.choice([other for other in arrays if other.shape == a.shape])
+            if dice.random() < 0.3:
+                a[...] = (a + ik.roll(b, 1)) % 1009
+            else:
+                made = random_step(dice, a)(ik, a, b)
+                arrays += [made] if 0 < made.ndim < 5 and 0 < made.size < 10_000 else []
+        return dice.sample(arrays, 3)
+
+    dice, seen = random.Random(seed + 1), []
+    for _ in range(12):
+        x, y = (dice.choice([*pools, pools[1] + 1])[dice.randrange(6)] for _ in range(2))
+        seen += [x + captured[0], *function(x, y)]
+    return [array.get().tobytes() for array in seen + pools + captured], len(runs)
+
+
+def test_random_programs_under_jit(main_device):
+    replays = 0
+    for seed in range(SEED << 32, (SEED << 32) + ROUNDS // 3):
+        try:
+            ours, runs = run_calls(seed, main_device, ik.jit)
+        except ValueError as error:
+            assert "shape that depends" in str(error)
+            continue
+        assert ours == run_calls(seed, main_device, lambda function: function)[0], seed
+        replays += 12 - runs
+    assert replays > 0

@@ -41,6 +41,8 @@ class JitFunction {
   virtual ~JitFunction() = default;
   /// Calls it with these in place of the call's arrays. It must keep none of them.
   virtual JitOutcome run(std::vector<Array> arrays) = 0;
+  /// After `run`. A replay would not change them, so such a call is not kept.
+  virtual bool has_changed_surroundings(const JitCall& /*call*/) { return false; }
   /// Frees arrays that nothing can reach any more.
   virtual void collect_garbage() {}
 };
