@@ -51,13 +51,13 @@ class PythonFunction final : public detail::JitFunction {
     const nb::gil_scoped_acquire gil;
     std::size_t count = 0;
     nb::list leaves;  // They stay alive, so that their addresses stay theirs.
-    const nb::object given = rebuilt(
-        nb::make_tuple(positional_, named_.is_valid() ? nb::borrow(named_) : nb::dict()),
-        [&](nb::handle leaf) {
-          const nb::object own = leaf.type().is(array_mark()) ? wrap(arrays.at(count++)) : nb::borrow(leaf);
-          leaves.append(own);
-          return own;
-        });
+    const nb::object given =
+        rebuilt(nb::make_tuple(positional_, named_.is_valid() ? nb::borrow(named_) : nb::dict()),
+                [&](nb::handle leaf) {
+                  nb::object own = leaf.type().is(array_mark()) ? wrap(arrays.at(count++)) : nb::borrow(leaf);
+                  leaves.append(own);
+                  return own;
+                });
     const nb::object before = addresses_in(given);
     const nb::object result =
         checked(PyObject_Call(jit_.function, nb::object(given[0]).ptr(), nb::object(given[1]).ptr()));

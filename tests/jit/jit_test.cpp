@@ -91,7 +91,7 @@ TEST_P(Replay, WritesAndDrawsFewTimesOrMany) {
 TEST_P(Replay, AnIndexErrorStopsItWhereThePlainCallStops) {
   const auto plain = [](const Array& x, const Array& index, ik::random::Generator& generator) {
     for (int k = 0; k < 20; ++k) x.assign(x + generator.uniform(x.shape()));
-    const Array picked = ik::eval(x[index]);
+    Array picked = ik::eval(x[index]);
     x.assign(x + generator.uniform(x.shape()));
     return picked;
   };
@@ -128,7 +128,7 @@ TEST_P(Replay, ManyRoundsNeedNoMoreMemoryThanAFew) {
 TEST_P(Replay, RunningOutOfMemoryChangesNothing) {
   ik::random::Philox generator(5);
   const auto recorded = ik::jit([&](const Array& x) {
-    const Array result = smoothed(x + generator.uniform(x.shape()), 3);
+    Array result = smoothed(x + generator.uniform(x.shape()), 3);
     x.assign(result);
     return result;
   });
@@ -166,6 +166,7 @@ TEST_P(Replay, ThreadsShareAFunctionAndWhatItCaptures) {
   const auto plain = [&](const Array& x) { return smoothed(x * weights, 3); };
   const auto recorded = ik::jit(plain);
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int t = 0; t < 4; ++t) {
     threads.emplace_back([&] {
       for (int call = 0; call < 100; ++call) {

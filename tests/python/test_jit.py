@@ -362,10 +362,10 @@ def test_with_and_without_a_compiler(python, device, mode):
     assert python("-c", code, ISOKERN_COMPILE=mode, ISOKERN_DEVICE=device.name).strip() == "[0, 6, 12]"
 
 
-def test_draws_among_more_values_than_a_kernel_takes_as_arguments():
+def test_draws_among_more_values_than_opencl_takes_as_arguments():
     def outcome(wrap):
         generator = ik.random.Philox(2)
-        f = wrap(lambda x: sum((x[k : k + 8] * (k + 1) for k in range(50)), generator.uniform(8)))
-        return bits([f(noise(k, 64, np.float64)) for k in range(3)])
+        f = wrap(lambda x: sum((generator.uniform(8) * (k + 1) for k in range(24)), x))
+        return bits([f(noise(k, 8)) for k in range(3)])
 
     assert outcome(ik.jit) == outcome(lambda f: f)
