@@ -17,4 +17,5 @@
 #include "isokern/scan.hpp"
 #include "isokern/selection.hpp"
 #include "isokern/sort.hpp"
+#include "isokern/strict.hpp"
 #include "isokern/views.hpp"

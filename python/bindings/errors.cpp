@@ -2,11 +2,12 @@
 #include <array>
 
 #include "bindings.hpp"
+#include "isokern/strict.hpp"
 
 namespace isokern::python {
 namespace {
 
-PyObject *compile_error, *device_error;
+PyObject *compile_error, *device_error, *strict_error;
 
 PyObject* python_kind(const Error& error) {
   if (dynamic_cast<const AxisError*>(&error)) return numpy.axis_error.ptr();
@@ -17,6 +18,7 @@ PyObject* python_kind(const Error& error) {
   if (dynamic_cast<const MemoryError*>(&error)) return PyExc_MemoryError;
   if (dynamic_cast<const CompileError*>(&error)) return compile_error;
   if (dynamic_cast<const DeviceError*>(&error)) return device_error;
+  if (dynamic_cast<const StrictError*>(&error)) return strict_error;
   return PyExc_RuntimeError;
 }
 
@@ -104,6 +106,9 @@ void bind_errors(nb::module_& module) {
                                             PyExc_RuntimeError, nullptr);
   device_error = PyErr_NewExceptionWithDoc(
       "isokern.DeviceError", "A device that is unknown, absent or has failed.", PyExc_RuntimeError, nullptr);
+  strict_error = PyErr_NewExceptionWithDoc(
+      "isokern.StrictError", "Something that strict mode does not allow.", PyExc_RuntimeError, nullptr);
+  module.attr("StrictError") = nb::handle(strict_error);
   module.attr("CompileError") = nb::handle(compile_error);
   module.attr("DeviceError") = nb::handle(device_error);
   nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {

@@ -20,6 +20,8 @@ nb::list records(const Profiler& profiler) {
   return list;
 }
 
+std::uint64_t host_fallbacks = 0;  // The GIL guards it.
+
 nb::dict counter_table() {
   const Counters now = counters();
   nb::dict table;
@@ -30,6 +32,7 @@ nb::dict counter_table() {
   table["allocated_bytes"] = now.allocated_bytes;
   table["uploaded_bytes"] = now.uploaded_bytes;
   table["downloaded_bytes"] = now.downloaded_bytes;
+  table["host_fallbacks"] = host_fallbacks;
   return table;
 }
 
@@ -75,7 +78,9 @@ void bind_profiler(nb::module_& module) {
            "The device's time between the two. Waits for both.");
 
   module.def("counters", counter_table,
-             "This process's totals of compiles, launches, allocations and copies.");
+             "This process's totals of compiles, launches, allocations, copies and NumPy calls that ran on "
+             "the host.");
+  module.def("_count_host_fallback", [] { ++host_fallbacks; });
 }
 
 }  // namespace isokern::python

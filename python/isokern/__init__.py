@@ -27,5 +27,7 @@ from isokern._manipulation import *  # noqa: F403
 from isokern._math import *  # noqa: F403
 from isokern._products import *  # noqa: F403
 from isokern._sorting import *  # noqa: F403
+from isokern._strict import *  # noqa: F403
+from isokern._ufunc import ufunc as ufunc
 
 newaxis = None

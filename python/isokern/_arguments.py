@@ -16,7 +16,12 @@ _KINDS: dict[str, tuple[str, Any]] = {
     "str": ("a str", str),
     "dict": ("a dict", dict),
 }
-_CONDUITS = (__name__, "isokern._dispatch", "isokern._keywords")  # No user calls their functions.
+_CONDUITS = (
+    __name__,
+    "isokern._dispatch",
+    "isokern._keywords",
+    "isokern._ufunc",
+)  # No user calls their functions.
 _TRIALS: dict[str, Any] = {"int": operator.index, "float": float, "str": str.encode}
 
 

@@ -95,6 +95,15 @@ def id_of(given: Any) -> int:
     return _ids[key]
 
 
+def exists(given: Any) -> builtins.bool:
+    """False for a dtype that only NumPy has."""
+    try:
+        id_of(given)
+    except TypeError as error:
+        return not isinstance(error, AbsentDTypeError)
+    return True
+
+
 def dtype(given: DTypeLike, align: builtins.bool = False) -> np.dtype[Any]:
     """`numpy.dtype`, which also takes the kernel language's other names: 'float4', 'uchar', a struct's."""
     return from_id(id_of(np.dtype(given, align=True) if align else given))

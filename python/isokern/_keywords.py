@@ -11,10 +11,6 @@ from isokern._creation import asarray, beside
 from isokern._typing import DTypeLike
 
 
-class HostOnlyError(ValueError):
-    """A value of an argument that NumPy's function takes and isokern's does not."""
-
-
 def cast(a: Array, dtype: DTypeLike, casting: Any, what: str) -> Array:
     """`a` as `dtype`, if the rule `casting` allows it."""
     to = _dtypes.dtype(dtype)

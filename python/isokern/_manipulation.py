@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from isokern import _core
 from isokern._core import Array
 from isokern._creation import arange, asarray, beside, either, index_array
-from isokern._keywords import HostOnlyError, delivered
+from isokern._keywords import delivered
 from isokern._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike
 
 __all__ = [
@@ -67,7 +67,7 @@ def copyto(dst: Any, src: ArrayLike, casting: Any = "same_kind", where: Any = Tr
 
 def _is_fortran(order: str | None) -> bool:
     if order not in (None, "C", "F"):
-        raise HostOnlyError(f"order must be 'C' or 'F', not {order!r}")
+        raise ValueError(f"order must be 'C' or 'F', not {order!r}")
     return order == "F"
 
 

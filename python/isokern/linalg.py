@@ -3,7 +3,6 @@
 from isokern import _core
 from isokern._core import Array
 from isokern._creation import asarray
-from isokern._keywords import HostOnlyError
 from isokern._manipulation import matrix_transpose
 from isokern._products import matmul, outer, tensordot, vecdot
 from isokern._typing import ArrayLike, Axes
@@ -23,5 +22,5 @@ def norm(x: ArrayLike, ord: float | str | None = None, axis: Axes = None, keepdi
     if ord is None or (ord == "fro" and axes == 2):
         return _core.norm(x, 2, axis, keepdims)
     if axes != 1 or isinstance(ord, str):
-        raise HostOnlyError(f"norm: there is no order {ord!r} over {axes} axes; see vector_norm")
+        raise ValueError(f"norm: there is no order {ord!r} over {axes} axes; see vector_norm")
     return _core.norm(x, ord, axis, keepdims)

@@ -14,6 +14,7 @@
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
 #include "isokern/views.hpp"
+#include "runtime/strict.hpp"
 
 namespace isokern::fft {
 namespace {
@@ -135,6 +136,7 @@ Array transform_at_once(const Array& a, Kind kind, const Shape& axes, std::int64
 }  // namespace
 
 Array transform(const Array& a, Kind kind, const Shape& axes, std::int64_t length) {
+  runtime::refuse_if_strict("FFTs run in the vendors' libraries, so their bits depend on the device");
   const bool is_real = kind == Kind::from_real || kind == Kind::to_real;
   if (kind == Kind::from_real) length = a.shape()[axes.back()];
   if (is_real && length == 1) return real_through_complex(a, kind, axes, length);

@@ -2,12 +2,14 @@
 
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
+#include "runtime/strict.hpp"
 
 namespace isokern::detail {
 namespace {
 
 Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Recipe recipe) {
   checked_size(shape, dtype.size());
+  runtime::check_strict(context);
   const bool reads_export = std::any_of(recipe.inputs.begin(), recipe.inputs.end(), [](const Input& input) {
     return input.storage && input.storage->exported;
   });

@@ -1,4 +1,5 @@
 // Which recording a call gets, and which are dropped.
+#include "isokern/strict.hpp"
 #include "jit/recording.hpp"
 
 namespace isokern::detail {
@@ -23,6 +24,7 @@ void add_arrays_to_key(JitCall& call) {
       call.key.add_bytes(std::pair(handle.layout.shape[d], handle.layout.strides[d]));
   }
   call.key.add_bytes(runtime::chosen_default());
+  call.key.add_bytes(is_strict());  // Its checks are made while recording.
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "graph/writes.hpp"
 #include "kernels/shared_items.hpp"
 #include "primitives/map/map.hpp"
+#include "runtime/strict.hpp"
 
 namespace isokern::detail {
 
@@ -99,6 +100,7 @@ KernelCall::KernelCall(const primitives::KernelFamily& family, ListOf<Argument> 
       context_(context_of(family.name(), arguments, options.device)),
       parameters_(family.translation(context_).parameters),
       fuses_(fuses) {
+  runtime::check_strict(family.name(), family.translation(context_).breach);
   check_arguments();
   choose_range(options);
   SmallVector<std::size_t, 4> lazy;

@@ -10,6 +10,7 @@
 #include "kernels/shared_items.hpp"
 #include "primitives/map/map.hpp"
 #include "primitives/program/program.hpp"
+#include "runtime/strict.hpp"
 
 namespace isokern {
 
@@ -203,6 +204,7 @@ void ProgramKernel::run(const Launch& launch, ListOf<ProgramArgument> arguments)
   }
   runtime::Context& context = detail::context_of(name_, arrays, launch.device);
   const language::WholeKernel& kernel = find_kernel(state_->program, context, name_);
+  runtime::check_strict(name_, kernel.breach);
   ProgramCall call(kernel, arguments);
   state_->program.launch(context, kernel, {launch.global, launch.local, launch.offset, launch.shared_bytes},
                          call.operands);

@@ -1,6 +1,7 @@
 #include "language/program.hpp"
 
 #include "core/text.hpp"
+#include "language/breach.hpp"
 #include "language/library.hpp"
 #include "language/meaning.hpp"
 #include "language/memory_needs.hpp"
@@ -206,8 +207,10 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
   Unit unit({{"program", text.source}}, text.options, {}, text.math, text.language, target);
   const Syntax syntax(unit, {});
   std::map<std::string, std::vector<bool>> writes;
+  std::map<std::string, std::string> breaches = {{"", find_breach(syntax, unit)}};
   for (const Routine& routine : syntax.routines) {
     if (!routine.is_kernel || !routine.body) continue;
+    breaches[routine.name] = find_breach(syntax, unit, routine.name);
     for (const Variable* parameter : routine.parameters)
       writes[routine.name].push_back(parameter->type.is_address() && writes_through(syntax, *parameter));
   }
@@ -224,6 +227,7 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
     const CallGraph::Function& facts = graph.at(function.name);
     if (facts.definitions > 1) unit.fail(unit.file()[function.name_at], "a kernel's name must be its own");
     WholeKernel kernel{.name = function.name, .entry = "ik_kernel_" + function.name};
+    kernel.breach = breaches.contains(function.name) ? breaches[function.name] : breaches[""];
     kernel.local_bytes = needs[function.name].local_bytes;
     kernel.private_bytes = needs[function.name].private_bytes;
     if (target.shares_stack && kernel.private_bytes > 0)

@@ -31,6 +31,7 @@ struct WholeParameter {
 /// offset into it and a length, both in bytes.
 struct WholeKernel {
   std::string name, entry;
+  std::string breach;  ///< How its text leaves the promise, if it does.
   std::vector<WholeParameter> parameters;
   std::array<std::int64_t, 3> required_group{};  ///< Zeros unless the text fixes it.
   bool sees_group = false;                       ///< Otherwise its items may be grouped in any way.

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "language/argument_uses.hpp"
+#include "language/breach.hpp"
 #include "language/meaning.hpp"
 #include "language/memory_needs.hpp"
 #include "language/rewrite.hpp"
@@ -98,6 +99,7 @@ Translation translate(const KernelText& text, const Target& target) {
   const Syntax syntax(unit, scope);
   find_uses(syntax, unit, text, result.parameters);
   if (!text.is_generated) {
+    result.breach = find_breach(syntax, unit);
     // Inlined, each copy in a skeleton would have its own variables for each item of the group.
     result.is_inlined = memory_needs(syntax, unit)[""].private_bytes <= 256 || !target.shares_stack;
     pin_meaning(syntax, unit, scope, false);

@@ -69,6 +69,7 @@ struct Translation {
   /// Statements that define the computed arguments, for snippets that see them.
   std::string computing;
   Math math = Math::same_bits;  ///< `native` if the text or one of its options asked for it.
+  std::string breach;           ///< How the text leaves the promise, if it does.
   /// About how many simple operations the snippets take, counting the functions that they call.
   std::size_t cost = 0;
   std::vector<std::size_t> snippet_costs;

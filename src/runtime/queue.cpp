@@ -5,12 +5,14 @@
 #include "runtime/buffer.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "runtime/recorder.hpp"
+#include "runtime/strict.hpp"
 
 namespace isokern::runtime {
 
 void Queue::launch(const Kernel& kernel, const LaunchShape& shape,
                    std::span<const LaunchArgument> arguments) {
   if (shape.groups[0] == 0 || shape.groups[1] == 0 || shape.groups[2] == 0) return;
+  check_strict(context_);
   if (Tape* tape = current_tape()) [[unlikely]] {
     tape->add_launch(context_, kernel, shape, arguments);
     return tape->aside([&] { launch(kernel, shape, arguments); });

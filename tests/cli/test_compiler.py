@@ -62,3 +62,9 @@ def test_a_compiler_that_no_flag_mends_is_named(isokern, compiler):
         assert "warning" in warning and "wrapped-g++ gets wrong: comparisons with NaN" in warning
     assert not cpu_row(isokern, env)["same_bits"]
     assert "gets wrong: comparisons with NaN" in isokern("devices", env=env)
+
+
+def test_strict_mode_refuses_such_a_compiler(isokern, compiler):
+    process = isokern.start(*ROUNDING, env=compiler("-O2 -ffinite-math-only") | {"ISOKERN_STRICT": 1})
+    _, error = process.communicate()
+    assert process.returncode != 0 and "strict mode: cpu" in error and "comparisons with NaN" in error

@@ -79,7 +79,7 @@ def python(tmp_path):
         if start_only:
             return process
         output = process.communicate(timeout=600)[0]
-        assert process.returncode == status, output
+        assert process.returncode == status and "HostFallbackWarning" not in output, output
         return output
 
     return run

@@ -21,6 +21,7 @@ def test_numpy_functions_stay_on_the_device(device):
     assert_same(x, -host)
 
 
+@pytest.mark.filterwarnings("ignore::isokern.HostFallbackWarning")
 def test_other_numpy_functions_read_host_copies(device, tmp_path):
     x = ik.asarray([[1.0, 2.0], [3.0, 4.0]], device=device)
     assert np.linalg.det(x) == pytest.approx(-2)
@@ -52,6 +53,7 @@ def test_other_numpy_functions_read_host_copies(device, tmp_path):
         "round(x[0])",
     ],
 )
+@pytest.mark.filterwarnings("ignore::isokern.HostFallbackWarning")
 def test_numpy_arguments_keep_their_meaning(call):
     host = {"x": np.float32([2.75, -4, 0.3]), "k": np.int32([1, 2, 3])}
     ours = {name: ik.asarray(items, device="cpu") for name, items in host.items()}

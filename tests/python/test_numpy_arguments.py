@@ -155,7 +155,8 @@ def lines(*tables):
     ),
 )
 def test_like_numpy(device, text):
-    (ours, our_arrays), (theirs, their_arrays) = run(text, device), run(text)
+    with ik.strict():
+        (ours, our_arrays), (theirs, their_arrays) = run(text, device), run(text)
     for got, want in zip(ours, theirs, strict=True):
         if isinstance(want, np.ndarray):
             assert got.device == device
@@ -173,7 +174,8 @@ def test_like_numpy(device, text):
     "text", ["xp.angle(z, True)", "xp.angle(z.astype('c8'), deg=True)", "np.angle(k, 0)"]
 )
 def test_angles_in_degrees(device, text):
-    assert_close(run(text, device)[0][0], run(text)[0][0])
+    with ik.strict():
+        assert_close(run(text, device)[0][0], run(text)[0][0])
 
 
 def test_transforms_write_to_out():
@@ -203,7 +205,8 @@ def test_numbers_alone(device):
      "np.asarray([1], 'f4', 'F', like=a)"],
 )  # fmt: skip
 def test_what_isokern_lacks_runs_on_the_host(device, text):
-    (got,), (want,) = run(text, device)[0], run(text)[0]
+    with pytest.warns(ik.HostFallbackWarning):
+        (got,), (want,) = run(text, device)[0], run(text)[0]
     assert type(got) is np.ndarray
     np.testing.assert_array_equal(got, want, strict=True)
 

@@ -9,6 +9,11 @@ import isokern as ik
 PROGRAM = Path(__file__).parents[1] / "released" / "program.py"
 
 
+@pytest.fixture(autouse=True)
+def its_one_trip_to_the_host(monkeypatch):
+    monkeypatch.setenv("PYTHONWARNINGS", "ignore:numpy.median copies")
+
+
 @pytest.mark.parametrize(
     "topics", ["names devices libraries", "arrays", "functions", "kernels", "bits", "stored", "grid"]
 )

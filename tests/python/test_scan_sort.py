@@ -58,7 +58,8 @@ def test_selection(both):
     assert_same(ik.unique_consecutive(x[0]), host[0][np.r_[True, np.diff(host[0]) != 0]])
     host[host < 0], x[x < 0] = -host[host < 0], -x[x < 0]
     assert_same(x, host)
-    assert np.partition(x[0], 7)[7] == np.sort(host[0])[7]
+    with pytest.warns(ik.HostFallbackWarning):
+        assert np.partition(x[0], 7)[7] == np.sort(host[0])[7]
 
 
 @pytest.mark.parametrize("dtype", ["?", "i2", "u8", "f8"])

@@ -1,0 +1,124 @@
+"""The methods of NumPy's ufuncs, for isokern's functions of each item."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from isokern._core import Array
+from isokern._creation import asarray, beside
+from isokern._keywords import elementwise
+from isokern._typing import ArrayLike, Axes, Casting, DTypeLike
+
+_REDUCTIONS = {
+    "add": "sum", "multiply": "prod", "minimum": "min", "maximum": "max", "logical_and": "all",
+    "logical_or": "any",
+}  # fmt: skip
+_SCANS = {"add": "cumsum", "multiply": "cumprod"}
+_SCATTERS = {"add": "scatter_add", "minimum": "scatter_min", "maximum": "scatter_max"}
+
+
+def _own(name: str) -> Any:
+    return getattr(sys.modules["isokern"], name, None)
+
+
+class ufunc:
+    """A function of each item, with the methods of NumPy's ufuncs: `ufunc(ik.maximum).accumulate(a)`."""
+
+    __module__ = "isokern"
+
+    def __init__(self, function: Any) -> None:
+        """`function` is isokern's, NumPy's, or the name of either."""
+        name = function if isinstance(function, str) else getattr(function, "__name__", "")
+        theirs = getattr(np, name, None)
+        if not isinstance(theirs, np.ufunc) or _own(theirs.__name__) is None:
+            raise TypeError(f"ufunc: {function!r} is not one of isokern's functions of each item")
+        self._theirs, self._name = theirs, theirs.__name__
+        self._function = _own(self._name)
+
+    def __repr__(self) -> str:
+        return f"ufunc({self._name!r})"
+
+    def _has(self, method: str) -> bool:
+        if method == "outer":
+            return self._theirs.nin == 2 and self._theirs.signature is None
+        if method == "at":
+            return _own(_SCATTERS.get(self._name, "")) is not None
+        return self._name in {"reduce": _REDUCTIONS, "accumulate": _SCANS}.get(method, ())
+
+    def _check(self, method: str) -> None:
+        if not self._has(method):
+            raise TypeError(f"isokern has no {self._name}.{method}")
+
+    def __call__(
+        self,
+        *inputs: ArrayLike,
+        out: Any = None,
+        where: ArrayLike = True,
+        dtype: DTypeLike = None,
+        casting: Casting = "same_kind",
+    ) -> Any:
+        if out is None and dtype is None and casting == "same_kind":
+            return self._function(*inputs)
+        return elementwise(self._theirs, self._function, inputs, out, where, dtype, casting)
+
+    def outer(self, a: ArrayLike, b: ArrayLike, /, **keywords: Any) -> Any:
+        """The function of every pair of items, in the shape `a.shape + b.shape`. It is lazy."""
+        self._check("outer")
+        a = beside(a, b) if isinstance(b, Array) else asarray(a)
+        b = beside(b, a)
+        return self(a[(..., *[None] * b.ndim)], b, **keywords)
+
+    def reduce(
+        self,
+        array: ArrayLike,
+        axis: Axes = 0,
+        dtype: DTypeLike = None,
+        out: Array | None = None,
+        keepdims: bool = False,
+        initial: Any = None,
+        where: ArrayLike = True,
+    ) -> Any:
+        """The items along the axes, combined by the tree."""
+        self._check("reduce")
+        named: dict[str, Any] = {} if initial is None else {"initial": initial}
+        named |= {} if where is True else {"where": where}
+        if self._name in ("add", "multiply"):
+            named["dtype"] = dtype
+        elif dtype is not None:
+            array = asarray(array, dtype)
+        return _own(_REDUCTIONS[self._name])(array, axis, out=out, keepdims=keepdims, **named)
+
+    def accumulate(
+        self, array: ArrayLike, axis: int = 0, dtype: DTypeLike = None, out: Array | None = None
+    ) -> Any:
+        """Each prefix along the axis, combined by the tree."""
+        self._check("accumulate")
+        return _own(_SCANS[self._name])(array, axis, dtype, out)
+
+    def at(self, a: Array, indices: Any, b: ArrayLike, /) -> None:
+        """Combines `b` into `a[indices]` in place. Where an index repeats, every value counts."""
+        self._check("at")
+        _own(_SCATTERS[self._name])(a, indices, b)
+
+
+@functools.cache
+def method_for(theirs: np.ufunc, method: str) -> Callable[..., Any] | None:
+    """What does on the device what `getattr(theirs, method)` does."""
+    if getattr(np, theirs.__name__, None) is not theirs or _own(theirs.__name__) is None:
+        return None
+    ours = ufunc(theirs)
+    if method == "__call__":
+        return ours.__call__ if theirs.signature is None else _own(theirs.__name__)
+    return getattr(ours, method) if ours._has(method) else None
+
+
+def spelling(theirs: np.ufunc, method: str) -> str:
+    """How a user calls that."""
+    name = theirs.__name__
+    if method == "__call__":
+        return f"ik.{name}"
+    short = {"reduce": _REDUCTIONS, "accumulate": _SCANS, "at": _SCATTERS}.get(method, {}).get(name)
+    return f"ik.{short}" if short else f"ik.ufunc(ik.{name}).{method}"
