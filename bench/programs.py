@@ -1,5 +1,7 @@
 """Short programs as NumPy's users write them. Each takes a module like NumPy, and then its inputs."""
 
+import functools
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -86,3 +88,60 @@ program("life", life, whole(2, dtype="u1"))
 program("heat by rolls", heat, reals())
 program("column sums", lambda xp, x: x.sum(0), reals())
 program("row sums", lambda xp, x: x.sum(1), reals())
+
+
+def scatter(xp: Any, bins: Any, index: Any, values: Any) -> Any:
+    totals = xp.zeros_like(bins)
+    xp.scatter_add(totals, index, values) if hasattr(xp, "scatter_add") else xp.add.at(totals, index, values)
+    return totals
+
+
+def put(xp: Any, index: Any, values: Any) -> Any:
+    out = xp.zeros_like(values)
+    out[index] = values
+    return out
+
+
+def normal(dtype: str) -> Input:
+    return lambda rng, power: rng.normal(size=1 << power).astype(dtype)
+
+
+def scatter_program(name: str, dtype: str, bins: int, index: Input | None = None) -> None:
+    program(
+        name,
+        scatter,
+        lambda rng, power: np.zeros(bins, dtype),
+        index or whole(bins, -1),
+        normal(dtype),
+        torch=lambda t, zeros, index, values: t.zeros_like(zeros).index_add_(0, index, values),
+        jax=lambda xp, zeros, index, values: zeros.at[index].add(values),
+    )
+
+
+for dtype, bins in itertools.product(("f4", "f8"), (16, 1000, 1 << 16, 1 << 20, 1 << 24)):
+    scatter_program(f"scatter {dtype} to {bins}", dtype, bins)
+scatter_program("scatter, all to one bin", "f4", 1 << 20, whole(1, -1))
+scatter_program(
+    "scatter, half to one bin", "f4", 1 << 20, lambda *how: whole(1 << 21, -1)(*how).clip(1 << 20) - (1 << 20)
+)
+for bins in (256, 1 << 20):
+    program(
+        f"bincount of {bins}",
+        lambda xp, x: xp.bincount(x),
+        whole(bins, -1),
+        jax=functools.partial(lambda length, xp, x: xp.bincount(x, length=length), bins),
+    )
+program(
+    "histogram",
+    lambda xp, x: xp.histogram(x, 100, (-4, 4))[0],
+    normal("f4"),
+    torch=lambda t, x: t.histc(x, 100, -4, 4),
+)
+for dtype in ("f4", "f8"):
+    program(
+        f"put {dtype}",
+        put,
+        lambda rng, power: rng.permutation(1 << power),
+        normal(dtype),
+        jax=lambda xp, index, values: xp.zeros_like(values).at[index].set(values),
+    )

@@ -80,9 +80,10 @@ RESULTS = {
     "tuple[Array | None, ...]": "_unique",
     "tuple[Array, Array, Array]": "gradient",
     "tuple[Array, Array]": "frexp modf partition sort_with_indices __divmod__ __rdivmod__",
+    "tuple[Array, tuple[Array, ...]]": "_histogram",
     "tuple[Array, int]": "_underlying_memory",
     "tuple[float, float, float]": "box spacing",
-    "tuple[int, ...]": "Array.shape strides",
+    "tuple[int, ...]": "Array.shape Accumulator.shape _CsrMatrix.shape strides",
     "tuple[int, Array, Array, Array, Array, Array]": "_statistics",
     "tuple[int, int, int]": "Grid.shape ranks local_shape local_start halo mode_shape local_mode_shape "
     "local_mode_start",

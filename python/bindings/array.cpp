@@ -25,6 +25,8 @@ Index to_index(nb::handle entry, const Array& indexed) {
   return std::int64_t(position);
 }
 
+}  // namespace
+
 std::vector<Index> to_indices(nb::handle key, const Array& indexed) {
   if (!PyTuple_Check(key.ptr())) return {to_index(key, indexed)};
   std::vector<Index> index;
@@ -32,6 +34,8 @@ std::vector<Index> to_indices(nb::handle key, const Array& indexed) {
   for (const nb::handle entry : nb::borrow<nb::tuple>(key)) index.push_back(to_index(entry, indexed));
   return index;
 }
+
+namespace {
 
 Array field_of(const Array& array, nb::handle name) {
   if (array.dtype().kind() != DType::Kind::vector) return array.field(to_text(name));

@@ -26,6 +26,8 @@ void bind_reductions(nb::module_& module, ArrayClass& array);
 void bind_creation(nb::module_& module);
 void bind_views(nb::module_& module, ArrayClass& array);
 void bind_composed(nb::module_& module);
+void bind_scatter(nb::module_& module);
+void bind_segments(nb::module_& module);
 void bind_interop(nb::module_& module);
 void bind_io(nb::module_& module);
 void bind_kernels(nb::module_& module);
@@ -145,6 +147,8 @@ inline std::optional<Shape> to_optional_shape(nb::handle object) {
   return object.is_none() ? std::nullopt : std::optional(to_shape(object));
 }
 nb::object from_shape(const Shape& shape);
+/// What stands between the brackets of `indexed[key]`.
+std::vector<Index> to_indices(nb::handle key, const Array& indexed);
 Slice to_slice(nb::handle object);
 std::string to_text(nb::handle object);
 /// The items of a list, or of anything else that can be iterated.

@@ -1,5 +1,7 @@
 #include "kernels.hpp"
 
+#include "isokern/scatter.hpp"
+
 namespace isokern::python {
 namespace {
 
@@ -46,6 +48,7 @@ Language to_language(nb::handle name) {
 Argument to_kernel_argument(nb::handle object) {
   if (const Array* array = array_in(object)) return *array;
   if (const std::optional<Scalar> scalar = scalar_in(object)) return *scalar;
+  if (nb::isinstance<Accumulator>(object)) return nb::cast<const Accumulator&>(object).bins();
   refuse("a kernel takes numbers and isokern arrays (see asarray)", object);
 }
 

@@ -35,6 +35,8 @@ NB_MODULE(_core, module) {
   bind_creation(module);
   bind_views(module, array);
   bind_composed(module);
+  bind_scatter(module);
+  bind_segments(module);
   bind_interop(module);
   bind_io(module);
   bind_kernels(module);

@@ -17,6 +17,7 @@ from isokern._core import *  # noqa: F403
 from isokern._core import __version__ as __version__
 from isokern._creation import *  # noqa: F403
 from isokern._dtypes import *  # noqa: F403
+from isokern._histograms import *  # noqa: F403
 from isokern._inspection import __array_api_version__ as __array_api_version__
 from isokern._inspection import __array_namespace_info__ as __array_namespace_info__
 from isokern._interop import from_dlpack as from_dlpack
@@ -27,6 +28,7 @@ from isokern._manipulation import *  # noqa: F403
 from isokern._math import *  # noqa: F403
 from isokern._products import *  # noqa: F403
 from isokern._sorting import *  # noqa: F403
+from isokern._sparse import CsrMatrix as CsrMatrix
 from isokern._strict import *  # noqa: F403
 from isokern._ufunc import ufunc as ufunc
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from isokern._core import Array
 from isokern._creation import asarray, beside
-from isokern._keywords import elementwise
+from isokern._keywords import delivered, elementwise
 from isokern._typing import ArrayLike, Axes, Casting, DTypeLike
 
 _REDUCTIONS = {
@@ -45,8 +45,10 @@ class ufunc:
         if method == "outer":
             return self._theirs.nin == 2 and self._theirs.signature is None
         if method == "at":
-            return _own(_SCATTERS.get(self._name, "")) is not None
-        return self._name in {"reduce": _REDUCTIONS, "accumulate": _SCANS}.get(method, ())
+            return self._name in _SCATTERS or self._name == "subtract"
+        return self._name in {"reduce": _REDUCTIONS, "reduceat": _REDUCTIONS, "accumulate": _SCANS}.get(
+            method, ()
+        )
 
     def _check(self, method: str) -> None:
         if not self._has(method):
@@ -98,10 +100,28 @@ class ufunc:
         self._check("accumulate")
         return _own(_SCANS[self._name])(array, axis, dtype, out)
 
-    def at(self, a: Array, indices: Any, b: ArrayLike, /) -> None:
+    def at(self, a: Array, indices: Any, b: ArrayLike, /) -> Any:
         """Combines `b` into `a[indices]` in place. Where an index repeats, every value counts."""
         self._check("at")
-        _own(_SCATTERS[self._name])(a, indices, b)
+        if self._name == "subtract":
+            return _own("scatter_add")(
+                a, indices, _own("negative")(asarray(b, np.result_type(a, b), a.device))
+            )
+        return _own(_SCATTERS[self._name])(a, indices, b)
+
+    def reduceat(
+        self,
+        array: ArrayLike,
+        indices: ArrayLike,
+        axis: int = 0,
+        dtype: DTypeLike = None,
+        out: Array | None = None,
+    ) -> Any:
+        """The items from each index to the next, combined by the tree."""
+        self._check("reduceat")
+        return delivered(
+            _own("reduceat")(array, indices, _REDUCTIONS[self._name], axis, dtype), out, "unsafe"
+        )
 
 
 @functools.cache

@@ -20,6 +20,7 @@ std::atomic<void (*)()> interrupt_check{nullptr};
 // What a first schedule may be given up for.
 struct Chores {
   bool rounds = true, orphans = true;
+  bool counts = true;  // Otherwise what it computes is not noted as used.
 };
 
 // Schedules the graph under the roots, and holds its sources. `ask` tells the schedule what is wanted.
@@ -63,7 +64,7 @@ Kernels scheduled(std::span<Storage* const> roots, Chores chores, const Ask& ask
       if (!must_wait && !finds_rounds) {
         if (chores.orphans && has_orphans()) find_overdue_readers(survey, schedule, overdue);
         if (overdue.empty()) {
-          schedule.accept();
+          schedule.accept(chores.counts);
           return kernels;
         }
       }
@@ -108,6 +109,11 @@ void evaluate(std::span<Storage* const> storages) {
 void evaluate(const std::vector<StoragePtr>& storages) {
   const auto pointers = pointers_to(storages);
   evaluate({pointers.data(), pointers.size()});
+}
+
+void preview(ListOf<Array> arrays) {
+  const auto storages = storages_of(arrays);
+  if (!storages.empty()) store_all({storages.data(), storages.size()}, {.counts = false});
 }
 
 void run_rounds(std::span<Storage* const> roots) {

@@ -15,6 +15,9 @@ inline void evaluate(Storage& storage) {
   if (!storage.is_ready()) evaluate({&pointer, 1});
 }
 
+/// `eval` for an operation's first pass over its inputs. With the pass that must follow, that is one use.
+void preview(ListOf<Array> arrays);
+
 /// Evaluates the array if it is lazy, and waits for items that are on their way.
 runtime::View readable(const Array& array);
 

@@ -153,11 +153,12 @@ bool Schedule::must_yield() const {
                      [](const Node& node) { return node.storage->waiting_writers > 0; });
 }
 
-void Schedule::accept() {
+void Schedule::accept(bool counts) {
   for (const Node& node : survey_.nodes()) {
     Storage::Notes& notes = node.storage->notes;
     const Facts& facts = facts_[notes.slot];
     notes.is_carried |= facts.is_carried;
+    if (!counts) continue;
     notes.runs += node.is_lazy && facts.items_computed > 0;
     notes.items_computed += facts.items_computed;
   }

@@ -25,8 +25,9 @@ class Schedule {
   void decide();
   /// Whether a writer waits for one of the sources, and should go first.
   bool must_yield() const;
-  /// Notes in the graph that the kernels will run, and holds their sources.
-  void accept();
+  /// Notes in the graph that the kernels will run, and holds their sources. Unless it `counts`, what
+  /// they compute without storing is not held against a later evaluation.
+  void accept(bool counts = true);
 
   /// For the search for orphans.
   bool stores_like(std::uint32_t signature) const;

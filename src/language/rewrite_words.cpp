@@ -154,6 +154,11 @@ class WordRewriter {
       pass_item(k);
       return true;
     }
+    const auto is_bin = [](const auto& entry) { return entry.first.starts_with("accumulator_"); };
+    if (token == "accumulate" && std::ranges::any_of(unit_.outline.given_structs, is_bin)) {
+      draft_.set(k, "ik_accumulate");
+      return true;
+    }
     if (token == "vec_step") {
       draft_.set(k, unit_.to_opencl() ? "vec_step" : "IK_VEC_STEP");
       if (!unit_.to_opencl() && unit_.outline.starts_type(t_[k + 2])) draft_.set(t_[k + 1].partner, "())");

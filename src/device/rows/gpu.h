@@ -6,7 +6,7 @@ IK_KERNEL(IK_THREADS) ik_rows(IK_PARAMETERS) {
   IK_FOLDS(IK_DECLARE_SLOTS)
   IK_BIND(a);
   // Spare threads repeat the last row, since they must meet the barriers.
-  const long number = (long)IK_GROUP * (IK_THREADS >> IK_SHIFT) + (IK_THREAD >> IK_SHIFT);
+  const long number = (long)IK_GROUP * (IK_THREADS >> IK_WIDTH_SHIFT) + (IK_THREAD >> IK_WIDTH_SHIFT);
   const ik_place row = ik_locate(a, ik_origin(), 0, IK_KEPT, ik_fewer(number, a->v.rows - 1));
   ik_kept_values kept[IK_DEPTH][IK_RUN];
   ik_common_values common;

@@ -1,11 +1,11 @@
 // How a GPU's threads share a row. 2^width_shift of them take a stretch of it: each has IK_DEPTH runs,
 // and neighbouring threads have neighbouring runs. If IK_HELD, the first stretch is the whole row.
 
-#define IK_SHIFT ((uint)a->v.width_shift)
-#define IK_LANE (IK_THREAD & ((1u << IK_SHIFT) - 1))
+#define IK_WIDTH_SHIFT ((uint)a->v.width_shift)
+#define IK_LANE (IK_THREAD & ((1u << IK_WIDTH_SHIFT) - 1))
 #define IK_LENGTH ((int)a->v.length)
-#define IK_STRETCH (IK_DEPTH * IK_RUN << IK_SHIFT)
-#define IK_RUN_OF(d) (((d) << IK_SHIFT) + IK_LANE)
+#define IK_STRETCH (IK_DEPTH * IK_RUN << IK_WIDTH_SHIFT)
+#define IK_RUN_OF(d) (((d) << IK_WIDTH_SHIFT) + IK_LANE)
 #define IK_FIRST_OF(stretch, d) ((stretch) + (int)IK_RUN_OF(d) * IK_RUN)
 
 // Past the row's end it loads the first items again, so that no branch parts the loads.
