@@ -74,7 +74,7 @@ def agree(first: list[Any], second: list[Any]) -> bool:
     return True
 
 
-def race(program: Program, device: ik.Device, shrink: int) -> dict[str, float]:
+def race(program: Program, device: ik.Device, shrink: int, peers: list[str]) -> dict[str, float]:
     hosts = program.inputs(np.random.default_rng(0), (24 if device.is_gpu else 22) - shrink)
     makers = {
         "isokern": ours,
@@ -84,6 +84,8 @@ def race(program: Program, device: ik.Device, shrink: int) -> dict[str, float]:
     }
     times: dict[str, float] = {}
     for name, make in makers.items():
+        if peers and make is not ours and name not in peers:
+            continue
         try:
             side = make(program, hosts, device)
             results = [side[2](x) for x in listed(side[0]())]
@@ -106,6 +108,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="parts of the programs' names; by default all")
     parser.add_argument("--device", default=None)
     parser.add_argument("--shrink", type=int, default=0, metavar="K", help="2^K times less data")
+    parser.add_argument("--peer", action="append", default=[], help="repeatable; by default all")
     parser.add_argument("--json", type=Path, help="where to write every side's time")
     args = parser.parse_args()
     os.environ.setdefault("ISOKERN_COMPILE", "always")
@@ -114,7 +117,7 @@ def main() -> None:
     for program in PROGRAMS:
         if args.names and not any(part in program.name for part in args.names):
             continue
-        times = results[program.name] = race(program, device, args.shrink)
+        times = results[program.name] = race(program, device, args.shrink, args.peer)
         best = min((name for name in times if name != "isokern"), key=times.__getitem__)
         ratios.append(times["isokern"] / times[best])
         print(

@@ -71,7 +71,7 @@ def test_sums_are_exact(target, terms, device):
             assert_bits(a, exact_sums(old, index, values))
 
 
-@pytest.mark.parametrize(("bins", "n"), [(1, 200_000), (9000, 60_000), (400_000, 200_000), (3_000_000, 500)])
+@pytest.mark.parametrize(("bins", "n"), [(1, 200_000), (9000, 60_000), (400_000, 300_000), (3_000_000, 500)])
 def test_any_number_of_bins_in_any_order(bins, n, device):
     rng = np.random.default_rng(2)
     index = np.where(rng.random(n) < 0.5, bins // 2, rng.integers(0, bins, n))

@@ -69,7 +69,10 @@ IK_ENTRY(ik_scatter) {
     IK_UNROLL for (int k = 0; k < IK_PIECES; ++k) {
       ulong any = 0;
       for (long j = 0; j < count; ++j) any |= block.piece[k][j];
-      for (long j = 0; j < (any ? count : 0); ++j) {
+      if (!any) continue;
+      for (long j = 0; IK_HAS_ALL && size > 1 << 17 && j < count; ++j)
+        __builtin_prefetch(table + block.address[k][j], 1);
+      for (long j = 0; j < count; ++j) {
         const uint address = block.address[k][j];
 #if IK_HAS_ALL
         table[address] = ik_word_with(table[address], block.piece[k][j]);

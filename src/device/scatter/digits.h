@@ -34,7 +34,7 @@ IK_FN ik_parts ik_parts_of(ulong bits, bool is_wide) {
   const bool is_finite = exponent != IK_TOP_EXPONENT(is_wide), is_negative = bits >> IK_SIGN_SHIFT(is_wide);
   ik_parts x;
   x.mantissa = !is_finite ? 0 : exponent ? fraction | one : fraction;
-  x.sign = is_negative ? -1 : 1;
+  x.sign = 1 - 2 * (long)is_negative;
   x.position = exponent ? exponent - 1 : 0;
   x.notes = is_finite     ? (bits == 1UL << IK_SIGN_SHIFT(is_wide) ? 0 : IK_NOT_MINUS_ZERO)
             : fraction    ? IK_HAS_NAN
@@ -69,10 +69,38 @@ IK_FN ulong ik_nearest_bits(ik_head head, bool is_wide) {
             kept = (head.position < fraction ? head.position : fraction) + 1;
   if (head.bits == 0 || kept < 0) return 0;
   const ulong whole = kept ? head.bits >> (64 - kept) : 0, rest = head.bits << kept, middle = 1UL << 63;
-  const ulong bits = ((ulong)(head.position + 1 - kept) << fraction) + whole +
-                     (rest + (whole & 1 && rest == middle) > middle);
+  const ulong bits =
+      ((ulong)(head.position + 1 - kept) << fraction) + whole + (rest + (whole & (rest == middle)) > middle);
   const ulong infinity = (ulong)IK_TOP_EXPONENT(is_wide) << fraction;
   return bits < infinity ? bits : infinity;
+}
+
+// The usual case, with few branches: everything fits 128 bits from `origin` up. Gives 0 if not, or for no
+// sum.
+IK_FN ulong ik_rounded_short_bin(ik_parts old, bool is_wide, IK_GLOBAL const long* words, long stride,
+                                 int count, int origin, int width) {
+  const int shift = old.mantissa ? old.position - origin : 0;
+  long high = 0;
+  ulong low = 0;
+  bool fits = shift >= 0 && shift + IK_FRACTION_BITS(is_wide) < 125;
+  for (int k = count - 1; k >= 0; --k) {
+    const long word = words[k * stride];
+    fits &= (ulong)(high >> (61 - width)) + 1 <= 1;
+    high = (long)((ulong)high << width | low >> (64 - width));
+    low = (low << width) + word;
+    high += (word >> 63) + (low < (ulong)word);
+  }
+  if (!fits) return 0;
+  const long own = old.sign * (long)old.mantissa;
+  const ulong own_low = shift < 64 ? (ulong)own << shift : 0;
+  low += own_low;
+  high += (shift < 64 ? own >> 1 >> (63 - shift) : (long)((ulong)own << (shift - 64))) + (low < own_low);
+  const ulong sign = high >> 63, upper = (high ^ sign) + (sign & (low == 0)), lower = (low ^ sign) - sign;
+  const ulong first = upper ? upper : lower, second = upper ? lower : 0;
+  const int spare = IK_LEADING_ZEROS(first | 1);
+  const ik_head head = {first << spare | second >> 1 >> (63 - spare) | (second << spare != 0),
+                        origin + (upper ? 127 : 63) - spare};
+  return first ? ik_nearest_bits(head, is_wide) | (sign & 1UL << IK_SIGN_SHIFT(is_wide)) : 0;
 }
 
 // The bits of `old` plus the sum of words[k * stride] * 2^(origin + k * width), rounded to nearest.
@@ -85,6 +113,8 @@ IK_FN ulong ik_rounded_bin(ulong old, bool is_wide, uint notes, IK_GLOBAL const 
   if (x.notes & IK_HAS_NAN) return old;
   if (notes & IK_HAS_NAN || (notes & 6) == 6) return infinity | infinity >> 1;
   if (notes & 6) return notes & IK_HAS_INFINITY ? infinity : infinity | minus;
+  const ulong usual = count <= 4 ? ik_rounded_short_bin(x, is_wide, words, stride, count, origin, width) : 0;
+  if (usual) return usual;
   int first = 0, end = count;
   while (first < end && words[first * stride] == 0) ++first;
   while (first < end && words[(end - 1) * stride] == 0) --end;

@@ -1,5 +1,35 @@
 // Segments on the CPU. A vector loop computes a window's items, and each piece is then reduced by itself.
 
+template <int size>
+IK_FN ik_value ik_full_tree(const ik_args* a, const ik_value* values) {
+  if constexpr (size == 1) {
+    return *values;
+  } else {
+    return ik_combine(a, ik_full_tree<size / 2>(a, values), ik_full_tree<size / 2>(a, values + size / 2));
+  }
+}
+
+// Each set bit of the count is a full subtree, and the smallest lies last.
+template <int size = 1>
+IK_FN ik_value ik_tree_of(const ik_args* a, const ik_value* values, long count, ik_value rest = {},
+                          bool has_rest = false) {
+  if (count & size) {
+    const ik_value subtree = ik_full_tree<size>(a, values + (count -= size));
+    rest = has_rest ? ik_combine(a, subtree, rest) : subtree, has_rest = true;
+  }
+  if (count == 0) return rest;
+  if constexpr (size < 16) {
+    return ik_tree_of<2 * size>(a, values, count, rest, has_rest);
+  } else {
+    ik_value nodes[12];
+    int top = 0;
+    for (long k = 0; k < count / 16; ++k)
+      ik_push(a, nodes, &top, k, ik_full_tree<16>(a, values + 16 * k), !has_rest && k + 1 == count / 16);
+    if (has_rest) ik_push(a, nodes, &top, 0, rest, true);
+    return nodes[0];
+  }
+}
+
 IK_ENTRY(ik_segments) {
   IK_BIND(a);
   const ik_offset* const offsets = IK_EXTRA(ik_offset, offsets) + a->v.first_offset;
@@ -35,9 +65,9 @@ IK_ENTRY(ik_segments) {
     }
     for (long k = share.first; k < share.end; ++k) {
       const ik_piece piece = ik_piece_of(offsets, k, window);
-      ik_deliver(a, results, partials, k, column, window, piece,
-                 piece.count ? ik_tree_of(a, slots, int(piece.begin - share.begin), int(piece.count), 1)
-                             : ik_neutral(a));
+      ik_deliver(
+          a, results, partials, k, column, window, piece,
+          piece.count ? ik_tree_of(a, slots + (piece.begin - share.begin), piece.count) : ik_neutral(a));
     }
   }
 }

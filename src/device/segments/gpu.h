@@ -4,8 +4,31 @@
 #define IK_SHORT 64
 #define IK_TEAM (IK_WINDOW / IK_SHORT)
 
+// The tree over `count` values, from 1 to 8, that lie `stride` apart.
+IK_FN ik_value ik_tree_of_8(const ik_args* a, IK_LOCAL const ik_value* slots, int first, int count,
+                            int stride) {
+  ik_value values[8];
+  IK_UNROLL for (int k = 0; k < 8; ++k) {
+    if (k == 0 || k < count) values[k] = slots[IK_PADDED(first + k * stride)];
+    ik_join_after(a, values, k, count);
+  }
+  return values[0];
+}
+
+// The same for any count. It uses up the values.
+IK_FN ik_value ik_tree_of(const ik_args* a, IK_LOCAL ik_value* slots, int first, int count, int stride) {
+  for (; count > 8; count = (count + 7) / 8, stride *= 8) {
+    int k = 0;
+    for (; k + 8 <= count; k += 8)
+      slots[IK_PADDED(first + k * stride)] = ik_tree_of_8(a, slots, first + k * stride, 8, stride);
+    if (k < count)
+      slots[IK_PADDED(first + k * stride)] = ik_tree_of_8(a, slots, first + k * stride, count - k, stride);
+  }
+  return ik_tree_of_8(a, slots, first, count, stride);
+}
+
 IK_KERNEL(IK_THREADS) ik_segments(IK_PARAMETERS) {
-  IK_SHARED ik_value slots[IK_SLOT(2 * IK_WINDOW)];
+  IK_SHARED ik_value slots[IK_PADDED(2 * IK_WINDOW)];
   IK_SHARED uint listed, list[2 * IK_TEAM];
   IK_BIND(a);
   IK_GLOBAL const ik_offset* const offsets = IK_EXTRA(ik_offset, offsets) + a->v.first_offset;
@@ -25,7 +48,7 @@ IK_KERNEL(IK_THREADS) ik_segments(IK_PARAMETERS) {
       values[d] = ik_body(a, &items);
     }
     IK_UNROLL for (int d = 0; d < IK_DEPTH; ++d) {
-      if (first + d * IK_THREADS < share.count) slots[IK_SLOT(first + d * IK_THREADS)] = values[d];
+      if (first + d * IK_THREADS < share.count) slots[IK_PADDED(first + d * IK_THREADS)] = values[d];
     }
   }
   IK_BARRIER();
@@ -45,7 +68,7 @@ IK_KERNEL(IK_THREADS) ik_segments(IK_PARAMETERS) {
     const ik_piece piece = ik_piece_of(offsets, share.first + list[t / IK_TEAM], window);
     const int skipped = t % IK_TEAM * IK_SHORT, at = (int)(piece.begin - share.begin) + skipped;
     if (skipped < piece.count)
-      slots[IK_SLOT(at)] = ik_tree_of(a, slots, at, (int)ik_fewer(IK_SHORT, piece.count - skipped), 1);
+      slots[IK_PADDED(at)] = ik_tree_of(a, slots, at, (int)ik_fewer(IK_SHORT, piece.count - skipped), 1);
   }
   IK_BARRIER();
   for (uint t = IK_THREAD; t < listed; t += IK_THREADS) {
@@ -66,7 +89,7 @@ IK_KERNEL(IK_THREADS) ik_find_segments(IK_PARAMETERS) {
 
 // A group of IK_TEAM threads joins a window of partials at a time.
 IK_KERNEL(IK_TEAM) ik_join_segments(IK_PARAMETERS) {
-  IK_SHARED ik_value slots[IK_SLOT(IK_WINDOW)];
+  IK_SHARED ik_value slots[IK_PADDED(IK_WINDOW)];
   IK_BIND(a);
   IK_GLOBAL const long* const firsts = IK_EXTRA(long, firsts);
   const long window = IK_GROUP / (uint)a->v.columns, column = IK_GROUP - window * a->v.columns;
@@ -77,9 +100,9 @@ IK_KERNEL(IK_TEAM) ik_join_segments(IK_PARAMETERS) {
   for (long done = 0; done < total; done += IK_WINDOW) {
     const int count = (int)ik_fewer(IK_WINDOW, total - done), at = IK_THREAD * IK_SHORT;
     for (int j = IK_THREAD; j < count; j += IK_TEAM)
-      slots[IK_SLOT(j)] = IK_EXTRA(ik_value, partials)[IK_PARTIAL(window + done + j, done + j == 0)];
+      slots[IK_PADDED(j)] = IK_EXTRA(ik_value, partials)[IK_PARTIAL(window + done + j, done + j == 0)];
     IK_BARRIER();
-    if (at < count) slots[IK_SLOT(at)] = ik_tree_of(a, slots, at, (int)ik_fewer(IK_SHORT, count - at), 1);
+    if (at < count) slots[IK_PADDED(at)] = ik_tree_of(a, slots, at, (int)ik_fewer(IK_SHORT, count - at), 1);
     IK_BARRIER();
     if (IK_THREAD == 0) {
       const ik_value value = ik_tree_of(a, slots, 0, (count + IK_SHORT - 1) / IK_SHORT, IK_SHORT);

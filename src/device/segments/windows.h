@@ -49,29 +49,6 @@ IK_FN ik_share ik_share_of(IK_GLOBAL const ik_offset* offsets, long first, long 
   return share;
 }
 
-// The tree over `count` values, from 1 to 8, that lie `stride` apart.
-IK_FN ik_value ik_tree_of_8(const ik_args* a, IK_LOCAL const ik_value* slots, int first, int count,
-                            int stride) {
-  ik_value values[8];
-  IK_UNROLL for (int k = 0; k < 8; ++k) {
-    if (k == 0 || k < count) values[k] = slots[IK_SLOT(first + k * stride)];
-    ik_join_after(a, values, k, count);
-  }
-  return values[0];
-}
-
-// The same for any count. It uses up the values.
-IK_FN ik_value ik_tree_of(const ik_args* a, IK_LOCAL ik_value* slots, int first, int count, int stride) {
-  for (; count > 8; count = (count + 7) / 8, stride *= 8) {
-    int k = 0;
-    for (; k + 8 <= count; k += 8)
-      slots[IK_SLOT(first + k * stride)] = ik_tree_of_8(a, slots, first + k * stride, 8, stride);
-    if (k < count)
-      slots[IK_SLOT(first + k * stride)] = ik_tree_of_8(a, slots, first + k * stride, count - k, stride);
-  }
-  return ik_tree_of_8(a, slots, first, count, stride);
-}
-
 IK_FN void ik_deliver(const ik_args* a, IK_GLOBAL ik_value* results, IK_GLOBAL ik_value* partials, long k,
                       long column, long window, ik_piece piece, ik_value value) {
   if (piece.is_whole) {

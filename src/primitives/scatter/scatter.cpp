@@ -39,7 +39,8 @@ ScatterPlan plan_for_cpu(Scattering operation, const Bins& bins, std::int64_t it
   if (operation == Scattering::store) {
     plan.constants.item_bytes = bins.item_bytes;
     plan.groups = std::min(plan.groups, divide_up(size * bins.item_bytes, tuning::cpu_store_bytes));
-  } else if (size <= tuning::cpu_scatter_private_words) {
+  } else if (size <= tuning::cpu_scatter_private_words || plan.groups == 1 ||
+             size * plan.groups <= items / 2) {
     plan.constants.has_all = 1;
     plan.groups = std::clamp<std::int64_t>(items / size, 1, plan.groups);
     plan.copied_words = plan.groups > 1 ? plan.groups * (size + 16) : 0;

@@ -29,14 +29,14 @@ std::string segments_source(const codegen::Translation& translation, const codeg
       translation, form, target,
       cat("typedef ", code_name(value),
           " ik_value;\n#if IK_HAS_LONG_OFFSETS\ntypedef long ik_offset;\n#else\n",
-          "typedef int ik_offset;\n#endif\n#define IK_SLOT(k) ",
-          target.has_threads() ? "IK_PADDED(k)\n" : "(k)\n", define("IK_JOINING", joining),
+          "typedef int ik_offset;\n#endif\n", define("IK_JOINING", joining),
           item_function(translation, form, "ik_value", "ik_body", snippets[SegmentReducer::map]),
           value_function(translation, "ik_value", "ik_combine", returning(snippets[SegmentReducer::combine]),
                          operands),
           value_function(translation, "ik_value", "ik_neutral", returning(snippets[SegmentReducer::neutral])),
-          device_text("reduce/gpu_tree.h"), device_text("segments/windows.h"),
-          device_text(target.has_threads() ? "segments/gpu.h" : "segments/cpu.h")));
+          device_text("segments/windows.h"),
+          target.has_threads() ? device_text("reduce/gpu_tree.h") + device_text("segments/gpu.h")
+                               : device_text("segments/cpu.h")));
 }
 
 }  // namespace
