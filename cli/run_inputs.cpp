@@ -105,8 +105,9 @@ Inputs read_inputs(const RunRequest& request) {
     if (source.ends_with(".csv") || source.ends_with(".CSV"))
       throw ValueError("--in " + name + ": name a column, as in '" + source + ":COLUMN'");
     variable.items = read_npy(source);
-    if (request.dtype && *request.dtype != variable.items->dtype)
-      variable.items = converted(*variable.items, *request.dtype, source);
+    // Kernel text has no arithmetic on halves.
+    const DType own = variable.items->dtype, wanted = request.dtype.value_or(own == float16 ? float32 : own);
+    if (wanted != own) variable.items = converted(*variable.items, wanted, source);
     common = promote_types(common.value_or(variable.items->dtype), variable.items->dtype);
   }
   inputs.dtype = common.value_or(float32);

@@ -138,7 +138,7 @@ void apply(RunRequest& request, int code, const std::string& value) {
     case json: request.json = true; return;
     case dtype:
       request.dtype = DType::find(value);
-      if (request.dtype && request.dtype->is_number()) return;
+      if (request.dtype && request.dtype->is_number() && request.dtype != float16) return;
       throw ValueError(
           "unknown --dtype '" + value +
           "': use bool, int8 to int64, uint8 to uint64, float32, float64, complex64 or complex128");

@@ -38,6 +38,7 @@ std::vector<DType> numbers() {
 }
 
 bool has_fold(Fold::Kind kind, DType item) {
+  if (item == float16) return false;
   if (kind == Fold::Kind::mean) return item.element().is_real();
   return kind != Fold::Kind::none && (kind <= Fold::Kind::argmax || item.is_real());
 }

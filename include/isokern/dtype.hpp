@@ -25,7 +25,8 @@ class DType {
   /// float32.
   constexpr DType() = default;
 
-  /// `lanes` (2, 3, 4, 8 or 16) integers or reals, laid out as in OpenCL: three take the room of four.
+  /// `lanes` (2, 3, 4, 8 or 16) integers, floats or doubles, laid out as in OpenCL: three take the room of
+  /// four.
   static DType vector(DType element, int lanes);
 
   /// A struct with C's layout; the fields' offsets are filled in. Kernel text knows it as `name`,
@@ -33,6 +34,7 @@ class DType {
   static DType structure(std::string_view name, std::vector<Field> fields);
 
   /// By NumPy's name ("float32") or the kernel language's ("float", "uint4", "cfloat_t", a struct's).
+  /// "float16" is the kernel language's vector here: the scalar is "half".
   static std::optional<DType> find(std::string_view name);
 
   Kind kind() const { return id_ < scalar_count ? scalar_kinds[id_] : composite_kind(); }
@@ -61,12 +63,12 @@ class DType {
   friend constexpr bool operator==(DType, DType) = default;
 
  private:
-  static constexpr std::uint32_t scalar_count = 13;
-  static constexpr std::uint8_t scalar_sizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8, 16};
+  static constexpr std::uint32_t scalar_count = 14;
+  static constexpr std::uint8_t scalar_sizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8, 16, 2};
   static constexpr Kind scalar_kinds[] = {
       Kind::boolean,      Kind::signed_int,   Kind::signed_int,   Kind::signed_int,   Kind::signed_int,
       Kind::unsigned_int, Kind::unsigned_int, Kind::unsigned_int, Kind::unsigned_int, Kind::real,
-      Kind::real,         Kind::complex,      Kind::complex};
+      Kind::real,         Kind::complex,      Kind::complex,      Kind::real};
   explicit constexpr DType(std::uint32_t id) : id_(id) {}
   Kind composite_kind() const;
   std::size_t composite_size() const;
@@ -95,6 +97,8 @@ inline constexpr DType float32 = DType::from_id(9);
 inline constexpr DType float64 = DType::from_id(10);
 inline constexpr DType complex64 = DType::from_id(11);
 inline constexpr DType complex128 = DType::from_id(12);
+/// It computes in float32. C++ has no such type: reach the items by `astype(float32)` or `view(uint16)`.
+inline constexpr DType float16 = DType::from_id(13);
 
 /// A C++ type that has a dtype.
 template <class T>

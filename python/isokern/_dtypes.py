@@ -10,18 +10,19 @@ from isokern import _core
 from isokern._typing import DTypeLike
 
 __all__ = [
-    "bool", "bool_", "can_cast", "complex64", "complex128", "dtype", "finfo", "float32", "float64", "iinfo",
-    "int8", "int16", "int32", "int64", "isdtype", "result_type", "struct_dtype", "uint8", "uint16", "uint32",
-    "uint64", "vector_dtype",
+    "bool", "bool_", "can_cast", "complex64", "complex128", "dtype", "finfo", "float16", "float32", "float64",
+    "iinfo", "int8", "int16", "int32", "int64", "isdtype", "result_type", "struct_dtype", "uint8", "uint16",
+    "uint32", "uint64", "vector_dtype",
 ]  # fmt: skip
 
 bool = bool_ = np.bool
 int8, int16, int32, int64 = np.int8, np.int16, np.int32, np.int64
 uint8, uint16, uint32, uint64 = np.uint8, np.uint16, np.uint32, np.uint64
-float32, float64, complex64, complex128 = np.float32, np.float64, np.complex64, np.complex128
+float16, float32, float64 = np.float16, np.float32, np.float64
+complex64, complex128 = np.complex64, np.complex128
 
 _NAME = "isokern_name"  # The key of a struct's name in its dtype's metadata.
-_NUMBERS = 13
+_HALF, _NUMBERS = 13, 14
 _ids: dict[tuple[np.dtype[Any], str | None], int] = {}
 _dtypes: dict[int, np.dtype[Any]] = {}
 
@@ -67,7 +68,7 @@ def _members(layout: np.dtype[Any]) -> list[tuple[str, np.dtype[Any], int]]:
 
 def _structured_id(layout: np.dtype[Any], name: str | None) -> int:
     first = layout[0].newbyteorder("=")
-    if name is None and first.kind in "iuf":
+    if name is None and first.kind in "iuf" and first != float16:
         for lanes in (2, 3, 4, 8, 16):
             if layout.newbyteorder("=") == _vector_layout(first, lanes):
                 return _core._vector_dtype(first, lanes)
@@ -88,8 +89,10 @@ def id_of(given: Any) -> int:
         raise
     key = (layout, (layout.metadata or {}).get(_NAME))
     if key not in _ids:
+        if layout.type is float16:  # By name, that is OpenCL's vector.
+            return _HALF
         number = _structured_id(*key) if layout.names else _core._dtype_named(layout.name)
-        if number is None or (number >= _NUMBERS and not layout.names):  # OpenCL has a float16 too.
+        if number is None or (number >= _NUMBERS and not layout.names):
             raise AbsentDTypeError(f"isokern has no dtype {layout}")
         _ids[key] = number
     return _ids[key]

@@ -70,7 +70,9 @@ def linspace(
     own = _dtypes.result_type(*ends, 1.0)
     # Between two numbers, a dtype that is asked for is reached by one rounding from double precision.
     working = np.result_type(own, np.float64 if are_numbers and dtype is not None else np.float32)
-    result_dtype = working if dtype is None else _dtypes.dtype(dtype)
+    result_dtype = (
+        own if dtype is None and own == np.float16 else _dtypes.dtype(working if dtype is None else dtype)
+    )
     low: Any
     high: Any
     low, high = (np.asarray(x, working)[()] if are_numbers else asarray(x, working, place) for x in ends)

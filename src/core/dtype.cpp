@@ -59,7 +59,8 @@ class Registry {
     std::lock_guard lock(mutex_);
     for (std::uint32_t id = 0; id < count_; ++id) {
       const Description& known = *entries_[id];
-      if (known.name != description.name && known.c_name != description.name) continue;
+      if (id == float16.id() || (known.name != description.name && known.c_name != description.name))
+        continue;
       if (known.kind != DType::Kind::structure) {
         throw ValueError(cat("struct name '", description.name, "' is taken by a built-in type"));
       }
@@ -71,10 +72,11 @@ class Registry {
 
  private:
   // "int8" is NumPy's byte and OpenCL's vector of eight ints. The scalar, added first, keeps the name.
+  // Programs from before float16 have its names for a vector and for structs, so it yields both.
   DType add(Description description) {
     const DType type = DType::from_id(count_);
     if (description.kind == DType::Kind::structure) by_name_.erase(description.name);
-    by_name_.emplace(description.name, type);
+    if (type != float16) by_name_.emplace(description.name, type);
     by_name_.emplace(description.c_name, type);
     entries_[count_++] = new Description(std::move(description));
     return type;
@@ -109,6 +111,7 @@ DType promote_numbers(DType a, DType b) {
     if (a.size() > b.size()) return a;
     return b == uint64 ? float64 : DType::from_id(b.id() - uint8.id() + int16.id());
   }
+  if (b == float16 && a.size() == 2) return float32;
   if (a.size() <= (a.is_real() ? 4 : 2)) return b;
   return b.is_real() ? float64 : complex128;
 }
@@ -117,9 +120,10 @@ DType promote_numbers(DType a, DType b) {
 
 DType DType::vector(DType element, int lanes) {
   const auto* slot = std::find(lane_counts.begin(), lane_counts.end(), lanes);
-  if (slot == lane_counts.end() || !(element.is_integer() || element.is_real())) {
-    throw TypeError(
-        cat("no vector of ", lanes, " ", element.name(), ": use 2, 3, 4, 8 or 16 integers or reals"));
+  if (slot == lane_counts.end() || element == float16 || !(element.is_integer() || element.is_real())) {
+    throw TypeError(cat("no vector of ", lanes, " ", element.name(),
+                        ": use 2, 3, 4, 8 or 16 integers or reals",
+                        element == float16 ? " of 32 bits or more" : ""));
   }
   return DType(first_vector + (element.id() - int8.id()) * lane_counts.size() + (slot - lane_counts.begin()));
 }

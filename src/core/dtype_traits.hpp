@@ -15,20 +15,20 @@ struct NumberTraits {
 };
 
 /// By the dtype's id.
-inline constexpr NumberTraits number_traits[] = {
-    {"bool", "bool", bool_, uint8, bool_},
-    {"int8", "char", int8, int8, int8},
-    {"int16", "short", int16, int16, int16},
-    {"int32", "int", int32, int32, int32},
-    {"int64", "long", int64, int64, int64},
-    {"uint8", "uchar", uint8, uint8, uint8},
-    {"uint16", "ushort", uint16, uint16, uint16},
-    {"uint32", "uint", uint32, uint32, uint32},
-    {"uint64", "ulong", uint64, uint64, uint64},
-    {"float32", "float", float32, float32, float32},
-    {"float64", "double", float64, float64, float64},
-    {"complex64", "cfloat_t", float32, complex64, complex64},
-    {"complex128", "cdouble_t", float64, complex128, complex128}};
+inline constexpr NumberTraits number_traits[] = {{"bool", "bool", bool_, uint8, bool_},
+                                                 {"int8", "char", int8, int8, int8},
+                                                 {"int16", "short", int16, int16, int16},
+                                                 {"int32", "int", int32, int32, int32},
+                                                 {"int64", "long", int64, int64, int64},
+                                                 {"uint8", "uchar", uint8, uint8, uint8},
+                                                 {"uint16", "ushort", uint16, uint16, uint16},
+                                                 {"uint32", "uint", uint32, uint32, uint32},
+                                                 {"uint64", "ulong", uint64, uint64, uint64},
+                                                 {"float32", "float", float32, float32, float32},
+                                                 {"float64", "double", float64, float64, float64},
+                                                 {"complex64", "cfloat_t", float32, complex64, complex64},
+                                                 {"complex128", "cdouble_t", float64, complex128, complex128},
+                                                 {"float16", "half", float16, uint16, float32}};
 
 inline constexpr std::uint32_t number_count = std::size(number_traits);
 static_assert(DType::from_id(number_count - 1).is_number() && !DType::from_id(number_count).is_number());
@@ -38,6 +38,10 @@ constexpr DType storage_type(DType dtype) {
 }
 constexpr DType compute_type(DType dtype) {
   return dtype.is_number() ? number_traits[dtype.id()].compute : dtype;
+}
+
+constexpr DType unsigned_type(std::size_t bytes) {
+  return bytes == 1 ? uint8 : bytes == 2 ? uint16 : bytes == 4 ? uint32 : uint64;
 }
 
 /// One of the two, by the precision that reals, complex numbers or vectors of this dtype compute in.

@@ -1,7 +1,9 @@
 #include "isokern/scalar.hpp"
 
+#include <charconv>
 #include <cmath>
 
+#include "core/half.hpp"
 #include "core/text.hpp"
 #include "isokern/error.hpp"
 
@@ -32,7 +34,27 @@ auto with_type(DType dtype, const Visit& visit) {
 // Holds every integer and every real exactly, on x86 and on Arm.
 using Wide = std::complex<long double>;
 
+HalfBits half_in(const Scalar& scalar) {
+  HalfBits half;
+  std::memcpy(&half.bits, scalar.data(), sizeof half.bits);
+  return half;
+}
+
+// The number with the fewest digits that rounds to this half.
+double shortest(HalfBits half) {
+  for (int digits = 1; digits <= 5 && std::isfinite(half.value()); ++digits) {
+    char text[16];
+    double near = 0;
+    const char* end =
+        std::to_chars(text, std::end(text), half.value(), std::chars_format::general, digits).ptr;
+    std::from_chars(text, end, near);
+    if (HalfBits::nearest(near).bits == half.bits) return near;
+  }
+  return half.value();
+}
+
 Wide widen(const Scalar& scalar) {
+  if (scalar.dtype() == float16) return half_in(scalar).value();
   return with_type(scalar.dtype(), [&](auto value) {
     std::memcpy(static_cast<void*>(&value), scalar.data(), sizeof value);
     return Wide(value);
@@ -74,6 +96,10 @@ Scalar Scalar::to(DType dtype) const {
         cat("cannot convert the ", dtype_.name(), " value ", to_string(*this), " to ", dtype.name()));
   }
   const Wide wide = widen(*this);
+  if (dtype == float16) {
+    const HalfBits half = HalfBits::nearest(wide.real());
+    return {dtype, &half.bits};
+  }
   return with_type(dtype, [&]<class T>(T value) {
     if constexpr (std::is_same_v<T, bool>) {
       value = wide != Wide();
@@ -106,6 +132,7 @@ std::string to_string(const Scalar& value) {
     }
     return out + ")";
   }
+  if (dtype == float16) return real_text(shortest(half_in(value)));
   return with_type(dtype, [&]<class T>(T) -> std::string {
     const T number = value.as<T>();
     if constexpr (std::is_same_v<T, bool>) {

@@ -81,6 +81,7 @@ Array frequencies(const Array& cycles, std::int64_t n, double spacing, DType dty
   if (n < 1 || spacing == 0)
     throw ValueError(cat("fftfreq: ", n, " samples ", spacing, " apart have no frequencies"));
   if (!dtype.is_real()) throw TypeError(cat("fftfreq: the dtype must be real, not ", dtype.name()));
+  if (dtype == float16) return frequencies(cycles, n, spacing, float32).astype(dtype);
   return cycles.astype(dtype) * (1 / (double(n) * spacing));
 }
 

@@ -1,5 +1,6 @@
 #include "graph/expression.hpp"
 
+#include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
 #include "runtime/strict.hpp"
@@ -112,6 +113,11 @@ Array lazy_gather(const Array& table, const Array& positions) {
 
 Array lazy_fold(const Fold& fold, const Array& array, primitives::AxisMask along, DType item, DType result,
                 const Shape& result_shape) {
+  if (item == float16) {
+    const Array items = array.dtype() == item ? array : lazy_copy(array, item);
+    const Array wide = lazy_fold(fold, items, along, float32, compute_type(result), result_shape);
+    return wide.dtype() == result ? wide : lazy_copy(wide, result);
+  }
   return make_lazy(
       context_of(array), result, result_shape,
       recipe_of({.kind = Recipe::Kind::fold, .fold = fold, .along = along}, input_of(array, item)));

@@ -90,6 +90,7 @@ DType total_type(DType dtype) {
 }
 
 FoldText fold_text(Fold::Kind kind, DType item, DType index, const FoldNames& names) {
+  if (item == float16) throw TypeError("this reduction is not defined for float16: convert it to float32");
   switch (kind) {
     case Fold::Kind::sum: return simple("sum", "add", item, names, "0", "a + b");
     case Fold::Kind::prod: return simple("prod", "multiply", item, names, "1", "a * b");

@@ -1,6 +1,8 @@
 // The kernel text of operations and casts.
 #include "graph/operation.hpp"
 
+#include <algorithm>
+
 #include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 
@@ -38,6 +40,33 @@ std::string vector_literal(DType dtype, const Lane& lane_text) {
   return cat("(", type_text(dtype), ")(", lanes, ")");
 }
 
+std::string widened_half(const std::string& bits) { return cat("ik_widen_half(", bits, ")"); }
+
+// Signs and neighbours are found in the bits. All else is float32's operation, rounded.
+std::string half_operation_text(const Operation& operation, DType result,
+                                std::span<const std::string> operands) {
+  constexpr std::pair<std::string_view, const char*> on_bits[] = {
+      {"where", "$2 ? $0 : $1"},
+      {"positive", "$0"},
+      {"real", "$0"},
+      {"conj", "$0"},
+      {"real_bits", "$0"},
+      {"negative", "$0 ^ 0x8000"},
+      {"abs", "$0 & 0x7fff"},
+      {"copysign", "($0 & 0x7fff) | ($1 & 0x8000)"},
+      {"signbit", "$0 >> 15"},
+      {"nextafter", "ik_next_half($0, $1)"}};
+  for (const auto& [name, text] : on_bits) {
+    if (name == operation.name)
+      return cat("(", type_text(result), ")(", expand(text, float16, operands), ")");
+  }
+  std::vector<std::string> floats(operands.begin(), operands.end());
+  std::ranges::transform(floats, floats.begin(), widened_half);
+  if (operation.name == std::string_view("ldexp")) floats[1] = operands[1];
+  const std::string text = operation_text(operation, float32, compute_type(result), floats);
+  return cast_text(compute_type(result), result, text);
+}
+
 }  // namespace
 
 const char* Operation::text_for(DType dtype) const {
@@ -58,6 +87,7 @@ std::string operation_text(const Operation& operation, DType dtype, DType result
                            std::span<const std::string> operands) {
   if (!dtype.is_number() && operation.name == std::string_view("where"))
     return expand(operation.for_real, dtype, operands);
+  if (dtype == float16) return half_operation_text(operation, result, operands);
   if (is_vector(dtype)) {
     return vector_literal(result, [&](int lane) {
       std::vector<std::string> lanes;
@@ -84,6 +114,7 @@ std::string cast_text(DType from, DType to, const std::string& operand) {
       return cast_text(from.element(), to.element(), is_vector(from) ? lane_of(operand, lane) : operand);
     });
   }
+  if (from == float16) return cast_text(float32, to, widened_half(operand));
   if (to.is_complex()) {
     const auto part = [&](const char* name) {
       return cast_text(from.element(), to.element(), from.is_complex() ? operand + name : operand);
@@ -95,6 +126,11 @@ std::string cast_text(DType from, DType to, const std::string& operand) {
     return from.is_complex() ? cat("(uchar)(", operand, ".real != 0 || ", operand, ".imag != 0)")
                              : cat("(uchar)(", operand, " != 0)");
   if (from.is_complex()) return cast_text(from.element(), to, operand + ".real");
+  // An integer that float32 rounds is too large for a half anyway.
+  if (to == float16)
+    return cat("ik_round_to_half(",
+               from == float64 ? cat("ik_to_odd_float(", operand, ")") : cast_text(from, float32, operand),
+               ")");
   if (from.is_real() && to.is_integer())
     return cat("ik_saturate_", to.c_name(), "_", math_suffix(from), "(", operand, ")");
   const std::string plain = cat("(", type_text(to), ")", operand);

@@ -1,5 +1,6 @@
 #include "graph/passes.hpp"
 
+#include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 
 namespace isokern::detail {
@@ -18,7 +19,7 @@ struct Members {
     std::string name = "isokern_values";
     std::vector<Field> fields;
     for (const Value value : values) {
-      fields.push_back({cat("f", fields.size()), steps[value].dtype == bool_ ? uint8 : steps[value].dtype});
+      fields.push_back({cat("f", fields.size()), storage_type(steps[value].dtype)});
       name += cat("_", fields.back().dtype.name());
     }
     return DType::structure(name, values.empty() ? std::vector<Field>{{"none", int32}} : fields);

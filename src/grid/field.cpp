@@ -27,6 +27,7 @@ void check_edge(const Edge& edge, DType dtype) {
 
 // It looks at no rank's own share, so that every rank throws the same.
 void check(const Grid& grid, const Field::Options& options) {
+  if (options.dtype == float16) throw TypeError("Field: grids do not compute in float16: use float32");
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t width = options.halo[axis], share = grid.shape()[axis] / grid.ranks()[axis];
     if (width < 0) throw ValueError(cat("Field: the halo ", text_of(options.halo), " is negative"));

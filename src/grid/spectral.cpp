@@ -65,6 +65,7 @@ Array fitted(std::string_view operation, const Array& given, const Triple& point
 }  // namespace
 
 Spectral::Spectral(const Grid& grid, DType dtype) : grid_(grid), dtype_(dtype) {
+  if (dtype == float16) throw TypeError("Spectral: grids do not compute in float16: use float32");
   if (!dtype.is_real() && !dtype.is_complex())
     throw TypeError(cat("Spectral: the dtype must be real or complex, not ", dtype.name()));
 }

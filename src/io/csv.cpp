@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "core/dtype_traits.hpp"
 #include "core/files.hpp"
+#include "core/half.hpp"
 #include "core/text.hpp"
 #include "io/csv_number.hpp"
 #include "io/csv_text.hpp"
@@ -190,7 +190,9 @@ class ColumnReader {
       text = rewritten = std::move(*plain);
       value = read_real(text);
     }
-    const bool overflows = std::isinf(compute_type(dtype_.element()) == float32 ? float(*value) : *value);
+    const bool overflows = std::isinf(dtype_ == float16             ? HalfBits::nearest(*value).value()
+                                      : dtype_.element() == float32 ? float(*value)
+                                                                    : *value);
     if (overflows && text.find_first_of("iI") == std::string_view::npos)
       refuse(cell, cat("is too large for ", dtype_.name()));
     if (total_ != 0 && std::abs(*value - total_) <= 1e-3 * std::abs(total_) && bytes_.size() > dtype_.size())
@@ -198,6 +200,7 @@ class ColumnReader {
     total_ += *value;
     if (dtype_ == float32) return append(float(*value));
     if (dtype_ == float64) return append(*value);
+    if (dtype_ == float16) return append(HalfBits::nearest(*value).bits);
     if (!dtype_.is_complex() && *value != std::trunc(*value))
       refuse(cell, cat("is not a whole number, as ", dtype_.name(), " needs"));
     try {

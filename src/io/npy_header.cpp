@@ -135,9 +135,9 @@ class Parser {
         swapped.push_back({at, word});
       return candidate;
     }
-    throw IoError(cat(
-        "its dtype '", code.substr(0, 40),
-        "' is not supported: use bool, an integer, float32, float64, a complex type, or a struct of them"));
+    throw IoError(cat("its dtype '", code.substr(0, 40),
+                      "' is not supported: use bool, an integer, float16, float32, float64, a complex type, "
+                      "or a struct of them"));
   }
 
   DType structure(std::vector<NpyHeader::Word>& swapped, int depth) {
@@ -174,7 +174,8 @@ class Parser {
       fields.push_back(std::move(field));
     });
     for (int lanes : {2, 3, 4, 8, 16}) {
-      if (fields.size() != std::size_t(lanes) || !(fields[0].dtype.is_integer() || fields[0].dtype.is_real()))
+      if (fields.size() != std::size_t(lanes) || fields[0].dtype == float16 ||
+          !(fields[0].dtype.is_integer() || fields[0].dtype.is_real()))
         continue;
       const DType vector = DType::vector(fields[0].dtype, lanes);
       if (fields_of(vector) == fields && vector.size() == end) return vector;

@@ -1,4 +1,5 @@
 // The types that the built-ins give. They follow the overloads under device/language.
+#include "language/halves.hpp"
 #include "language/typing.hpp"
 #include "language/unit.hpp"
 #include "language/words.hpp"
@@ -81,6 +82,8 @@ CType builtin_result(const std::string& name, std::span<Node* const> arguments, 
   if (name.ends_with('f') && !math_shape(name.substr(0, name.size() - 1)).empty()) return CType::of(float32);
   if (name.starts_with("atom"))
     return arguments[0]->type.is_address() ? arguments[0]->type.inner->plain() : CType{};
+  if (const std::optional<HalfAccess> access = HalfAccess::named(name))
+    return CType::of(with_lanes(float32, access->lanes));
   if (name.starts_with("vload") && arguments.back()->type.is_address()) {
     const CType& item = *arguments.back()->type.inner;
     return item.is_scalar() ? type_in_name(item.dtype.c_name() + name.substr(5)) : CType{};

@@ -1,6 +1,7 @@
 #include "language/builtins.hpp"
 
 #include "core/text.hpp"
+#include "language/halves.hpp"
 #include "language/library.hpp"
 #include "language/normalize.hpp"
 #include "language/translate.hpp"
@@ -177,6 +178,10 @@ std::string Builtins::use(const std::string& name) {
   if (std::string code = use_math(name); !code.empty()) return code;
   if (std::string code = use_exact(name); !code.empty()) return code;
   std::string code = "ikf_" + name;
+  if (const std::optional<HalfAccess> access = HalfAccess::named(name)) {
+    used_[name] = {access->definition(code)};
+    return code;
+  }
   if (is_listed(name, "min max clamp")) {
     const int count = name == "clamp" ? 3 : 2;
     used_[name] = {cat("IK_NUMBER_", count, "(", code, ", ik_common_", name, ")\n"),
@@ -243,6 +248,7 @@ std::optional<std::size_t> cuda_arity(const std::string& name) {
 }
 
 bool implies_vectors(std::string_view name) {
+  if (const std::optional<HalfAccess> access = HalfAccess::named(name)) return access->lanes > 1;
   if (name.starts_with("vload") || name.starts_with("vstore")) return true;
   return (name.starts_with("convert_") || name.starts_with("as_")) && name.find_first_of("12348") != none;
 }
@@ -263,7 +269,7 @@ std::string_view unsupported(std::string_view name) {
     return found;
   };
   if (starts("vload_half vloada_half vstore_half vstorea_half convert_half as_half __half")) {
-    return "16-bit floats are not supported: use float";
+    return "16-bit floats can only be stored: use a pointer to half, with vload_half and vstore_half";
   }
   if (starts("read_image write_image get_image_ tex1D tex2D tex3D surf1D surf2D surf3D")) {
     return "images and textures are not supported: use arrays";

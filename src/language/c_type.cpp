@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "language/halves.hpp"
+
 namespace isokern::language {
 namespace {
 
@@ -33,6 +35,7 @@ std::int64_t CType::least_bytes() const {
 
 std::string CType::spelling() const {
   if (kind == Kind::record) return record->spelling;
+  if (is(float16)) return half_type;
   return kind == Kind::value && !is_enum ? dtype.c_name() : "";
 }
 

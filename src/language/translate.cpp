@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "isokern/error.hpp"
 #include "language/argument_uses.hpp"
 #include "language/breach.hpp"
 #include "language/meaning.hpp"
@@ -21,6 +22,7 @@ Parameter read_parameter(const Unit& unit, const Tokens& t, Range range) {
     unit.fail(first, "an argument is a type and a name, such as 'const float *x' or 'int k'");
   }
   const Token& name = t[declared.name];
+  if (!type.is_known && t[declared.name - 1] == "half") unit.fail(first, unsupported("__half"));
   if (!type.is_known)
     unit.fail(first, cat("the type of '", name.text, "' is unknown: define it in the preamble"));
   if (!type.dtype) {
@@ -75,6 +77,8 @@ void add_computed(Translation& whole, const ComputedArguments& computed, const T
 }  // namespace
 
 Translation translate(const KernelText& text, const Target& target) {
+  if (!text.dtypes.empty() && text.dtypes[0] == float16)
+    throw TypeError("kernel text has no arithmetic on float16: use float32, with vload_half and vstore_half");
   std::vector<Snippet> texts = {{"preamble", text.preamble}, {"arguments", text.arguments}};
   texts.insert(texts.end(), text.snippets.begin(), text.snippets.end());
   Unit unit(texts, text.options, text.dtypes, text.math, text.language, target);

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "language/cuda_memory.hpp"
+#include "language/halves.hpp"
 #include "language/normalize.hpp"
 #include "language/preprocessor.hpp"
 #include "language/syntax.hpp"
@@ -75,6 +76,7 @@ void Unit::preprocess(const std::vector<Snippet>& texts, const std::vector<std::
     language = std::any_of(lists.begin(), lists.end(), has_cuda_keywords) ? Language::cuda : Language::opencl;
     if (is_cuda_text()) run(language);
   }
+  mark_half_type(lists);
   for (std::vector<Token>& list : lists) {
     pieces.push_back(normalize(Tokens(std::move(list), *map), language,
                                parsed.float_literals || !target.has_double, *map));

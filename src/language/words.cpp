@@ -4,6 +4,7 @@
 
 #include "core/dtype_traits.hpp"
 #include "core/text.hpp"
+#include "language/halves.hpp"
 #include "language/token.hpp"
 #include "language/translate.hpp"
 
@@ -54,9 +55,11 @@ std::optional<DType> builtin_type(std::string_view word) {
                                                                   {"uint32_t", uint32},
                                                                   {"uint64_t", uint64},
                                                                   {"cl_mem_fence_flags", uint32},
-                                                                  {"event_t", int32}};
+                                                                  {"event_t", int32},
+                                                                  {half_type, float16}};
     for (std::uint32_t id = 0; id < number_count; ++id) {
       const DType type = DType::from_id(id);
+      if (type == float16) continue;
       table->emplace(type.c_name(), type);
       if (!type.is_integer() && !type.is_real()) continue;
       for (int lanes : {2, 3, 4, 8, 16})
@@ -87,6 +90,7 @@ std::string user_name(std::string_view word) {
 std::string code_name(DType dtype) {
   if (dtype.kind() == DType::Kind::structure) return user_name(dtype.c_name());
   if (dtype == int8) return "ik_char";
+  if (dtype == float16) return half_type;
   return cat(dtype.kind() == DType::Kind::vector ? "ikv_" : "", dtype.c_name());
 }
 

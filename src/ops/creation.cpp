@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/expression.hpp"
@@ -66,9 +67,11 @@ Array arange(const Scalar& start, const Scalar& stop, const Scalar& step, DType 
   }
   // As NumPy does, take the step to be the distance between the first two items in the result's dtype.
   const Scalar origin = start.to(dtype);
+  const DType working = compute_type(dtype);
   const Scalar distance =
-      Scalar(Scalar(first + step.as<double>()).to(dtype).as<double>() - origin.as<double>()).to(dtype);
-  return arange(std::int64_t(std::max(count, 0.0)), dtype, device) * distance + origin;
+      Scalar(Scalar(first + step.as<double>()).to(dtype).as<double>() - origin.as<double>()).to(working);
+  const Array items = arange(std::int64_t(std::max(count, 0.0)), working, device) * distance + origin;
+  return working == dtype ? items : items.astype(dtype);
 }
 
 Array linspace(double start, double stop, std::int64_t count, DType dtype, Device device, bool endpoint) {

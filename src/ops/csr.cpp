@@ -48,6 +48,7 @@ Array CsrMatrix::matmul(const Array& x) const {
   if (x.ndim() == 0 || x.ndim() > 2 || x.shape()[0] != shape_[1])
     throw ValueError(
         cat("matmul: shapes ", to_string(shape_), " and ", to_string(x.shape()), " are not aligned"));
+  if (promote_types(data_.dtype(), x.dtype()) == float16) return matmul(x.astype(float32)).astype(float16);
   const Layout& layout = handle_of(x).layout;
   const Array rows = indices_.astype(int64) * layout.strides[0] + layout.offset;
   const Array products =

@@ -1,4 +1,5 @@
 // cumsum and cumprod.
+#include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 #include "graph/exports.hpp"
 #include "graph/operation.hpp"
@@ -29,12 +30,13 @@ bool scan_into(const char* name, Fold::Kind kind, const Array& a, primitives::Ax
   ExportGuard exports;
   exports.add(*handle_of(out).storage);
   Lowering lowering(fused.kernel());
-  const FoldText fold =
-      fold_text(kind, out.dtype(), int64, {Steps::name_of(lowering.add(fused.term(0))), "", "", "a", "b"});
+  const DType total = compute_type(out.dtype());
+  const std::string item = cast_text(out.dtype(), total, Steps::name_of(lowering.add(fused.term(0))));
+  const FoldText fold = fold_text(kind, total, int64, {item, "", "", "a", "b"});
   const primitives::Operand operands[] = {primitives::Operand::item(target), {}};
   run_fused_scan(lowering,
                  {name, fold.accumulator, cat(type_text(out.dtype()), " *out"), fold.start, fold.combine,
-                  "out[i] = item", fold.vector_operator},
+                  "out[i] = " + cast_text(total, out.dtype(), "item"), fold.vector_operator},
                  operands, target.context(), a.shape(), along);
   return true;
 }

@@ -135,6 +135,8 @@ void deposit_exactly(const Terms& terms, std::span<const Scalar> magnitudes, boo
 // A GPU finds the greatest number among each bin's terms. A small value travels in the same word.
 bool try_to_store_last(const Array& a, const Terms& terms) {
   const DType dtype = a.dtype();
+  if (dtype == float16)
+    return try_to_store_last(a.view(uint16), {terms.bins, terms.values.view(uint16), terms.first, terms.end});
   const std::int64_t bins = terms.end - terms.first;
   if (!dtype.is_number() || dtype.size() > 8 || bins > primitives::most_scatter_words) return false;
   if (a.device().kind() == DeviceKind::cpu) {
@@ -158,6 +160,7 @@ bool try_to_store_last(const Array& a, const Terms& terms) {
 }
 
 void store_items(const Array& a, const Array& positions, const Array& values) {
+  if (a.dtype() == float16) return store_items(a.view(uint16), positions, values.view(uint16));
   const std::string type = type_text(a.dtype());
   (*own_kernel("put", cat("const long *position, const ", type, " *value, ", type, " *memory"),
                "if (position[i] >= 0) memory[position[i]] = value[i]"))(positions, values,

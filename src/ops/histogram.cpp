@@ -96,6 +96,7 @@ Binned by_edges(const char* name, const Array& x, const Array& given) {
 Binned binned(const char* name, const Array& x, const Binning& binning, bool keeps_float32) {
   if (!x.dtype().is_number() || x.dtype().is_complex())
     throw TypeError(cat(name, ": the values must be integers or reals, not ", x.dtype().name()));
+  if (x.dtype() == float16) return binned(name, x.astype(float32), binning, keeps_float32);
   if (binning.edges) return by_edges(name, x, *binning.edges);
   const bool is_narrow = x.dtype().is_real() && x.dtype() != float64 && (keeps_float32 || !binning.range);
   return by_equal_bins(name, x, binning, is_narrow || !x.device().info().has_double ? float32 : float64);

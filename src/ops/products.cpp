@@ -23,6 +23,14 @@ Shape joined(Shape first, const Shape& second) {
   return first;
 }
 
+// float16 is rounded only at the end.
+Array summed_products(const Array& left, const Array& right, const Axes& axes) {
+  if (promote_types(left.dtype(), right.dtype()) == float16)
+    return summed_products(left.astype(float32), right, axes).astype(float16);
+  const Array products = left * right;
+  return sum(products, axes, false, products.dtype());
+}
+
 Array contract(const char* name, const Array& a, const Array& b, const Array& left, const Array& right,
                std::int64_t axis) {
   const std::size_t from_end = -axis;
@@ -30,8 +38,7 @@ Array contract(const char* name, const Array& a, const Array& b, const Array& le
     throw ValueError(
         cat(name, ": shapes ", to_string(a.shape()), " and ", to_string(b.shape()), " are not aligned"));
   }
-  const Array products = left * right;
-  return sum(products, axis, false, products.dtype());
+  return summed_products(left, right, axis);
 }
 
 }  // namespace
@@ -47,8 +54,7 @@ Array dot(const Array& a, const Array& b) {
 Array vdot(const Array& a, const Array& b) {
   const Array left = a.dtype().is_complex() ? conj(a) : a;
   if (a.shape() != b.shape()) return contract("vdot", a, b, left.ravel(), b.ravel(), -1);
-  const Array products = left * b;
-  return sum(products, {}, false, products.dtype());
+  return summed_products(left, b, {});
 }
 
 Array matmul(const Array& a, const Array& b) {
@@ -91,8 +97,8 @@ Array tensordot(const Array& a, const Array& b, const Shape& a_axes, const Shape
     const std::int64_t m = checked_size(rows, 1), k = checked_size(inner, 1), n = checked_size(columns, 1);
     return matmul(left.reshape({m, k}), right.reshape({k, n})).reshape(joined(rows, columns));
   }
-  const Array products = left.reshape(joined(left.shape(), Shape(columns.size(), 1))) * right;
-  return sum(products, axis_range(std::int64_t(kept), std::int64_t(a.ndim())), false, products.dtype());
+  return summed_products(left.reshape(joined(left.shape(), Shape(columns.size(), 1))), right,
+                         axis_range(std::int64_t(kept), std::int64_t(a.ndim())));
 }
 
 Array tensordot(const Array& a, const Array& b, std::int64_t count) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/dtype_traits.hpp"
+#include "core/half.hpp"
 #include "core/text.hpp"
 #include "graph/capture.hpp"
 #include "graph/expression.hpp"
@@ -92,7 +93,12 @@ DType real_lanes(const char* name, DType dtype) {
   return dtype.element();
 }
 
-double rounded(double value, DType real) { return by_precision<double>(real, float(value), value); }
+double rounded(double value, DType real) { return Scalar(value).to(real).as<double>(); }
+
+double half_below(double top) {
+  const HalfBits half = HalfBits::nearest(top);
+  return HalfBits{std::uint16_t(top > 0 ? half.bits - 1 : (half.bits | 0x8000) + 1)}.value();
+}
 
 __int128 whole(const Scalar& value) {
   if (value.dtype().is_real() && std::trunc(value.as<double>()) != value.as<double>()) {
@@ -143,6 +149,7 @@ Array Generator::uniform(const Shape& shape, DType dtype, double low, double hig
         cat("uniform: low must be below high in ", real.name(), ", but they are ", low, " and ", high));
   if (!std::isfinite(width))
     throw OverflowError(cat("uniform: ", real.name(), " cannot hold the range from ", low, " to ", high));
+  if (real == float16) return minimum(uniform(shape, float32, bottom, top).astype(real), half_below(top));
   const Array unit = draw(*this, by_precision(real, uniform32, uniform64), lane_shape(shape, dtype), real);
   if (low == 0 && high == 1) return as_items(unit, shape, dtype);
   const double last =
@@ -158,6 +165,7 @@ Array Generator::normal(const Shape& shape, DType dtype, double mean, double sig
     throw OverflowError(
         cat("normal: ", real.name(), " cannot hold values with mean ", mean, " and sigma ", sigma));
   }
+  if (real == float16) return normal(shape, float32, mean, sigma).astype(real);
   const Array standard = draw(*this, by_precision(real, normal32, normal64), lane_shape(shape, dtype), real);
   return as_items(mean == 0 && sigma == 1 ? standard : fma(standard, sigma, mean), shape, dtype);
 }

@@ -112,6 +112,7 @@ Array stddev(const Array& a, const Axes& axes, bool keepdims, double ddof) {
 }
 
 Array norm(const Array& a, const Axes& axes, bool keepdims, double order) {
+  if (a.dtype() == float16) return norm(a.astype(float32), axes, keepdims, order).astype(float16);
   const Array x = a.dtype() == mean_type(a.dtype()) ? a : a.astype(mean_type(a.dtype()));
   if (order == 2) return sqrt(sum(unary("squared_abs", x), axes, keepdims));
   if (order == 1) return sum(abs(x), axes, keepdims);

@@ -2,6 +2,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "core/half.hpp"
 #include "core/text.hpp"
 #include "graph/expression.hpp"
 #include "isokern/creation.hpp"
@@ -34,7 +35,7 @@ std::pair<Array, Array> divmod(const Argument& x, const Argument& y) {
   return {floor_divide(x, y), remainder(x, y)};
 }
 
-Array fabs(const Array& x) { return copysign(x, Scalar(1).to(float32)); }
+Array fabs(const Array& x) { return copysign(x, Scalar(1).to(x.dtype() == float16 ? float16 : float32)); }
 
 Array round(const Array& x, std::int64_t decimals) {
   if (x.dtype().is_integer() && decimals >= 0) return x.astype(x.dtype());
@@ -53,7 +54,7 @@ Array nan_to_num(const Array& x, const Argument& nan, const std::optional<Argume
   const auto fitted = [&](const Argument& value) {
     return value.array() ? Argument(value.array()->astype(x.dtype())) : value.scalar()->to(x.dtype());
   };
-  const double top = x.dtype() == float64 ? DBL_MAX : FLT_MAX;
+  const double top = x.dtype() == float64 ? DBL_MAX : x.dtype() == float32 ? FLT_MAX : largest_half;
   const Array below_top = where(x == HUGE_VAL, fitted(posinf.value_or(top)), x);
   return where(isnan(x), fitted(nan), where(x == -HUGE_VAL, fitted(neginf.value_or(-top)), below_top));
 }

@@ -156,9 +156,25 @@ Subscript checked_target(const char* name, const Array& a, ListOf<Index> index, 
   return {handle_of(a).layout, a.device(), index};
 }
 
+// Halves and integers are multiples of 2^-24, so float64 holds every sum of them that float16 does not
+// overflow at. Wider reals would be rounded twice.
+Argument terms_for_halves(const Argument& values) {
+  if (values.scalar() && values.scalar()->is_weak()) return values.scalar()->to(float16);
+  if (values.dtype().is_real() && values.dtype() != float16) {
+    throw TypeError(cat("scatter_add: cannot add ", values.dtype().name(),
+                        " values to float16 bins: convert one of them with astype"));
+  }
+  return values;
+}
+
 void scatter_extreme(const char* name, const Array& a, ListOf<Index> index, const Argument& given,
                      bool least) {
   const Subscript subscript = checked_target(name, a, index, given);
+  if (a.dtype() == float16) {
+    const Array wide = a.astype(float32);
+    scatter_extreme(name, wide, index, values_for(subscript.positions(), given, float16), least);
+    return a.assign(wide);
+  }
   const Array positions = subscript.positions(), values = values_for(positions, given, a.dtype());
   const Subscript::Findings found = subscript.check(/*is_preview=*/true);
   if (positions.size() == 0) return;
@@ -186,6 +202,7 @@ Array part_of(const Array& values, bool imaginary) {
 }
 
 Array binned_totals(const Array& bins, const Argument& values, std::int64_t count, DType dtype) {
+  if (dtype == float16) return binned_totals(bins, terms_for_halves(values), count, float64).astype(dtype);
   if (dtype == int64 && bins.size() > 0) {  // The words are the result, if they come in one piece.
     std::vector<Array> parts;
     deposit({bins, values_for(bins, values, int64), 0, count}, Scattering::add, "(ulong)ik_v", {},
@@ -203,6 +220,11 @@ using namespace detail;
 
 void scatter_add(const Array& a, ListOf<Index> index, const Argument& values) {
   const Subscript subscript = checked_target("scatter_add", a, index, values);
+  if (a.dtype() == float16) {
+    const Array wide = a.astype(float64);
+    scatter_add(wide, index, terms_for_halves(values));
+    return a.assign(wide);
+  }
   add_terms(a, subscript, subscript.positions(), values, false);
 }
 void scatter_min(const Array& a, ListOf<Index> index, const Argument& values) {

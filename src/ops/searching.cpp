@@ -1,3 +1,4 @@
+#include "core/dtype_traits.hpp"
 #include "core/lru_cache.hpp"
 #include "core/text.hpp"
 #include "graph/operation.hpp"
@@ -32,7 +33,7 @@ Array searchsorted(const Array& sorted, const Array& values, Side side) {
         cat("searchsorted: the sorted array must have one axis, and has shape ", to_string(sorted.shape())));
   }
   DType dtype = promote_types(sorted.dtype(), values.dtype());
-  if (dtype == bool_) dtype = uint8;
+  dtype = dtype == bool_ ? uint8 : compute_type(dtype);
   if (!dtype.is_integer() && !dtype.is_real())
     throw TypeError(cat("searchsorted: items must be bools, integers or reals, not ", dtype.name()));
   static auto* const kernels = new LruCache<ElementwiseKernel>(32);

@@ -44,6 +44,8 @@ Array reduced_stretches(const char* name, const Array& values, const Array& offs
                          operation, "'"));
   }
   const DType wanted = dtype.value_or(own), real = wanted.element().is_real() ? wanted : float64;
+  if (real == float16)
+    return reduced_stretches(name, values.astype(real), offsets, operation, float32).astype(real);
   Shape line(values.ndim(), 1);
   line[0] = offsets.size() - 1;
   const Array sums = fold_segments(sum, values, offsets, real),
@@ -73,6 +75,7 @@ void check_offsets(const char* name, const Array& offsets, std::int64_t extent, 
 }
 
 Array fold_segments(Fold::Kind kind, const Array& values, const Array& offsets, DType dtype) {
+  if (dtype == float16) return fold_segments(kind, values.astype(dtype), offsets, float32).astype(dtype);
   runtime::Context& context = values.device().context();
   check_device("reduce_segments", context, offsets);
   const bool suits = offsets.is_contiguous() && (offsets.dtype() == int32 || offsets.dtype() == int64);

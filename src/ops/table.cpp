@@ -67,6 +67,7 @@ constexpr Operation table[] = {
     {"frexp_exponent", given, "ik_frexp_exponent_$F($0)"},
     {"modf_fraction", inexact, "ik_copysign_$F(ik_fabs_$F($0) == INFINITY ? 0 : $0 - ik_trunc_$F($0), $0)"},
     {"modf_whole", inexact, "ik_trunc_$F($0)"},
+    {"real_bits", given, "ik_to_bits_$F($0)"},
     {"real", part, "$0", "$0.real"},
     {"imag", part, "0", "$0.imag"},
     {"squared_abs", part, "$0 * $0", "$0.real * $0.real + $0.imag * $0.imag"},

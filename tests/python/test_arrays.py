@@ -74,7 +74,7 @@ def test_like_numpy(main_device, text):
         ("a[0] = a", ValueError, r"\(2, 3, 4\)"),
         ("a += 1j", TypeError, "complex128"),
         ("a.reshape(5, -1)", ValueError, r"\(5, -1\)"),
-        ("a.astype('f2')", TypeError, "float16"),
+        ("a.astype('M8')", TypeError, "datetime64"),
         ("a.astype('i1') + 300", OverflowError, "300"),
         ("a.astype('i1')[0] = float('nan')", ValueError, "nan"),
         ("a + 'x'", TypeError, "str"),

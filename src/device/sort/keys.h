@@ -21,8 +21,10 @@
 IK_FN ik_order ik_order_of(ik_key key, ik_order flip) {
 #if IK_REAL_KEYS
   const ik_order sign = (ik_order)1 << (8 * IK_PLACES - 1), magnitude = key & ~sign;
-  const ik_order infinity = (ik_order)(IK_PLACES == 4 ? 0x7f800000UL : 0x7ff0000000000000UL);
-  return magnitude > infinity ? ~(ik_order)0 : (key & sign ? sign - magnitude : sign + magnitude) ^ flip;
+  const ik_order infinity = (ik_order)(IK_PLACES == 2   ? 0x7c00UL
+                                       : IK_PLACES == 4 ? 0x7f800000UL
+                                                        : 0x7ff0000000000000UL);
+  return magnitude > infinity ? sign + (sign - 1) : (key & sign ? sign - magnitude : sign + magnitude) ^ flip;
 #else
   return key ^ flip;
 #endif

@@ -1,6 +1,7 @@
 // The dtypes that the built-in loops are made for.
 #pragma once
 
+#include "core/dtype_traits.hpp"
 #include "graph/folds.hpp"
 #include "graph/operation.hpp"
 
@@ -22,6 +23,7 @@ inline Signature signature_of(const detail::Operation& operation, DType dtype) {
   if (name == "angle") signature.result = dtype.element();
   if (name == "ldexp") signature.inputs[1] = int32;
   if (name == "frexp_exponent") signature.result = int32;
+  if (name == "real_bits") signature.result = unsigned_type(dtype.size());
   if (name == "mixed_order") signature = {{dtype, uint64}, int8};
   return signature;
 }
