@@ -11,9 +11,9 @@ namespace {
 using ik::Array;
 using support::Dice;
 
-constexpr ik::DType dtypes[] = {ik::bool_,   ik::int8,      ik::int16,     ik::int32,  ik::int64,
-                                ik::uint8,   ik::uint16,    ik::uint32,    ik::uint64, ik::float32,
-                                ik::float64, ik::complex64, ik::complex128};
+constexpr ik::DType dtypes[] = {ik::bool_,   ik::int8,      ik::int16,      ik::int32,  ik::int64,
+                                ik::uint8,   ik::uint16,    ik::uint32,     ik::uint64, ik::float32,
+                                ik::float64, ik::complex64, ik::complex128, ik::float16};
 constexpr std::size_t first_real = 9, copies = 3;
 
 template <class T>
@@ -63,6 +63,8 @@ Array special_array(Dice& dice, ik::DType dtype) {
         0, 0, 1, 1, 2, 3, 7, 8, 31, 32, 64, ~0UL, ~1UL, top, top - 1, (1 << 24) + 1, dice.bits()};
     if (dtype.element() == ik::float32) {
       append(special_real<float>(dice), 4);
+    } else if (dtype == ik::float16) {
+      append(ik::Scalar(ik::uint16, ik::Scalar(special_real<float>(dice)).to(dtype).data()).as<int>(), 2);
     } else if (dtype.element() == ik::float64) {
       append(special_real<double>(dice), 8);
     } else {
@@ -90,7 +92,8 @@ std::vector<Step> tempting_steps() {
 }
 
 Step random_cast(Dice& dice) {
-  const ik::DType first = dice.pick(dtypes), second = dtypes[first_real + dice.below(4)];
+  const ik::DType first = dice.pick(dtypes),
+                  second = dtypes[first_real + dice.below(std::size(dtypes) - first_real)];
   const Step casts[] = {STEP("astype " + first.name(), x.astype(first)) STEP(
       "through " + first.name() + " to " + second.name(), x.astype(first).astype(second))
                             STEP("through " + first.name() + " and back", x.astype(first).astype(x.dtype()))};
@@ -127,6 +130,9 @@ std::string bytes_of(const Array& array) {
   };
   if (array.dtype().element() == ik::float32) unify(std::bit_cast<float>(0x7fc00000));
   if (array.dtype().element() == ik::float64) unify(std::bit_cast<double>(0x7ff8000000000000));
+  for (std::size_t at = 0; array.dtype() == ik::float16 && at < bytes.size(); at += 2) {
+    if (std::isnan(ik::Scalar(ik::float16, &bytes[at]).as<float>())) bytes.replace(at, 2, 2, '\x7f');
+  }
   return bytes;
 }
 
