@@ -24,8 +24,9 @@ struct State {
   friend bool operator==(const State&, const State&) = default;
 };
 
-/// Each call is one draw. Draws are lazy: in an expression they take no memory, and `view.copy()` makes
-/// only that part. Threads may share a generator. A copy continues on its own from the same state.
+/// Each call is one draw, but for permutations. Draws are lazy: in an expression they take no memory, and
+/// `view.copy()` makes only that part. Threads may share a generator. A copy continues on its own from the
+/// same state.
 class Generator {
  public:
   explicit Generator(const State& state, Device device = {});
@@ -40,6 +41,21 @@ class Generator {
                  bool endpoint = false);
   /// True with the given probability, to within 2^-33.
   Array bernoulli(const Shape& shape, double probability = 0.5);
+  /// Finite, with the mean `scale`.
+  Array exponential(const Shape& shape, DType dtype = float32, double scale = 1);
+
+  /// The int64 numbers below `count` in a random order. It takes two draws.
+  Array permutation(std::int64_t count);
+  /// The slices along an axis in such an order: as a new array, or in place.
+  Array permutation(const Array& a, std::int64_t axis = 0);
+  void shuffle(const Array& a, std::int64_t axis = 0);
+  /// int64 numbers below `count`, with the probabilities `p` or else equal ones. Without `replace` they are
+  /// distinct, which takes a sort of `count` keys.
+  Array choice(std::int64_t count, const Shape& shape = {}, bool replace = true,
+               const std::optional<Array>& p = {});
+  /// The slices along an axis that such numbers name.
+  Array choice(const Array& a, const Shape& shape = {}, bool replace = true,
+               const std::optional<Array>& p = {}, std::int64_t axis = 0);
 
   /// Takes a draw's number for a kernel of your own, as in `philox_uniform(seed, draw, i)`.
   std::uint64_t next_draw();
@@ -52,6 +68,9 @@ class Generator {
 
  private:
   friend struct Drawing;
+  /// The engine's own bits, as uint32 or uint64.
+  Array words(const Shape& shape, DType dtype);
+
   std::shared_ptr<detail::GeneratorState> state_;
   Device device_;
 };

@@ -1,7 +1,7 @@
 // isokern/random.py adds the engines' own classes.
 #include "isokern/random.hpp"
 
-#include "bindings.hpp"
+#include "define.hpp"
 
 namespace isokern::python {
 namespace {
@@ -42,6 +42,23 @@ nb::dict state_of(const Generator& generator) {
   saved["seed"] = state.seed;
   saved["draws"] = state.draws;
   return saved;
+}
+
+Array near_generator(const Generator& generator, nb::handle given) {
+  if (const Array* array = array_in(given)) return *array;
+  return nb::cast<Array>(
+      nb::module_::import_("isokern").attr("asarray")(given, "device"_a = generator.device()));
+}
+
+// An array, or as in NumPy a whole number that stands for those below it.
+template <class Use>
+nb::object with_population(Generator& generator, nb::handle given, const Use& use) {
+  if (!array_in(given) && !PySequence_Check(given.ptr())) {
+    const std::int64_t count = to_integer(given);
+    return wrap(released([&] { return use(count); }));
+  }
+  const Array items = near_generator(generator, given);
+  return wrap(released([&] { return use(items); }));
 }
 
 }  // namespace
@@ -90,6 +107,40 @@ void bind_random(nb::module_& module) {
             return wrap(self.bernoulli(to_shape(shape), probability));
           },
           "shape"_a, "probability"_a = 0.5, "True with the given probability.")
+      .def(
+          "exponential",
+          [](Generator& self, nb::handle shape, nb::handle dtype, double scale) {
+            return wrap(self.exponential(to_shape(shape), to_optional_dtype(dtype).value_or(float32), scale));
+          },
+          "shape"_a, "dtype"_a = nb::none(), "scale"_a = 1.0, "With the mean `scale`; by default float32.")
+      .def(
+          "permutation",
+          [](Generator& self, nb::handle x, std::int64_t axis) {
+            return with_population(self, x, [&]<class T>(const T& items) {
+              if constexpr (std::is_same_v<T, Array>) return self.permutation(items, axis);
+              return self.permutation(items);
+            });
+          },
+          "x"_a, "axis"_a = 0,
+          "The slices of `x` along the axis, or the numbers below `x`, in a random order.")
+      .def("shuffle", &Generator::shuffle, "x"_a, "axis"_a = 0, nb::call_guard<nb::gil_scoped_release>(),
+           "`permutation` in place.")
+      .def(
+          "choice",
+          [](Generator& self, nb::handle a, nb::handle size, bool replace, nb::handle given,
+             std::int64_t axis, bool /*shuffle*/) {
+            const Shape shape = size.is_none() ? Shape() : to_shape(size);
+            const std::optional<Array> p =
+                given.is_none() ? std::nullopt : std::optional(near_generator(self, given));
+            return with_population(self, a, [&]<class T>(const T& items) {
+              if constexpr (std::is_same_v<T, Array>) return self.choice(items, shape, replace, p, axis);
+              return self.choice(items, shape, replace, p);
+            });
+          },
+          "a"_a, "size"_a = nb::none(), "replace"_a = true, "p"_a = nb::none(), "axis"_a = 0,
+          "shuffle"_a = true,
+          "A sample of the slices of `a` along the axis, or of the numbers below `a`. Its order is always "
+          "random.")
       .def("next_draw", &Generator::next_draw,
            "Take a draw's number for a kernel of your own, as in `philox_uniform(seed, draw, i)`.")
       .def("spawn", &Generator::spawn, "An independent generator, whose seed is a draw from this one.")

@@ -191,6 +191,11 @@ Array Generator::integers(const Shape& shape, DType dtype, const Scalar& low, co
   return as_items(offset.astype(lane) + low.to(lane), shape, dtype);  // Both wrap, to the right value.
 }
 
+Array Generator::words(const Shape& shape, DType dtype) {
+  if (dtype == uint32) return draw(*this, bits, lane_shape(shape, dtype), dtype);
+  return as_items(draw(*this, bits, {2 * checked_size(shape, dtype.size())}, uint32), shape, dtype);
+}
+
 Array Generator::bernoulli(const Shape& shape, double probability) {
   if (!(probability >= 0 && probability <= 1))
     throw ValueError(cat("bernoulli: the probability must lie in [0, 1], not ", probability));
