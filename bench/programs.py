@@ -145,3 +145,33 @@ for dtype in ("f4", "f8"):
         normal(dtype),
         jax=lambda xp, index, values: xp.zeros_like(values).at[index].set(values),
     )
+
+
+def torch_median(torch: Any, x: Any) -> Any:
+    return torch.median(x) if x.ndim == 1 else torch.median(x, 1).values
+
+
+def odd(maker: Input) -> Input:
+    """PyTorch's median is the lower of the middle two, so it agrees only for odd lengths."""
+    return lambda rng, power: np.ascontiguousarray(maker(rng, power)[..., 1:])
+
+
+for dtype in ("f4", "f8"):
+    program(f"median {dtype}", lambda xp, x: xp.median(x), odd(normal(dtype)), torch=torch_median)
+for length in (64, 4096, 1 << 16):
+    program(f"medians of {length}", lambda xp, x: xp.median(x, 1), odd(reals(-1, length)), torch=torch_median)
+program(
+    "quartiles",
+    lambda xp, x: xp.quantile(x, [0.25, 0.5, 0.75]),
+    normal("f4"),
+    torch=lambda t, x: t.quantile(x, t.tensor([0.25, 0.5, 0.75], device=x.device)),
+    jax=lambda xp, x: xp.quantile(x, xp.asarray([0.25, 0.5, 0.75])),
+)
+program(
+    "argpartition",
+    lambda xp, x: x[xp.argpartition(x, 1000)[:1000]].max(),
+    normal("f4"),
+    torch=lambda t, x: t.topk(x, 1000, largest=False, sorted=False).values.max(),
+)
+program("float16 axpy", lambda xp, x, y: 2 * x + y, normal("f2"), normal("f2"))
+program("float16 softmax", softmax, reals(-1, 1024, dtype="f2"), torch=lambda t, x: t.softmax(x, -1))

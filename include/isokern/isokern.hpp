@@ -13,6 +13,7 @@
 #include "isokern/kernel.hpp"
 #include "isokern/profiler.hpp"
 #include "isokern/program.hpp"
+#include "isokern/quantiles.hpp"
 #include "isokern/random.hpp"
 #include "isokern/reductions.hpp"
 #include "isokern/scan.hpp"

@@ -32,6 +32,7 @@ void bind_interop(nb::module_& module);
 void bind_io(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_program(nb::module_& module);
+void bind_quantiles(nb::module_& module);
 void bind_random(nb::module_& module);
 void bind_scan_sort(nb::module_& module, ArrayClass& array);
 void bind_fft(nb::module_& module);

@@ -41,6 +41,7 @@ NB_MODULE(_core, module) {
   bind_io(module);
   bind_kernels(module);
   bind_program(module);
+  bind_quantiles(module);
   bind_random(module);
   bind_scan_sort(module, array);
   bind_fft(module);

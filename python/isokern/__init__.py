@@ -27,6 +27,7 @@ from isokern._linspace import linspace as linspace
 from isokern._manipulation import *  # noqa: F403
 from isokern._math import *  # noqa: F403
 from isokern._products import *  # noqa: F403
+from isokern._quantiles import *  # noqa: F403
 from isokern._sorting import *  # noqa: F403
 from isokern._sparse import CsrMatrix as CsrMatrix
 from isokern._strict import *  # noqa: F403

@@ -1,0 +1,94 @@
+"""Medians, quantiles and `argpartition`: NumPy's signatures over the core's selection."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from isokern import _core
+from isokern._core import Array
+from isokern._creation import asarray
+from isokern._typing import ArrayLike
+
+__all__ = ["argpartition", "median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]
+
+_Axis = int | Sequence[int] | None
+
+
+def _delivered(result: Array, out: Array | None) -> Array:
+    if out is None:
+        return result
+    if not isinstance(out, Array):
+        raise TypeError(f"out must be an isokern array, not {type(out).__name__}")
+    if out.shape != result.shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has {result.shape}")
+    return (
+        _core.positive(result, out=out) if result.dtype != bool else _core.logical_or(result, False, out=out)
+    )
+
+
+def median(
+    a: ArrayLike,
+    axis: _Axis = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = False,
+) -> Array:
+    """The middle item, or the mean of the two. NaN if there is one. The input never changes."""
+    return _delivered(_core._median(asarray(a), axis, keepdims), out)
+
+
+def nanmedian(
+    a: ArrayLike,
+    axis: _Axis = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = False,
+) -> Array:
+    """The median of the items that are not NaN."""
+    return _delivered(_core._nanmedian(asarray(a), axis, keepdims), out)
+
+
+def _quantile_function(name: str, whole: int, doc: str) -> Callable[..., Array]:
+    def function(
+        a: ArrayLike,
+        q: Any,
+        axis: _Axis = None,
+        out: Array | None = None,
+        overwrite_input: bool = False,
+        method: str = "linear",
+        keepdims: bool = False,
+    ) -> Array:
+        a, given = asarray(a), np.asarray(q)
+        if given.dtype.kind not in "biuf":
+            raise TypeError(f"{name}: q must be real numbers, not {given.dtype}")
+        if not ((given >= 0) & (given <= whole)).all():
+            raise ValueError(f"{name}: q must lie in [0, {whole}], not {q}")
+        if whole == 1 and given.dtype.kind != "f" and method == "linear":
+            method = "lower"  # NumPy keeps the dtype then.
+        is_weak, fractions = type(q) in (int, float), (given.astype(float) / whole).ravel().tolist()
+        result = _core._quantile(a, fractions, is_weak, axis, keepdims, method, name.startswith("nan"))
+        if not is_weak:
+            result = result.reshape(given.shape + result.shape[1:])
+            if result.dtype != a.dtype and given.dtype.kind == "f":
+                result = result.astype(np.result_type(a.dtype, given.dtype, np.float16), copy=False)
+        return _delivered(result, out)
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = doc
+    return function
+
+
+quantile = _quantile_function("quantile", 1, "The values below which the fractions `q` of the items lie.")
+percentile = _quantile_function("percentile", 100, "`quantile`, with `q` in percent.")
+nanquantile = _quantile_function("nanquantile", 1, "`quantile` of the items that are not NaN.")
+nanpercentile = _quantile_function("nanpercentile", 100, "`percentile` of the items that are not NaN.")
+
+
+def argpartition(
+    a: ArrayLike, kth: int | Sequence[int], axis: int | None = -1, kind: str = "introselect"
+) -> Array:
+    """Indices that put the items of the ranks `kth` in their sorted places, and the others around them."""
+    if kind != "introselect":
+        raise ValueError(f"argpartition: kind must be 'introselect', not {kind!r}")
+    return _core._argpartition(asarray(a), kth, axis)
