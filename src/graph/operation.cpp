@@ -133,6 +133,7 @@ std::string cast_text(DType from, DType to, const std::string& operand) {
                ")");
   if (from.is_real() && to.is_integer())
     return cat("ik_saturate_", to.c_name(), "_", math_suffix(from), "(", operand, ")");
+  if (from == uint32 && to == float32) return cat("ik_float_of_uint(", operand, ")");
   const std::string plain = cat("(", type_text(to), ")", operand);
   return from == float64 && to == float32 ? cat("ik_sealed_f32(", plain, ")") : plain;
 }
