@@ -15,6 +15,7 @@ constexpr char verify_usage[] = R"(usage: isokern verify [--device NAME]... [--j
 
 Runs a fixed set of seeded computations and prints a digest of each one's bits. With one release of
 isokern, they are the same on every device of every machine. Exit status 1 means that two differ.
+The last line, "all", sums up the lines from "math float32" to "stencils".
 )";
 
 // FNV-1a
@@ -118,7 +119,7 @@ int verify_command(int argc, char** argv) {
   for (const Check& check : verify_checks()) {
     for (std::size_t k = 0; k < chosen.size(); ++k) {
       digests[k] = check.needs_double && !chosen[k].info().has_double ? "" : digest_of(check.run(chosen[k]));
-      totals[k].add(digests[k]);
+      if (check.is_in_all) totals[k].add(digests[k]);
     }
     table.add(check.name, digests);
   }

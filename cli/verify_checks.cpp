@@ -97,19 +97,38 @@ Results stencils(Device device) {
   return {f};
 }
 
+Results everyday_functions(Device device) {
+  const Array x = noise(device, {few}, float64), table = x[Slice{0, 60 * 300}].reshape({60, 300});
+  const Array gaps = where(table > 0.5, NAN, table), knots = sort(x[Slice{0, 100}]);
+  return {convolve(x, x[Slice{0, 5}]),
+          correlate(x, knots),
+          interp(x, knots, x[Slice{100, 200}]),
+          gradient(table, 0, 0.1),
+          trapezoid(table),
+          polyval(x[Slice{0, 7}], x),
+          sinc(x),
+          einsum("ij,kj,k->i", {table, table, x[Slice{0, 60}]}),
+          cov(table),
+          nanvar(gaps, {.axes = 1}),
+          accumulate(Ufunc::logaddexp, x),
+          pad(table, {{2, 3}}, {.mode = PadMode::mean}),
+          lexsort({x, rint(4 * x)})};
+}
+
 constexpr Check checks[] = {
-    {"math float32", false, [](Device device) { return real_math(device, float32); }},
-    {"math float64", true, [](Device device) { return real_math(device, float64); }},
-    {"math complex64", false, complex_math},
-    {"integers", false, integers},
-    {"kernels", false, kernels},
-    {"reductions float32", false, [](Device device) { return reductions(device, float32); }},
-    {"reductions float64", true, [](Device device) { return reductions(device, float64); }},
-    {"scans", false, scans},
-    {"sorts", false, sorts},
-    {"random", false, draws},
-    {"random float64", true, double_draws},
-    {"stencils", true, stencils},
+    {"math float32", false, [](Device device) { return real_math(device, float32); }, true},
+    {"math float64", true, [](Device device) { return real_math(device, float64); }, true},
+    {"math complex64", false, complex_math, true},
+    {"integers", false, integers, true},
+    {"kernels", false, kernels, true},
+    {"reductions float32", false, [](Device device) { return reductions(device, float32); }, true},
+    {"reductions float64", true, [](Device device) { return reductions(device, float64); }, true},
+    {"scans", false, scans, true},
+    {"sorts", false, sorts, true},
+    {"random", false, draws, true},
+    {"random float64", true, double_draws, true},
+    {"stencils", true, stencils, true},
+    {"everyday functions", true, everyday_functions},
 };
 
 }  // namespace

@@ -26,6 +26,9 @@ Array fft(const Array& a, std::optional<std::int64_t> n = {}, std::int64_t axis 
 Array ifft(const Array& a, std::optional<std::int64_t> n = {}, std::int64_t axis = -1, Norm norm = {});
 Array rfft(const Array& a, std::optional<std::int64_t> n = {}, std::int64_t axis = -1, Norm norm = {});
 Array irfft(const Array& a, std::optional<std::int64_t> n = {}, std::int64_t axis = -1, Norm norm = {});
+/// `hfft` is the real transform of a signal with Hermitian symmetry, of which `a` is half. `ihfft` undoes it.
+Array hfft(const Array& a, std::optional<std::int64_t> n = {}, std::int64_t axis = -1, Norm norm = {});
+Array ihfft(const Array& a, std::optional<std::int64_t> n = {}, std::int64_t axis = -1, Norm norm = {});
 
 /// Over the last two axes by default.
 Array fft2(const Array& a, const Sizes& sizes = {}, const Shape& axes = {-2, -1}, Norm norm = {});

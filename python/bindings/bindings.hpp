@@ -28,6 +28,7 @@ void bind_views(nb::module_& module, ArrayClass& array);
 void bind_composed(nb::module_& module);
 void bind_scatter(nb::module_& module);
 void bind_segments(nb::module_& module);
+void bind_everyday(nb::module_& module);
 void bind_interop(nb::module_& module);
 void bind_io(nb::module_& module);
 void bind_kernels(nb::module_& module);

@@ -24,6 +24,10 @@ auto from_python(nb::handle given, const Array* near) {
     return to_argument(given, near);
   } else if constexpr (std::is_same_v<T, ListOf<Array>>) {
     return to_arrays(given);
+  } else if constexpr (std::is_same_v<T, ListOf<Argument>>) {
+    std::vector<Argument> arguments;
+    for (const nb::handle item : to_list(given)) arguments.push_back(to_argument(item, near));
+    return arguments;
   } else if constexpr (std::is_same_v<T, Shape>) {
     return to_shape(given);
   } else if constexpr (std::is_same_v<T, Axes>) {

@@ -32,6 +32,13 @@ nb::object transform(const std::string& name, nb::handle given, nb::handle sizes
 void bind_fft(nb::module_& module) {
   module.def("_fftn", transform, "name"_a, "a"_a, "sizes"_a.none(), "axes"_a.none(), "norm"_a.none());
   module.def(
+      "_hfft",
+      [](bool back, nb::handle given, nb::handle n, nb::handle axis, nb::handle norm) {
+        return computed([back, a = to_array(given), n = to_optional_integer(n), axis = to_integer(axis),
+                         norm = to_norm(norm)] { return (back ? fft::ihfft : fft::hfft)(a, n, axis, norm); });
+      },
+      "back"_a, "a"_a, "n"_a.none(), "axis"_a, "norm"_a.none());
+  module.def(
       "_fftfreq",
       [](bool half, std::int64_t n, double spacing, nb::handle dtype, nb::handle device) {
         return wrap((half ? fft::rfftfreq : fft::fftfreq)(

@@ -37,6 +37,7 @@ NB_MODULE(_core, module) {
   bind_composed(module);
   bind_scatter(module);
   bind_segments(module);
+  bind_everyday(module);
   bind_interop(module);
   bind_io(module);
   bind_kernels(module);

@@ -100,7 +100,6 @@ void bind_views(nb::module_& module, ArrayClass& array) {
                   "A view without axes of extent 1.");
   define_function(module, "flip", flip, "a"_a, "axis"_a = nb::none(),
                   "A view with the axes, or all, reversed.");
-  define_function(module, "_diff", diff, "a"_a, "axis"_a);
   bind_joining(module, "concatenate", concatenate, "Join arrays along an axis that they have.");
   bind_joining(module, "stack", stack, "Join arrays of one shape along a new axis.");
   module.def(
@@ -115,7 +114,6 @@ void bind_views(nb::module_& module, ArrayClass& array) {
     return nb::make_tuple(bytes, offset);
   });
   define_function(module, "_roll", roll, "a"_a, "shift"_a, "axis"_a);
-  define_function(module, "_take", take, "a"_a, "indices"_a, "axis"_a.none());
   define_function(module, "_take_along_axis", take_along_axis, "a"_a, "indices"_a, "axis"_a);
   define_function(module, "_put", put, "a"_a, "indices"_a, "values"_a);
 }

@@ -9,8 +9,8 @@ from isokern._core import Array
 from isokern._typing import ArrayLike, DeviceLike, DTypeLike, ShapeLike
 
 __all__ = [
-    "arange", "array", "asarray", "ascontiguousarray", "empty_like", "eye", "full", "full_like",
-    "meshgrid", "ones_like", "tril", "triu", "zeros_like",
+    "arange", "array", "asarray", "ascontiguousarray", "empty_like", "eye", "full", "full_like", "identity",
+    "meshgrid", "ones_like", "tri", "tril", "triu", "zeros_like",
 ]  # fmt: skip
 
 
@@ -65,6 +65,12 @@ def ascontiguousarray(a: ArrayLike, dtype: DTypeLike = None) -> Array:
 def beside(obj: Any, other: Array) -> Array:
     """An isokern array as it is; anything else on `other`'s device."""
     return obj if isinstance(obj, Array) else asarray(obj, device=other.device)
+
+
+def together(*objs: Any) -> list[Array]:
+    """As arrays, with host data on the device of the first that is one already."""
+    near = next((obj.device for obj in objs if isinstance(obj, Array)), None)
+    return [obj if isinstance(obj, Array) else asarray(obj, device=near) for obj in objs]
 
 
 def either(**spellings: Any) -> Any:
@@ -189,3 +195,16 @@ def tril(a: ArrayLike, k: int = 0) -> Array:
 def triu(a: ArrayLike, k: int = 0) -> Array:
     """Zeros below the k-th diagonal of the last two axes."""
     return _core._triu(a, k)
+
+
+def identity(n: int, dtype: DTypeLike = None, *, device: DeviceLike = None) -> Array:
+    """`eye(n)`"""
+    return eye(n, dtype=dtype, device=device)
+
+
+def tri(
+    N: int, M: int | None = None, k: int = 0, dtype: DTypeLike = float, *, device: DeviceLike = None
+) -> Array:
+    """Ones on and below the k-th diagonal. It is lazy."""
+    columns = arange(N if M is None else M, device=device)
+    return (columns <= arange(N, device=device)[:, None] + k).astype(dtype)

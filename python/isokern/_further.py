@@ -13,8 +13,8 @@ import numpy as np
 from isokern import _core, _manipulation
 from isokern._arguments import is_mismatch
 from isokern._core import Array
-from isokern._creation import asarray, beside, full
 from isokern._keywords import cast, elementwise
+from isokern._statistics import reduced, variance
 from isokern._typing import ArrayLike, Axes, DTypeLike
 
 _Call = Callable[..., Any]
@@ -34,21 +34,8 @@ def _of_each_item(function: _Call, ufunc: np.ufunc) -> _Call:
     return unary if ufunc.nin == 1 else binary
 
 
-def _mask(where: Any, a: Array) -> Array:
-    mask = beside(where, a)
-    if mask.dtype != np.bool_:
-        raise TypeError(f"where must hold bools, not {mask.dtype}")
-    return _core.broadcast_to(mask, a.shape)
-
-
-def _chosen(a: Array, where: Any, otherwise: Any) -> Array:
-    return a if where is True else _core.where(_mask(where, a), a, np.asarray(otherwise, a.dtype))
-
-
 def _total(
-    reduce: _Call,
-    combine: _Call,
-    neutral: int,
+    name: str,
     /,
     a: ArrayLike,
     axis: Axes = None,
@@ -58,15 +45,11 @@ def _total(
     initial: Any = None,
     where: Any = True,
 ) -> Array:
-    result = reduce(_chosen(asarray(a), where, neutral), axis, dtype, None, keepdims)
-    return _core._deliver(
-        result if initial is None else combine(np.asarray(initial, result.dtype), result), out
-    )
+    return reduced(name, a, axis, dtype, out, keepdims, initial, where)
 
 
 def _extreme(
-    reduce: _Call,
-    combine: _Call,
+    name: str,
     /,
     a: ArrayLike,
     axis: Axes = None,
@@ -75,23 +58,11 @@ def _extreme(
     initial: Any = None,
     where: Any = True,
 ) -> Array:
-    a = asarray(a)
-    if initial is None:
-        if where is not True:
-            raise ValueError(f"{reduce.__name__}: where needs initial, the result for no items")
-        result = reduce(a, axis, None, keepdims)
-    elif a.size == 0:
-        result = full(a.any(axis, None, keepdims).shape, initial, a.dtype, a.device)
-    else:
-        result = combine(
-            np.asarray(initial, a.dtype), reduce(_chosen(a, where, initial), axis, None, keepdims)
-        )
-    return _core._deliver(result, out)
+    return reduced(name, a, axis, None, out, keepdims, initial, where)
 
 
 def _truth(
-    reduce: _Call,
-    neutral: bool,
+    name: str,
     /,
     a: ArrayLike,
     axis: Axes = None,
@@ -99,8 +70,8 @@ def _truth(
     keepdims: bool = False,
     *,
     where: Any = True,
-) -> Any:
-    return reduce(_chosen(asarray(a), where, neutral), axis, out, keepdims)
+) -> Array:
+    return reduced(name, a, axis, None, out, keepdims, None, where)
 
 
 def _mean(
@@ -112,17 +83,7 @@ def _mean(
     *,
     where: Any = True,
 ) -> Array:
-    a = asarray(a)
-    if where is True:
-        return a.mean(axis, dtype, out, keepdims)
-    total = _chosen(a, where, 0).sum(
-        axis, np.result_type(a.dtype, 1.0) if dtype is None else dtype, None, keepdims
-    )
-    return _core._deliver(_per_item(total, _mask(where, a).sum(axis, keepdims=keepdims)), out)
-
-
-def _per_item(total: Array, count: Array) -> Array:
-    return (total / count.astype(np.result_type(total.real.dtype, 1.0))).astype(total.dtype)
+    return reduced("mean", a, axis, dtype, out, keepdims, None, where)
 
 
 def _spread(
@@ -139,16 +100,9 @@ def _spread(
     where: Any = True,
     mean: Any = None,
 ) -> Array:
-    """In two passes, the first of which finds the mean unless it is given."""
-    if ddof and correction:
-        raise ValueError("give ddof or correction, not both")
-    a = asarray(a)
-    apart = a - (_mean(a, axis, dtype, None, True, where=where) if mean is None else mean)
-    apart = apart.astype(np.result_type(apart.dtype, 1.0))
-    squares = apart.real * apart.real + apart.imag * apart.imag if apart.dtype.kind == "c" else apart * apart
-    count = _mask(where, a).sum(axis, keepdims=keepdims)
-    total = _chosen(squares, where, 0).sum(axis, dtype, None, keepdims)
-    return _core._deliver(finish(_per_item(total, _core.maximum(count - (ddof + correction), 0))), out)
+    return _core._deliver(
+        finish(variance(False, a, axis, dtype, ddof, keepdims, where, mean, correction)), out
+    )
 
 
 def _astype(self: Array, dtype: DTypeLike, *, casting: Any = "unsafe", copy: bool = True) -> Array:
@@ -161,12 +115,12 @@ def _reshape(self: Array, *shape: Any, order: str = "C", copy: bool | None = Non
 
 
 _REDUCTIONS: dict[str, _Call] = {
-    "sum": functools.partial(_total, _core.sum, _core.add, 0),
-    "prod": functools.partial(_total, _core.prod, _core.multiply, 1),
-    "min": functools.partial(_extreme, _core.min, _core.minimum),
-    "max": functools.partial(_extreme, _core.max, _core.maximum),
-    "any": functools.partial(_truth, _core.any, False),
-    "all": functools.partial(_truth, _core.all, True),
+    "sum": functools.partial(_total, "add"),
+    "prod": functools.partial(_total, "multiply"),
+    "min": functools.partial(_extreme, "minimum"),
+    "max": functools.partial(_extreme, "maximum"),
+    "any": functools.partial(_truth, "logical_or"),
+    "all": functools.partial(_truth, "logical_and"),
     "mean": _mean,
     "var": functools.partial(_spread, _core.positive),
     "std": functools.partial(_spread, _core.sqrt),

@@ -11,6 +11,8 @@ from isokern._creation import arange, asarray
 from isokern._manipulation import moveaxis
 from isokern._typing import ArrayLike, DeviceLike, DTypeLike
 
+__all__ = ["geomspace", "linspace", "logspace"]
+
 
 def _end(given: Any) -> Any:
     if given is None or isinstance(given, str | bytes):
@@ -87,3 +89,48 @@ def linspace(
         if not retstep:
             return values
         return values, (high - low) / (num - endpoint) if num > endpoint else np.nan
+
+
+def logspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: int = 50,
+    endpoint: bool = True,
+    base: float = 10.0,
+    dtype: DTypeLike = None,
+    axis: int = 0,
+    *,
+    device: DeviceLike = None,
+) -> Array:
+    """`base ** linspace(start, stop, num)`, for a number `base`."""
+    if np.ndim(base):
+        raise ValueError(f"logspace: the base must be a number, not of shape {np.shape(base)}")
+    powers = _core.pow(base, linspace(start, stop, num, endpoint, axis=axis, device=device))
+    return powers if dtype is None else powers.astype(dtype)
+
+
+def geomspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: int = 50,
+    endpoint: bool = True,
+    dtype: DTypeLike = None,
+    axis: int = 0,
+    *,
+    device: DeviceLike = None,
+) -> Array:
+    """`num` values from `start` to `stop`, each a constant multiple of the one before."""
+    ends = _end(start), _end(stop)
+    place = _core.device(device or next((x.device for x in ends if isinstance(x, Array)), None))
+    if any(not isinstance(x, Array) and np.any(x == 0) for x in ends):
+        raise ValueError("geomspace: neither end may be 0")
+    working = _dtypes.result_type(
+        *ends, np.float64 if place.has_double else np.float32, *([] if dtype is None else [dtype])
+    )
+    low, high = _core._broadcast_arrays([asarray(x, working, place) for x in ends])
+    sign = _core.sign(low)
+    first, last = (_core.log10(x / sign)[None] for x in (low, high))
+    values = sign * logspace(first, last, num, endpoint)[:, 0]
+    index = arange(num, device=place).reshape(num, *[1] * low.ndim)
+    values = _core.where(index == 0, low, _core.where(index == num - bool(endpoint), high, values))
+    return moveaxis(values, 0, axis).astype(working if dtype is None else dtype)

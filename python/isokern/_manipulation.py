@@ -175,10 +175,7 @@ def take(
 ) -> Array:
     """The items at `indices` along an axis, or with none in C order."""
     a = beside(a, indices) if isinstance(indices, Array) else asarray(a)
-    extent = a.size if axis is None else a.shape[normalize_axis_index(axis, a.ndim)]
-    return delivered(
-        _core._take(a, _bounded(index_array(indices, a.device), extent, mode), axis), out, "unsafe"
-    )
+    return delivered(_core._take(a, index_array(indices, a.device), axis, mode), out, "unsafe")
 
 
 def take_along_axis(a: ArrayLike, indices: ArrayLike, axis: int | None = -1) -> Array:

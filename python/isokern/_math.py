@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from isokern import _core
 from isokern._core import Array
@@ -183,17 +182,7 @@ def array_equal(a: ArrayLike, b: ArrayLike, equal_nan: bool = False) -> bool:
 
 def diff(a: ArrayLike, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Array:
     """The n-th differences of neighbours along an axis."""
-    a = asarray(a)
-    if n < 0:
-        raise ValueError(f"diff: the order must not be negative, and is {n}")
-    axis = normalize_axis_index(axis, a.ndim)
-    if n and (prepend is not None or append is not None):
-        edge = (*a.shape[:axis], 1, *a.shape[axis + 1 :])
-        parts = [beside(part, a) for part in (prepend, a, append) if part is not None]
-        a = _core.concatenate([part if part.ndim else _core.broadcast_to(part, edge) for part in parts], axis)
-    for _ in range(n):
-        a = _core._diff(a, axis)
-    return a
+    return _core._diff(a, n, axis, prepend, append)
 
 
 class Statistics(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from isokern import _core, _creation, _dispatch, _interop, _manipulation, _math, _products, _sorting
+from isokern import _core, _creation, _dispatch, _interop, _manipulation, _math, _products, _sorting, _tensors
 from isokern._core import Array
 from isokern._typing import HostArray
 
@@ -135,6 +135,7 @@ _METHODS = {
     "swapaxes": _core.swapaxes,
     "take": _manipulation.take,
     "tolist": _tolist,
+    "trace": _tensors.trace,
 }
 
 

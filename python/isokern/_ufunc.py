@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from isokern import _core
 from isokern._core import Array
-from isokern._creation import asarray, beside
+from isokern._creation import asarray, together
 from isokern._keywords import delivered, elementwise
+from isokern._statistics import reduced
 from isokern._typing import ArrayLike, Axes, Casting, DTypeLike
 
 _REDUCTIONS = {
@@ -46,9 +48,9 @@ class ufunc:
             return self._theirs.nin == 2 and self._theirs.signature is None
         if method == "at":
             return self._name in _SCATTERS or self._name == "subtract"
-        return self._name in {"reduce": _REDUCTIONS, "reduceat": _REDUCTIONS, "accumulate": _SCANS}.get(
-            method, ()
-        )
+        if method == "reduceat":
+            return self._name in _REDUCTIONS
+        return method in ("reduce", "accumulate") and bool(_core._is_associative(self._name))
 
     def _check(self, method: str) -> None:
         if not self._has(method):
@@ -69,8 +71,7 @@ class ufunc:
     def outer(self, a: ArrayLike, b: ArrayLike, /, **keywords: Any) -> Any:
         """The function of every pair of items, in the shape `a.shape + b.shape`. It is lazy."""
         self._check("outer")
-        a = beside(a, b) if isinstance(b, Array) else asarray(a)
-        b = beside(b, a)
+        a, b = together(a, b)
         return self(a[(..., *[None] * b.ndim)], b, **keywords)
 
     def reduce(
@@ -85,20 +86,20 @@ class ufunc:
     ) -> Any:
         """The items along the axes, combined by the tree."""
         self._check("reduce")
-        named: dict[str, Any] = {} if initial is None else {"initial": initial}
-        named |= {} if where is True else {"where": where}
-        if self._name in ("add", "multiply"):
-            named["dtype"] = dtype
-        elif dtype is not None:
-            array = asarray(array, dtype)
-        return _own(_REDUCTIONS[self._name])(array, axis, out=out, keepdims=keepdims, **named)
+        if self._name in _REDUCTIONS and initial is None and where is True:
+            named = {} if dtype is None else {"dtype": dtype}
+            if dtype is None or self._name in _SCANS:
+                return _own(_REDUCTIONS[self._name])(array, axis, out=out, keepdims=keepdims, **named)
+        return reduced(self._name, array, axis, dtype, out, keepdims, initial, where)
 
     def accumulate(
         self, array: ArrayLike, axis: int = 0, dtype: DTypeLike = None, out: Array | None = None
     ) -> Any:
         """Each prefix along the axis, combined by the tree."""
         self._check("accumulate")
-        return _own(_SCANS[self._name])(array, axis, dtype, out)
+        if self._name in _SCANS:
+            return _own(_SCANS[self._name])(array, axis, dtype, out)
+        return delivered(_core._accumulate(array, self._name, axis, dtype), out, "unsafe")
 
     def at(self, a: Array, indices: Any, b: ArrayLike, /) -> Any:
         """Combines `b` into `a[indices]` in place. Where an index repeats, every value counts."""

@@ -98,6 +98,20 @@ def irfftn(
     return delivered(_core._fftn("irfft", a, s, axes, norm), out)
 
 
+def hfft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: Array | None = None
+) -> Array:
+    """The real transform of a signal with Hermitian symmetry, of which `a` is half."""
+    return delivered(_core._hfft(False, a, n, axis, norm), out)
+
+
+def ihfft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: Array | None = None
+) -> Array:
+    """Undo `hfft`."""
+    return delivered(_core._hfft(True, a, n, axis, norm), out)
+
+
 def fftfreq(n: int, d: float = 1.0, device: DeviceLike = None, *, dtype: DTypeLike = None) -> Array:
     """The frequencies of `fft` for `n` samples that lie `d` apart."""
     return _core._fftfreq(False, n, d, dtype, device)

@@ -103,6 +103,16 @@ ISOKERN_DEFINE(ifft, ifft2, ifftn, Kind::backward)
 ISOKERN_DEFINE(rfft, rfft2, rfftn, Kind::from_real)
 ISOKERN_DEFINE(irfft, irfft2, irfftn, Kind::to_real)
 
+// A Hermitian transform is a real one in the other direction.
+static Norm reversed(Norm norm) { return Norm(int(Norm::forward) - int(norm)); }
+
+Array hfft(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) {
+  return irfft(a.dtype().is_complex() ? conj(a) : a, n, axis, reversed(norm));
+}
+Array ihfft(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) {
+  return conj(rfft(a, n, axis, reversed(norm)));
+}
+
 Array fftfreq(std::int64_t n, double spacing, DType dtype, Device device) {
   const Array k = arange(n, int64, device);
   return frequencies(where(k < (n + 1) / 2, k, k - n), n, spacing, dtype);

@@ -43,7 +43,7 @@ Array tile(const Array& a, const Shape& counts) {
 }
 
 Array repeat(const Array& a, const Argument& counts, std::optional<std::int64_t> axis) {
-  if (!axis) return repeat(a.ravel(), counts, 0);
+  if (!axis || (a.ndim() == 0 && (axis == 0 || axis == -1))) return repeat(a.ravel(), counts, 0);
   const std::size_t d = checked_axis(*axis, a.ndim());
   const Array* each = counts.array();
   if (!counts.dtype().is_integer() && counts.dtype() != bool_ && !(each && each->size() == 0))

@@ -61,6 +61,10 @@ ON_THE_HOST = {
     "np.nan_to_num(a, True)": "ik.nan_to_num",
     "np.meshgrid(k, k, copy=False)[0]": "ik.meshgrid",
     "np.ones(2, like=a)": "ik.ones",
+    "np.maximum.accumulate(k)": "ik.ufunc(ik.maximum).accumulate",
+    "np.heaviside(a, 0.5)": "ik.heaviside",
+    "np.linalg.norm(a, 1)": "ik.linalg.norm",
+    "np.lib.stride_tricks.sliding_window_view(k, 2)": "ik.sliding_window_view",
 }
 LACKED = [
     "np.linalg.det(a[:, :3])",
