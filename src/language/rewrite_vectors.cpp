@@ -7,8 +7,8 @@ namespace {
 
 // The tag type in language/swizzle.h that chooses these lanes.
 std::string selector(std::string_view name) {
-  if (name == "lo" || name == "hi") return cat("ik_half<", int(name == "hi"), ", 1>");
-  if (name == "even" || name == "odd") return cat("ik_half<", int(name == "odd"), ", 2>");
+  if (name == "lo" || name == "hi") return cat("ik_half_lanes<", int(name == "hi"), ", 1>");
+  if (name == "even" || name == "odd") return cat("ik_half_lanes<", int(name == "odd"), ", 2>");
   const bool numbered = name[0] == 's' || name[0] == 'S';
   std::string text = "ik_lanes<";
   for (const char c : lowered(name.substr(numbered))) {

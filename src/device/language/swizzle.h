@@ -14,7 +14,7 @@ template <int... lanes> struct ik_lanes {
 };
 
 // Three lanes are halved as if they were four.
-template <int which, int step> struct ik_half {
+template <int which, int step> struct ik_half_lanes {
   template <int N> static constexpr int count = (N + 1) / 2;
   static IK_METHOD constexpr int at(int N, int k) { return step == 1 ? which * ((N + 1) / 2) + k : 2 * k + which; }
 };
