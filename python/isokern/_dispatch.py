@@ -67,7 +67,8 @@ def _brings_half(values: Any, dtype: Any) -> bool:
 @functools.cache
 def _signature(function: Any) -> inspect.Signature | None:
     with contextlib.suppress(ValueError, TypeError):
-        return inspect.signature(function) if inspect.isfunction(function) or _is_numpys(function) else None
+        if inspect.isfunction(function) or inspect.ismethod(function) or _is_numpys(function):
+            return inspect.signature(function)
     return None
 
 
@@ -90,11 +91,14 @@ def _respelled(function: Any, own: Any, args: Any, kwargs: dict[str, Any]) -> _C
                 given.append(value)
             elif value is not parameter.default:
                 named[name] = value
-    if (ours := _signature(own)) is None or "order" not in ours.parameters:
-        if named.get("order") in (None, "C", "K", "A"):  # New arrays are in C order.
-            named.pop("order", None)
-    named.pop("subok", None)
-    return given, named
+    return given, _without_layout(own, named)
+
+
+def _without_layout(own: Any, named: dict[str, Any]) -> dict[str, Any]:
+    """New arrays are in C order, and of one class."""
+    takes_order = (ours := _signature(own)) and "order" in ours.parameters
+    idle = ["subok"] + ["order"] * (not takes_order and named.get("order") in (None, "C", "K", "A"))
+    return {name: value for name, value in named.items() if name not in idle}
 
 
 def _lack(own: Any, given: Any, named: dict[str, Any]) -> str | None:
@@ -167,6 +171,7 @@ def array_ufunc(self: Array, ufunc: np.ufunc, method: str, *inputs: Any, **kwarg
         if own is None:
             raise TypeError(f"{call} cannot change an isokern array: use a kernel with atomics")
         return own(*inputs)
+    named = _without_layout(own, named) if own else named
     lack = lack or _lack(own, inputs, named)
     if own and not lack and is_strict():
         return own(*inputs, **named)

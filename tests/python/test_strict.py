@@ -46,6 +46,9 @@ ON_THE_HOST = {
     "np.var(a, mean=1)": "ik.var",
     "np.dot(a, k, out=None)": "ik.dot",
     "np.add(a, 1, casting='unsafe')": "ik.add",
+    "np.add(a, 1, order='C')": "ik.add",
+    "np.median(a, 1)": "ik.median",
+    "np.bincount(k)": "ik.bincount",
     "np.vecdot(a, a, axis=0)": "ik.vecdot",
     "np.add.reduce(a, initial=1)": "ik.sum",
     "np.maximum.reduce(a, dtype='f4')": "ik.max",
@@ -75,6 +78,7 @@ LACKED = [
     "np.add(a, 1, out=np.empty((3, 4)))",
     "np.sum(a, 0, None, np.empty(4))",
     "np.subtract.reduce(a)",
+    "np.add(a, 1, signature='dd->d')",
     "np.zeros_like(a, order='F') + np.copy(a, order='F')",
 ]
 
