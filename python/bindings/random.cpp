@@ -53,7 +53,7 @@ Array near_generator(const Generator& generator, nb::handle given) {
 // An array, or as in NumPy a whole number that stands for those below it.
 template <class Use>
 nb::object with_population(Generator& generator, nb::handle given, const Use& use) {
-  if (!array_in(given) && !PySequence_Check(given.ptr())) {
+  if (nb::hasattr(given, "ndim") ? to_integer(given.attr("ndim")) == 0 : !PySequence_Check(given.ptr())) {
     const std::int64_t count = to_integer(given);
     return wrap(released([&] { return use(count); }));
   }

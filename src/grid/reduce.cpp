@@ -36,7 +36,7 @@ struct Partial {
 Partial start(const Grid& grid, const Reduction& reduction) {
   const DType dtype = reduction.values.dtype();
   const bool is_order = reduction.kind == Reduce::min || reduction.kind == Reduce::max;
-  if (!dtype.is_number() || (is_order && dtype.is_complex()))
+  if (!dtype.is_number() || dtype == float16 || (is_order && dtype.is_complex()))
     throw TypeError(cat("reduce: cannot take this reduction of ", dtype.name(), " items"));
   const DType wide =
       reduction.kind == Reduce::mean && !dtype.element().is_real() ? float64 : total_type(dtype);

@@ -128,6 +128,7 @@ KernelCall::KernelCall(const primitives::KernelFamily& family, ListOf<Argument> 
 bool KernelCall::may_compute(std::size_t k) const {
   const codegen::Parameter& parameter = parameters_[k];
   if (!fuses_ || !parameter.item_only || !parameter.used || parameter.written) return false;
+  if (parameter.dtype == float16) return false;  // Expressions hold it as a ushort.
   const Array& array = *arguments_[k].array();
   const bool converts =
       parameter.dtype == array.dtype() || (parameter.dtype.is_integer() && array.dtype().is_number());

@@ -232,6 +232,8 @@ def test_kernels_do_no_arithmetic_on_halves(device):
         ik.ElementwiseKernel("ushort *x", "x[i] += 1")(a)
     with pytest.raises(TypeError, match="float16"):
         ik.ReductionKernel("f2", "0", "a + b")(a)
+    ik.ElementwiseKernel("const half *x, half *y", "y[i] = x[i]")(a.copy() + 1, a)
+    assert_same(a, np.full(4, 2, "f2"))
     b = ik.ones(4, "f4", device)
     ik.ElementwiseKernel("float *x, float half", "x[i] = half * x[i]")(b, 0.5)
     assert_same(b, np.full(4, 0.5, "f4"))

@@ -61,7 +61,7 @@ def test_choices(twins):
     host, p = np.arange(24).reshape(2, 6, 2), np.array([0, 0.5, 0.1, 0, 0.4, 0])
     assert_same(rng.choice(host, (3, 2), axis=1), host[:, model.integers((3, 2), "i8", 0, 6).get()])
     assert_same(rng.choice([7, 8, 9]), 7 + model.integers((), "i8", 0, 3).get())
-    assert_same(rng.choice(50, (2, 3), False), permutation(model, 50)[:6].reshape(2, 3))
+    assert_same(rng.choice(np.array(50), (2, 3), False), permutation(model, 50)[:6].reshape(2, 3))
     assert_same(rng.choice(6, 999, p=p), weighted(model, 999, p))
     with np.errstate(divide="ignore"):
         assert_same(
