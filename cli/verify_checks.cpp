@@ -115,6 +115,45 @@ Results everyday_functions(Device device) {
           lexsort({x, rint(4 * x)})};
 }
 
+// The digest unifies only the NaNs of wider reals, so halves are widened.
+Results halves(Device device) {
+  const Array x = arange(1 << 16, uint16, device).view(float16), y = roll(x, 12'345),
+              small = noise(device, {64, 300}, float16), stored = empty({3, x.size()}, float16, device);
+  ElementwiseKernel(
+      {.arguments = "const half *x, half *out", .operation = R"(const double third = vload_half(i, x) / 3.0;
+                                     vstore_half(third, i, out);
+                                     vstore_half_rtz((float)third, n + i, out);
+                                     vstore_half_rtp(third, 2 * n + i, out))"})(x, stored);
+  Results all = {x,
+                 x * y + x,
+                 x / y,
+                 exp(x),
+                 nextafter(x, y),
+                 reals(device, float32, 1).astype(float16),
+                 reals(device, float64, 1).astype(float16),
+                 stored,
+                 sort(y),
+                 sum(small, 1),
+                 cumsum(small),
+                 matmul(small, matrix_transpose(small))};
+  for (Array& result : all) result = result.astype(float32);
+  eval(all);
+  return all;
+}
+
+Results order_statistics(Device device) {
+  const Array x = noise(device, {many}), rows = x[Slice{0, 7 * few}].reshape({7, few});
+  return {median(x), nanquantile(where(rows > 0.9, NAN, rows), {0.1, 0.75}, 1), median(rows, 0),
+          median(noise(device, {few}, float64)), argpartition(rint(50 * rows), {9, -100})};
+}
+
+Results samples(Device device) {
+  random::Philox rng(3, device);
+  const Array weights = square(noise(device, {few}, float64)), p = weights / sum(weights);
+  return {rng.permutation(many), rng.choice(few, {few}, true, p), rng.choice(few, {99}, false, p),
+          rng.exponential({few}, float32, 3)};
+}
+
 constexpr Check checks[] = {
     {"math float32", false, [](Device device) { return real_math(device, float32); }, true},
     {"math float64", true, [](Device device) { return real_math(device, float64); }, true},
@@ -129,6 +168,9 @@ constexpr Check checks[] = {
     {"random float64", true, double_draws, true},
     {"stencils", true, stencils, true},
     {"everyday functions", true, everyday_functions},
+    {"float16", true, halves},
+    {"order statistics", true, order_statistics},
+    {"samples", true, samples},
 };
 
 }  // namespace
