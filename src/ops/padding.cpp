@@ -33,7 +33,7 @@ class Margin {
       return odd ? filled(2 * edge() - items) : items;
     }
     const Array at = steps(n_), phase = at % (2 * run), is_back = phase >= n_;
-    const Array items = look_up_along(a_, where(is_back, n_ - 1 + run - phase, phase), axis_);
+    Array items = look_up_along(a_, where(is_back, n_ - 1 + run - phase, phase), axis_);
     if (!odd) return items;
     const Array rise = 2 * (edge() - cut({0, 1})) * floor_divide(at, 2 * run).astype(a_.dtype());
     return filled(where(is_back, 2 * edge() - items, items) + rise);
