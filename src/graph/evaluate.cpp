@@ -55,12 +55,14 @@ Kernels scheduled(std::span<Storage* const> roots, Chores chores, const Ask& ask
     bool must_wait =
         !std::all_of(roots.begin(), roots.end(), [&](Storage* root) { return survey.add(*root); });
     bool finds_rounds = chores.rounds && survey.lazy_count() > most_values_planned;
+    bool is_uneven = false;
     if (!must_wait && !finds_rounds) {
       Schedule schedule(survey, kernels);
       ask(schedule);
       schedule.decide();
       must_wait = schedule.must_yield();
-      finds_rounds = chores.rounds && may_have_rounds(survey, kernels);
+      is_uneven = chores.rounds && schedule.has_uneven_rounds();
+      finds_rounds = is_uneven || (chores.rounds && may_have_rounds(survey, kernels));
       if (!must_wait && !finds_rounds) {
         if (chores.orphans && has_orphans()) find_overdue_readers(survey, schedule, overdue);
         if (overdue.empty()) {
@@ -75,7 +77,7 @@ Kernels scheduled(std::span<Storage* const> roots, Chores chores, const Ask& ask
       pause_for_turn(turn);
     } else if (finds_rounds) {
       chores.rounds = false;
-      run_rounds(roots);
+      run_rounds(roots, is_uneven);
     } else {
       chores.orphans = false;
       const auto pointers = pointers_to(overdue);
@@ -116,11 +118,11 @@ void preview(ListOf<Array> arrays) {
   if (!storages.empty()) store_all({storages.data(), storages.size()}, {.counts = false});
 }
 
-void run_rounds(std::span<Storage* const> roots) {
+void run_rounds(std::span<Storage* const> roots, bool to_the_last) {
   Rounds rounds;
   {
     const std::lock_guard lock(graph_lock());
-    find_rounds(roots, rounds);
+    find_rounds(roots, to_the_last, rounds);
   }
   using Clock = std::chrono::steady_clock;
   Clock::time_point checked = Clock::now();
@@ -176,6 +178,17 @@ void free_overdue_orphans(DType dtype, std::int64_t size) {
     find_overdue_readers(stored_signature(dtype, size), overdue);
   }
   evaluate(overdue);
+}
+
+bool free_orphans(bool all) {
+  if (!has_orphans()) return false;
+  std::vector<StoragePtr> readers;
+  {
+    const std::lock_guard lock(graph_lock());
+    find_readers_left_behind(all, readers);
+  }
+  evaluate(readers);
+  return !readers.empty();
 }
 
 runtime::View readable(const Array& array) {

@@ -26,12 +26,14 @@ inline constexpr std::uint32_t longest_backlog = 4096;
 void work_off_backlog(Storage& newest);
 
 /// If the graph under these is a loop's, runs its whole rounds.
-void run_rounds(std::span<Storage* const> roots);
+void run_rounds(std::span<Storage* const> roots, bool to_the_last = false);
 /// Whether a schedule is large enough that the graph should be searched for rounds first.
 bool may_have_rounds(const Survey& survey, const Kernels& kernels);
 
 /// Call before an array is made outside the graph: see orphans.hpp.
 void free_overdue_orphans(DType dtype, std::int64_t size);
+/// Those that are left behind, or all. False if there were none.
+bool free_orphans(bool all = false);
 
 /// Returns once `done()` holds. For waits that are rare, and may last as long as a compile.
 void pause_for_turn(int turn);

@@ -9,13 +9,29 @@ struct Orphan {
   Storage* storage;
   std::uint64_t since;  // by the graph's clock
   int successors;
+  std::uint64_t arrays_before, bytes_before;
 };
 
-constexpr std::size_t most_orphans = 64, small_bytes = 64 << 10;
+constexpr std::size_t most_orphans = 512, usual_orphans = 64, small_bytes = 64 << 10, tiny_bytes = 1 << 10;
 Orphan orphans[most_orphans];
 std::atomic<std::size_t> orphan_count{0};
 
 std::span<Orphan> all_orphans() { return {orphans, orphan_count.load(std::memory_order_relaxed)}; }
+
+std::atomic<std::uint64_t> arrays_stored{0}, bytes_stored{0};
+
+// Whether the program has gone on without it: several arrays have been made since, with several times its
+// bytes. So many orphans that some would be lost from sight count too.
+bool is_left_behind(const Orphan& orphan, std::uint64_t arrays, double times) {
+  const std::size_t bytes = orphan.storage->bytes();
+  if (std::size_t(all_orphans().data() + all_orphans().size() - &orphan) > usual_orphans &&
+      bytes > tiny_bytes)
+    return true;
+  return arrays_stored.load(std::memory_order_relaxed) - orphan.arrays_before >= arrays &&
+         bytes > tiny_bytes &&
+         double(bytes_stored.load(std::memory_order_relaxed) - orphan.bytes_before) >=
+             std::max(times * double(bytes), 0x1p20);
+}
 
 // The last values that were made from it before it was dropped. Later rounds build on those.
 void add_readers(const Orphan& orphan, std::vector<StoragePtr>& found) {
@@ -54,11 +70,19 @@ void take_overdue(const IsOverdue& is_overdue, std::vector<StoragePtr>& readers)
 
 bool has_orphans() { return !all_orphans().empty(); }
 
+void note_stored(std::size_t bytes) noexcept {
+  if (!has_orphans() || bytes <= tiny_bytes) return;
+  arrays_stored.fetch_add(1, std::memory_order_relaxed);
+  bytes_stored.fetch_add(bytes, std::memory_order_relaxed);
+}
+
 void note_orphan(Storage& storage) noexcept {
   if (storage.notes.is_orphan || !storage.first_reader()) return;
-  if (orphan_count == most_orphans) forget_orphan(*orphans[0].storage);
+  if (orphan_count == most_orphans ||
+      (orphan_count >= usual_orphans && orphans[0].storage->bytes() <= tiny_bytes))
+    forget_orphan(*orphans[0].storage);
   __atomic_store_n(&storage.notes.is_orphan, true, __ATOMIC_RELAXED);
-  orphans[all_orphans().size()] = {&storage, graph_clock(), 0};
+  orphans[all_orphans().size()] = {&storage, graph_clock(), 0, arrays_stored, bytes_stored};
   orphan_count.store(all_orphans().size() + 1, std::memory_order_relaxed);
 }
 
@@ -74,7 +98,9 @@ void find_overdue_readers(Survey& survey, const Schedule& schedule, std::vector<
   take_overdue(
       [&](Orphan& orphan) {
         const std::uint32_t signature = orphan.storage->notes.signatures[0];
-        if (survey.has(*orphan.storage) || !schedule.stores_like(signature)) return false;
+        if (survey.has(*orphan.storage)) return false;
+        if (is_left_behind(orphan, 6, 6)) return true;
+        if (!schedule.stores_like(signature)) return false;
         const std::span<Node> nodes = survey.nodes();
         return ++orphan.successors >= 4 || std::any_of(nodes.begin(), nodes.end(), [&](const Node& node) {
           const Storage::Notes& notes = node.storage->notes;
@@ -88,10 +114,15 @@ void find_overdue_readers(Survey& survey, const Schedule& schedule, std::vector<
 void find_overdue_readers(std::uint32_t signature, std::vector<StoragePtr>& readers) {
   take_overdue(
       [&](Orphan& orphan) {
-        return orphan.storage->notes.signatures[0] == signature &&
-               ++orphan.successors >= (orphan.storage->bytes() < small_bytes ? 8 : 2);
+        return is_left_behind(orphan, 2, 1.5) ||
+               (orphan.storage->notes.signatures[0] == signature &&
+                ++orphan.successors >= (orphan.storage->bytes() < small_bytes ? 8 : 2));
       },
       readers);
+}
+
+void find_readers_left_behind(bool of_all, std::vector<StoragePtr>& readers) {
+  take_overdue([&](const Orphan& orphan) { return of_all || is_left_behind(orphan, 3, 3); }, readers);
 }
 
 }  // namespace isokern::detail

@@ -9,12 +9,15 @@ namespace isokern::detail {
 
 void note_orphan(Storage& storage) noexcept;
 void forget_orphan(Storage& storage) noexcept;
-/// This one needs no lock.
+/// These two need no lock.
+void note_stored(std::size_t bytes) noexcept;
 bool has_orphans();
 
-/// An orphan is overdue when further arrays like it keep being stored. These add to `readers` what must be
-/// evaluated to free those that are overdue now: before a schedule runs, or before a plain array is made.
+/// An orphan is overdue when further arrays keep being stored, and sooner if they are like it. These add to
+/// `readers` what must be evaluated to free those that are overdue now: before a schedule runs, or before a
+/// plain array is made.
 void find_overdue_readers(Survey& survey, const Schedule& schedule, std::vector<StoragePtr>& readers);
 void find_overdue_readers(std::uint32_t signature, std::vector<StoragePtr>& readers);
+void find_readers_left_behind(bool of_all, std::vector<StoragePtr>& readers);
 
 }  // namespace isokern::detail

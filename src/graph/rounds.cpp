@@ -10,6 +10,7 @@ namespace isokern::detail {
 namespace {
 
 constexpr int fewest_rounds = 3;
+constexpr int longest_irregular = 1024;
 constexpr int values_in_a_kernel = 64;  // where several rounds can share one
 
 // [begin, end) repeats every `period` values.
@@ -43,20 +44,23 @@ class Trace {
       last_root_ = std::max(last_root_, root->is_ready() ? 0 : root->notes.slot);
   }
 
-  void cut(Rounds& rounds) {
+  void cut(bool to_the_last, Rounds& rounds) {
     std::vector<Run> runs;
     find_runs(0, size(), runs);
     int done = 0;
     for (const Run& run : runs) {
       int begin = run.begin + best_phase(run);
       if (begin > last_root_) break;
-      const int step = run.period * rounds_in_a_kernel(run);
-      if (begin + step > run.end) continue;
-      add_round(done, begin, 0, rounds);
-      for (; begin + step <= run.end && begin <= last_root_; begin += step)
-        add_round(begin, begin + step, step, rounds);
+      const int step = run.period * rounds_in_a_kernel(run), last_step = to_the_last ? run.period : step;
+      if (begin + last_step > run.end) continue;
+      add_irregular(done, begin, rounds);
+      for (const int length : {step, last_step}) {
+        for (; begin + length <= run.end && begin <= last_root_; begin += length)
+          add_round(begin, begin + length, length, rounds);
+      }
       done = begin;
     }
+    if (last_root_ - done > longest_irregular) add_irregular(done, last_root_, rounds);
   }
 
  private:
@@ -138,6 +142,22 @@ class Trace {
     return int(std::bit_floor(unsigned(std::max(1, values_in_a_kernel / run.period))));
   }
 
+  // A temporary is dropped as soon as its reader is made. What outlives that was a variable.
+  bool was_variable(const Storage& value) const {
+    const Input* reader = value.first_reader();
+    return reader && !value.is_named() &&
+           (reader->next || value.dropped_at > reader->reader->notes.made_at + 1);
+  }
+
+  // A loop whose branches follow no pattern runs statement by statement, which takes few kernels.
+  void add_irregular(int begin, int end, Rounds& rounds) {
+    for (int k = begin, length = end - begin; k + 1 < end && length > longest_irregular; ++k) {
+      if (!was_variable(*values_[k]) || is_far_larger_than_inputs(*values_[k])) continue;
+      if (StoragePtr alive = values_[k]->weak_from_this().lock()) rounds.push_back({std::move(alive)});
+    }
+    add_round(begin, end, 0, rounds);
+  }
+
   // `step` is 0 for what lies between runs.
   void add_round(int begin, int end, int step, Rounds& rounds) {
     is_stored_.resize(end);
@@ -181,6 +201,8 @@ class Trace {
 
 }  // namespace
 
-void find_rounds(std::span<Storage* const> roots, Rounds& rounds) { Trace(roots).cut(rounds); }
+void find_rounds(std::span<Storage* const> roots, bool to_the_last, Rounds& rounds) {
+  Trace(roots).cut(to_the_last, rounds);
+}
 
 }  // namespace isokern::detail

@@ -1,5 +1,7 @@
 #include "graph/schedule.hpp"
 
+#include <bit>
+
 #include "graph/reuse.hpp"
 
 namespace isokern::detail {
@@ -145,6 +147,25 @@ void Schedule::decide() {
       if (term.storage) kernel->sources.push_back(term.storage->shared_from_this());
     }
   }
+}
+
+bool Schedule::has_uneven_rounds() const {
+  struct Loop {
+    std::uint32_t signature;
+    std::uint64_t counts_seen;
+  };
+  static Loop loops[64];  // under the graph's lock
+  constexpr int fewest_rounds = 3, most_counts = 2;
+  if (carried_signatures_.empty() || survey_.lazy_count() <= fewest_rounds) return false;
+  const std::uint32_t signature = carried_signatures_[0];
+  const auto count = std::ranges::count_if(survey_.nodes(), [&](const Node& node) {
+    return node.is_lazy && node.storage->notes.signature() == signature;
+  });
+  if (count < fewest_rounds) return false;
+  Loop& loop = loops[signature % std::size(loops)];
+  if (loop.signature != signature) loop = {signature, 0};
+  loop.counts_seen |= std::uint64_t(1) << count % 64;
+  return std::popcount(loop.counts_seen) > most_counts;
 }
 
 bool Schedule::must_yield() const {

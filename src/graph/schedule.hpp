@@ -23,6 +23,9 @@ class Schedule {
   int want(FusedKernel& kernel, const Input& input) { return fuser_.want(kernel, input); }
 
   void decide();
+  /// Whether it holds several rounds of a loop that has been read after ever other numbers of them. Each
+  /// number would be a kernel of its own.
+  bool has_uneven_rounds() const;
   /// Whether a writer waits for one of the sources, and should go first.
   bool must_yield() const;
   /// Notes in the graph that the kernels will run, and holds their sources. Unless it `counts`, what

@@ -73,6 +73,7 @@ Storage::~Storage() {
 void Storage::start_with(runtime::BufferPtr buffer) {
   std::fill_n(notes.signatures, 3, stored_signature(dtype, size));
   notes.stored_at = notes.made_at;
+  note_stored(buffer->bytes());
   buffer_ = std::move(buffer);
   ready_.store(true, std::memory_order_release);
 }
@@ -134,6 +135,7 @@ std::vector<Input> Storage::set_recipe(Recipe recipe) {
 
 std::vector<Input> Storage::set_buffer(runtime::BufferPtr& buffer) {
   if (is_ready()) return {};
+  note_stored(buffer->bytes());
   buffer_ = std::move(buffer);
   notes.stored_at = graph_clock();
   ready_.store(true, std::memory_order_release);
@@ -166,9 +168,11 @@ Handle::Handle(StoragePtr owner, DType dtype, const Layout& layout)
 }
 
 Handle::~Handle() {
-  if (storage->handles.fetch_sub(1, std::memory_order_relaxed) > 1 || !storage->first_reader() ||
-      !storage->is_ready())
+  if (storage->handles.fetch_sub(1, std::memory_order_relaxed) > 1 || !storage->first_reader()) return;
+  if (!storage->is_ready()) {
+    storage->dropped_at.store(graph_clock(), std::memory_order_relaxed);
     return;
+  }
   std::lock_guard lock(the_lock);
   note_orphan(*storage);
 }

@@ -109,6 +109,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   const std::int64_t size;
   std::atomic<int> handles{0};
+  std::atomic<std::uint64_t> dropped_at{0};  ///< When it lost its last name while lazy, by the graph's clock.
   /// Other libraries can reach the memory.
   std::atomic<bool> exported{false};
   bool read_only = false;

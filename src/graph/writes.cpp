@@ -228,6 +228,7 @@ runtime::View writable(const Array& array) {
 }
 
 void store_together(std::span<Store> stores) {
+  free_orphans();
   const std::uint64_t began = graph_clock();
   bool may_find_rounds = true;
   for (int turn = 0; !Attempt(stores).try_to_run(began, turn, may_find_rounds); ++turn) {

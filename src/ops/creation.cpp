@@ -31,6 +31,11 @@ Array above_diagonal(const Array& a) {
 
 Array empty(const Shape& shape, DType dtype, Device device) {
   free_overdue_orphans(dtype, checked_size(shape, dtype.size()));
+  try {
+    return array_of(runtime::View::allocate(device.context(), dtype, shape));
+  } catch (const MemoryError&) {
+    if (!free_orphans(/*all=*/true)) throw;
+  }
   return array_of(runtime::View::allocate(device.context(), dtype, shape));
 }
 

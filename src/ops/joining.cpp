@@ -30,6 +30,10 @@ Array concatenate(ListOf<Array> arrays, std::int64_t axis) {
   }
   if (dtype.is_number() && !parts.empty() && parts.size() <= detail::most_joined)
     return parts.size() == 1 ? parts[0].astype(dtype) : detail::lazy_join(parts, d, dtype, shape);
+  // A loop's history runs round by round, which frees each round's state.
+  std::erase_if(parts,
+                [](const Array& part) { return detail::handle_of(part).storage->size != part.size(); });
+  if (checked_size(shape, dtype.size()) < 1 << 20) eval(parts);
   Array result = empty(shape, dtype, arrays[0].device());
   std::int64_t start = 0;
   for (const Array& array : arrays) {
