@@ -14,7 +14,6 @@ struct JitState {
 struct JitObject {
   PyObject head;
   PyObject *function, *attributes, *weak_references;
-  PyObject* places;  // A tuple of cells, and of pairs of a dict and a key.
   JitState* state;
 };
 
@@ -29,19 +28,6 @@ nb::object addresses_in(nb::handle tree) {
                  [](nb::handle leaf) { return nb::int_(reinterpret_cast<std::uintptr_t>(leaf.ptr())); });
 }
 
-void describe_call(const JitObject& jit, nb::handle positional, nb::handle named, detail::JitCall& call) {
-  KeyMaker& keys = jit.state->keys;
-  call.arrays.reserve(8);
-  keys.add_argument(positional, call);
-  if (named.is_valid()) keys.add_argument(named, call);
-  for (const nb::handle place : nb::borrow<nb::tuple>(jit.places)) {
-    PyObject* const own = place.ptr();
-    keys.add_surrounding(PyCell_Check(own) ? PyCell_GET(own)
-                                           : PyDict_GetItem(PyTuple_GetItem(own, 0), PyTuple_GetItem(own, 1)),
-                         call.surroundings);
-  }
-}
-
 class PythonFunction final : public detail::JitFunction {
  public:
   PythonFunction(const JitObject& jit, nb::handle positional, nb::handle named)
@@ -50,13 +36,13 @@ class PythonFunction final : public detail::JitFunction {
   detail::JitOutcome run(std::vector<Array> arrays) override {
     const nb::gil_scoped_acquire gil;
     std::size_t count = 0;
-    nb::list leaves;  // They stay alive, so that their addresses stay theirs.
+    // They stay alive, so that their addresses stay theirs. One that is given twice stays one.
+    std::unordered_map<PyObject*, nb::object> leaves;
     const nb::object given =
         rebuilt(nb::make_tuple(positional_, named_.is_valid() ? nb::borrow(named_) : nb::dict()),
                 [&](nb::handle leaf) {
                   nb::object own = leaf.type().is(array_mark()) ? wrap(arrays.at(count++)) : nb::borrow(leaf);
-                  leaves.append(own);
-                  return own;
+                  return leaves.try_emplace(leaf.ptr(), std::move(own)).first->second;
                 });
     const nb::object before = addresses_in(given);
     const nb::object result =
@@ -87,7 +73,7 @@ class PythonFunction final : public detail::JitFunction {
   bool has_changed_surroundings(const detail::JitCall& call) override {
     const nb::gil_scoped_acquire gil;
     detail::JitCall now;
-    describe_call(jit_, positional_, named_, now);
+    jit_.state->keys.describe(jit_.function, positional_, named_, now);
     return now.surroundings.view() != call.surroundings.view();
   }
 
@@ -106,7 +92,7 @@ PyObject* call_jit(PyObject* self, PyObject* positional, PyObject* named) {
   if (detail::Recordings::is_recording()) return PyObject_Call(jit.function, positional, named);
   return guarded<PyObject*>(nullptr, [&] {
     detail::JitCall call;
-    describe_call(jit, positional, named, call);
+    jit.state->keys.describe(jit.function, positional, named, call);
     PythonFunction function(jit, positional, named);
     detail::JitOutcome outcome = released(call.arrays.empty() ? nullptr : call.arrays.data(),
                                           [&] { return jit.state->recordings.run(call, function); });
@@ -124,8 +110,7 @@ PyObject* as_method(PyObject* self, PyObject* instance, PyObject*) {
 
 int traverse_jit(PyObject* self, visitproc visit, void* arg) {
   const JitObject& jit = jit_in(self);
-  for (PyObject* part :
-       {jit.function, jit.attributes, jit.places, reinterpret_cast<PyObject*>(Py_TYPE(self))})
+  for (PyObject* part : {jit.function, jit.attributes, reinterpret_cast<PyObject*>(Py_TYPE(self))})
     Py_VISIT(part);
   return 0;
 }
@@ -136,7 +121,7 @@ void free_jit(PyObject* self) {
   PyObject_GC_UnTrack(self);
   if (jit.weak_references) PyObject_ClearWeakRefs(self);
   delete jit.state;
-  for (PyObject* part : {jit.function, jit.attributes, jit.places}) Py_XDECREF(part);
+  for (PyObject* part : {jit.function, jit.attributes}) Py_XDECREF(part);
   type->tp_free(self);
   Py_DECREF(type);
 }
@@ -161,15 +146,14 @@ void bind_jit(nb::module_& module) {
   auto* const type = reinterpret_cast<PyTypeObject*>(checked(PyType_FromSpec(&spec)).release().ptr());
   module.def(
       "_make_jit",
-      [type](nb::object function, nb::tuple places, nb::tuple attributes, nb::tuple subscripts) {
+      [type](nb::object function, nb::object reads) {
         nb::object self = checked(type->tp_alloc(type, 0));
         JitObject& jit = jit_in(self.ptr());
         jit.function = function.release().ptr();
-        jit.places = places.release().ptr();
-        jit.state = new JitState{KeyMaker(std::move(attributes), std::move(subscripts))};
+        jit.state = new JitState{KeyMaker(std::move(reads))};
         return self;
       },
-      "function"_a, "places"_a, "attributes"_a, "subscripts"_a);
+      "function"_a, "reads"_a);
 }
 
 }  // namespace isokern::python

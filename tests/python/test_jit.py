@@ -2,7 +2,10 @@
 
 import collections
 import concurrent.futures
+import dataclasses
+import functools
 import gc
+import types
 import weakref
 
 import numpy as np
@@ -369,3 +372,59 @@ def test_draws_among_more_values_than_opencl_takes_as_arguments():
         return bits([f(noise(k, 8)) for k in range(3)])
 
     assert outcome(ik.jit) == outcome(lambda f: f)
+
+
+@dataclasses.dataclass(slots=True)
+class Slotted:
+    rate: float = 1
+
+
+def host_states():
+    """Pairs of a function of an array, and a change to what it reads."""
+    slotted, module, items, table = Slotted(), types.ModuleType("settings"), [1.0], {"rate": 1}
+    module.rate = 1
+
+    class Model:
+        rate, _inner = 1, 1
+        inner = property(lambda self: self._inner)
+
+    def helper():
+        return table["rate"]
+
+    def double(owner, name="rate"):
+        return lambda: setattr(owner, name, 2 * getattr(owner, name))
+
+    model = Model()
+    yield lambda x: x * slotted.rate, double(slotted)
+    yield lambda x: x * module.rate, double(module)
+    yield lambda x: x * Model.rate, double(Model)
+    yield lambda x: x * model.inner, double(model, "_inner")
+    yield functools.partial(lambda owner, x: x * owner.rate, slotted), double(slotted)
+    yield lambda x: x * helper(), lambda: table.update(rate=table["rate"] + 1)
+    yield lambda x: sum(x * item for item in items), lambda: items.append(3)
+
+
+def test_the_hosts_state_is_never_stale():
+    x = ik.ones(2)
+    for function, change in host_states():
+        recorded = ik.jit(function)
+        for _ in range(3):
+            np.testing.assert_array_equal(recorded(x).get(), function(x).get())
+            change()
+    dice, same = np.random.default_rng(0), ik.jit(lambda a, b: a * (a is b))
+    noisy = ik.jit(lambda x: x * dice.random())
+    assert len({float(noisy(x)[0]) for _ in range(3)}) == 3
+    assert [float(same(x, other)[0]) for other in (x, x[:], x)] == [1, 0, 1]
+
+
+def test_counting_the_calls_does_not_stop_the_replay():
+    calls, log = [0], []
+
+    @ik.jit
+    def counted(x):
+        calls[0] += 1
+        log.append(None)
+        return x + 1
+
+    assert [float(counted(ik.asarray(k))) for k in range(3)] == [1, 2, 3]
+    assert (calls, log) == ([1], [None])
