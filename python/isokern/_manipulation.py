@@ -143,6 +143,8 @@ def roll(a: ArrayLike, shift: int | Sequence[int], axis: int | Sequence[int] | N
     a = asarray(a)
     if axis is None:
         return roll(a.ravel(), shift, 0).reshape(a.shape)
+    if type(shift) is int and type(axis) is int and abs(shift) < 1 << 62:
+        return _core._roll(a, shift, axis)
     result = a
     for count, along in np.broadcast(shift, axis):
         along = normalize_axis_index(along, a.ndim)

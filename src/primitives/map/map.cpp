@@ -57,7 +57,10 @@ MapPlan plan_for_gpu(const Iteration& iteration, const runtime::Context& context
   const int widest = std::max(int(power_below(tuning::gpu_map_run_bytes / iteration.largest_item_bytes())),
                               iteration.largest_draw_group());
   // A run's gathers are single loads, which lie closer together if neighbouring threads have them.
-  plan.run = heavy || gathers > 2 || !iteration.runs_are_aligned(widest) ? 1 : widest;
+  plan.run = heavy || gathers > 2 || (gathers && gathers == iteration.streams() && !only_draws) ||
+                     !iteration.runs_are_aligned(widest)
+                 ? 1
+                 : widest;
   const int threads = plan.tiling.threads =
       int(power_below(std::min<std::size_t>(tuning::gpu_threads, context.limits().group_threads)));
   // Each further stream keeps more loads in flight, and takes registers that more threads could use.
@@ -121,7 +124,7 @@ void map(const KernelFamily& family, runtime::Context& context, Operands operand
   int inputs = 0, gathers = 0;
   for (std::size_t k = 0; k < translation.parameters.size(); ++k) {
     inputs += operands[k].buffer && !translation.parameters[k].written;
-    gathers += family.text().is_generated && operands[k].source == Operand::Source::pointer;
+    gathers += operands[k].source == Operand::Source::pointer;
   }
   MapPlan plan = context.is_cpu()
                      ? plan_for_cpu(iteration, item_cost(translation, operands))
