@@ -154,6 +154,26 @@ Results samples(Device device) {
           rng.exponential({few}, float32, 3)};
 }
 
+Results scatters(Device device) {
+  const Array x = noise(device, {few}), bins = (abs(noise(device, {few}, float32, 2)) * 999).astype(int32);
+  Results all = {bincount(bins, x), histogram(x, 50, {.weights = x}).counts};
+  for (const DType dtype : {float32, float64}) {
+    const Array values = reals(device, dtype, 1)[Slice{0, few}];
+    all.insert(all.end(), {noise(device, {1000}, dtype), zeros({1000}, dtype, device)});
+    scatter_add(all.end()[-2], bins, values);
+    scatter_max(all.back(), bins, values);
+    const Accumulator sums({1000}, dtype, device);
+    sums.add(bins, values);
+    all.push_back(sums.result());
+  }
+  return all;
+}
+
+Results segments(Device device) {
+  const Array offsets = square(square(arange(32, int32, device)));
+  return {reduce_segments(noise(device, {many}), offsets)};
+}
+
 constexpr Check checks[] = {
     {"math float32", false, [](Device device) { return real_math(device, float32); }, true},
     {"math float64", true, [](Device device) { return real_math(device, float64); }, true},
@@ -171,6 +191,8 @@ constexpr Check checks[] = {
     {"float16", true, halves},
     {"order statistics", true, order_statistics},
     {"samples", true, samples},
+    {"scatters", true, scatters},
+    {"segments", false, segments},
 };
 
 }  // namespace

@@ -46,8 +46,10 @@ nb::dict state_of(const Generator& generator) {
 
 Array near_generator(const Generator& generator, nb::handle given) {
   if (const Array* array = array_in(given)) return *array;
-  return nb::cast<Array>(
-      nb::module_::import_("isokern").attr("asarray")(given, "device"_a = generator.device()));
+  return converting(given, [&] {
+    return nb::cast<Array>(
+        nb::module_::import_("isokern").attr("asarray")(given, "device"_a = generator.device()));
+  });
 }
 
 // An array, or as in NumPy a whole number that stands for those below it.
