@@ -34,7 +34,8 @@ build_for_arm() {
   chmod +x "$tools/arm-g++"
 }
 
-recorded=$(sed -n 's/.*"all": "\(.*\)".*/\1/p' tests/cli/digests.json)
+digests() { grep -oE '\b[0-9a-f]{16}\b' | xargs; }
+recorded=$(digests <tests/cli/digests.json)
 first='' table=''
 for name; do
   programs=$build launcher=()
@@ -51,13 +52,13 @@ for name; do
   version=$("$cxx" --version | head -n 1)
   echo "== $name: $version"
   export ISOKERN_CXX=$cxx
-  verified=$("${launcher[@]}" "$programs/isokern" verify --device cpu | awk '$1 == "all" { print $2 }')
+  verified=$("${launcher[@]}" "$programs/isokern" verify --device cpu | digests)
   "${launcher[@]}" "$programs/tests/test_generated" --gtest_brief=1 | tee "$tools/log"
   "${launcher[@]}" "$programs/tests/test_snippets" --gtest_brief=1 | tee -a "$tools/log"
   generated=$(awk '/^digest of/ { print $NF }' "$tools/log" | xargs)
-  table+="$verified $generated  $version"$'\n'
+  table+="${verified##* } $generated  $version"$'\n'
   if [ "$verified" != "$recorded" ] || [ -z "$generated" ] || [ "$generated" != "${first:=$generated}" ]; then
-    printf '%s%s gives other bits; isokern verify should give %s\n' "$table" "$name" "$recorded" >&2
+    printf '%s%s gives other bits. isokern verify gives, and should give:\n%s\n%s\n' "$table" "$name" "$verified" "$recorded" >&2
     exit 1
   fi
 done

@@ -8,21 +8,16 @@
 namespace isokern {
 namespace {
 
+// Every search takes the same steps, so a CPU has no branch to guess.
 ElementwiseKernel::Definition bisection(DType dtype, Side side) {
   const std::string type = detail::type_text(dtype);
   return {cat("long *found, const ", type, " *wanted, const ", type, " *items, long count"),
-          cat(R"(long low = 0;
-                 while (count > 0) {
-                   const long step = count / 2;
-                   const bool passes = )",
-              side == Side::right ? "!BEFORE(wanted[i], items[low + step])"
-                                  : "BEFORE(items[low + step], wanted[i])",
-              R"(;
-                   low += passes ? step + 1 : 0;
-                   count = passes ? count - step - 1 : step;
-                 }
-                 found[i] = low)"),
-          "#define BEFORE(x, y) (x < y || (y != y && x == x))", "searchsorted"};
+          R"(long low = 0;
+             for (; count > 1; count -= count / 2) low += count / 2 & -(long)PASSES(items[low + count / 2 - 1], wanted[i]);
+             found[i] = count ? low + PASSES(items[low], wanted[i]) : 0)",
+          cat("#define BEFORE(x, y) (x < y | (y != y & x == x))\n#define PASSES(x, y) ",
+              side == Side::right ? "!BEFORE(y, x)" : "BEFORE(x, y)"),
+          "searchsorted"};
 }
 
 }  // namespace

@@ -47,6 +47,7 @@ TEST_P(Optimiser, UsersTextKeepsThemToo) {
   EXPECT_ITEMS(run("float", -0.5, "out[i] = (float)(int)x[i]"), many(0.0));
   EXPECT_ITEMS(run("double", -0.5, "long k = x[i]; out[i] = k"), many(0.0));
   EXPECT_ITEMS(run("float", -0.5, "out[i] = trunc(x[i])"), many(-0.0));
+  EXPECT_ITEMS(run("float", 1e20, "out[i] = convert_uint_sat(x[i])"), many(0x1p32));
   EXPECT_ITEMS(run("float", 1, "out[i] = -fma(x[i], x[i], -x[i])"), many(-0.0));
   EXPECT_ITEMS(run("float", 0, "out[i] = 0.0f - (int)x[i]"), many(0.0));
   EXPECT_ITEMS(run("double", 0, "out[i] = -(double)(uint)x[i] + 0.0"), many(0.0));

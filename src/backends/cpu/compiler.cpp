@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
 #include <climits>
 #include <csignal>
 
@@ -64,7 +65,7 @@ struct Outcome {
   std::string log, output, dumps;
 };
 
-// Up to version 12, g++ makes three wrong rewrites that users' text can bring about, and that only flags stop
+// Up to version 12, g++ makes four wrong rewrites that users' text can bring about, and that only flags stop
 // which would slow other kernels severalfold. Its dumps show which kernels need them.
 constexpr const char* dumped_passes[] = {"ifcvt", "slp", "optimized"};
 
@@ -83,6 +84,18 @@ std::vector<std::string> cures_for(std::string_view dumps) {
   if (shows(".VEC_FMADDSUB") || shows(".VEC_FMSUBADD"))
     cures.insert(cures.end(), {"-mno-fma", "-mno-fma4", "-mno-avx512f"});
   if (shows(".COMPLEX_MUL") || shows(".COMPLEX_FM")) cures.emplace_back("-fno-tree-vectorize");
+#ifdef __x86_64__
+  // A constant uint that is left to be rounded at run time may be converted as if it had 64 bits.
+  constexpr std::string_view conversion = "= (float) ";
+  for (std::size_t at = 0; (at = dumps.find(conversion, at)) != std::string_view::npos;) {
+    at += conversion.size();
+    std::uint32_t constant = 0;
+    std::from_chars(dumps.data() + at, dumps.data() + dumps.size(), constant);
+    if (constant <= INT32_MAX) continue;
+    cures.emplace_back("-mno-avx512f");
+    break;
+  }
+#endif
   return cures;
 }
 
