@@ -175,3 +175,7 @@ program(
 )
 program("float16 axpy", lambda xp, x, y: 2 * x + y, normal("f2"), normal("f2"))
 program("float16 softmax", softmax, reals(-1, 1024, dtype="f2"), torch=lambda t, x: t.softmax(x, -1))
+
+for dtype in ("f4", "f8"):
+    program(f"A @ B, {dtype}", lambda xp, a, b: a @ b, reals(dtype=dtype), reals(dtype=dtype))
+program("A @ A.T, odd", lambda xp, a: a[1:] @ a[1:].T, reals(-1, 1001, less=2))

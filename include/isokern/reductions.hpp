@@ -44,7 +44,7 @@ Array stddev(const Array& a, const Axes& axes = {}, bool keepdims = false, doubl
 /// The vector norm of any order, infinities included, of the items along the axes.
 Array norm(const Array& a, const Axes& axes = {}, bool keepdims = false, double order = 2);
 
-/// Products summed by the tree. They suit vectors and matrix-vector products; they are no BLAS.
+/// Products summed by the tree. Large real and integer matrices are multiplied in tiles.
 Array dot(const Array& a, const Array& b);
 Array vdot(const Array& a, const Array& b);
 Array matmul(const Array& a, const Array& b);

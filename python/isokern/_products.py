@@ -27,7 +27,7 @@ def matmul(
     dtype: DTypeLike = None,
     casting: Casting = "same_kind",
 ) -> Array:
-    """The matrix product, summed by the tree. It is no BLAS."""
+    """The matrix product, summed by the tree."""
     result = _core.matmul(*converted(np.matmul, (a, b), dtype, casting))
     if out is None:
         return result

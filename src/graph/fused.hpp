@@ -63,7 +63,7 @@ struct FusedKernel {
   primitives::AxisMask along = 0;
   int stage = 0;  ///< Higher ones run first.
   int arguments = 0;
-  bool has_choices = false, stores_join = false, holds_sources = false;
+  bool has_choices = false, stores_join = false, is_alone = false, holds_sources = false;
   std::vector<Place> places;  ///< The first is each item's own number.
   std::vector<Term> terms;
   std::vector<char> bytes;

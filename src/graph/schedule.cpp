@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "graph/operation.hpp"
 #include "graph/reuse.hpp"
 
 namespace isokern::detail {
@@ -13,8 +14,18 @@ constexpr int busy_arguments = 96;
 constexpr std::size_t most_kernels_searched = 32;
 
 bool has_room_for_result(const FusedKernel& kernel) {
-  return kernel.outputs.size() < most_outputs && kernel.arguments <= busy_arguments &&
+  return !kernel.is_alone && kernel.outputs.size() < most_outputs && kernel.arguments <= busy_arguments &&
          kernel.terms.size() <= busy_terms;
+}
+
+// A matrix product is faster by itself, in tiles, than in a pass with others.
+bool is_large_product(const Storage& fold) {
+  static const Operation& multiply = operation("multiply");
+  const Input& input = fold.recipe().inputs[0];
+  return fold.size >= 256 && input.layout().rank() > 2 && input.storage->recipe().operation == &multiply &&
+         std::ranges::all_of(input.storage->recipe().inputs, [&](const Input& factor) {
+           return factor.storage && factor.layout().size() * 16 <= input.storage->size;
+         });
 }
 
 }  // namespace
@@ -30,7 +41,9 @@ FusedKernel& Schedule::kernel_for(const Storage& storage, int stage) {
   const Recipe& recipe = storage.recipe();
   const bool is_fold = recipe.kind == Recipe::Kind::fold, is_join = recipe.kind == Recipe::Kind::join;
   const Shape& shape = is_fold ? recipe.inputs[0].layout().shape : storage.shape();
-  for (std::size_t k = kernels_.size(); k-- > 0 && k + most_kernels_searched >= kernels_.size();) {
+  const bool is_alone = is_fold && is_large_product(storage);
+  for (std::size_t k = kernels_.size();
+       !is_alone && k-- > 0 && k + most_kernels_searched >= kernels_.size();) {
     FusedKernel& kernel = *kernels_[k];
     const bool suits = is_fold ? kernel.kind == FusedKernel::Kind::reduce && kernel.along == recipe.along
                                : kernel.kind == FusedKernel::Kind::map && !is_join && !kernel.stores_join;
@@ -43,6 +56,7 @@ FusedKernel& Schedule::kernel_for(const Storage& storage, int stage) {
   kernel.stage = stage;
   kernel.along = recipe.along;
   kernel.stores_join = is_join;
+  kernel.is_alone = is_alone;
   return kernel;
 }
 

@@ -30,6 +30,7 @@ class Iteration {
   /// The dimensions in the first group.
   int kept_rank() const { return kept_rank_; }
   std::int64_t extent(int d) const { return extents_[d]; }
+  std::int64_t stride(std::size_t operand, int d) const { return strides_[d * operands_.size() + operand]; }
   /// The product of the extents [first, last).
   std::int64_t items(int first, int last) const;
   /// The bytes of cache lines and sectors that one step along `d` costs, over all operands.
@@ -73,7 +74,6 @@ class Iteration {
   }
 
  private:
-  std::int64_t stride(std::size_t operand, int d) const { return strides_[d * operands_.size() + operand]; }
   std::size_t item_bytes(std::size_t operand) const;
   bool is_written(std::size_t operand) const;
   bool is_aligned(std::size_t operand, int run) const;
