@@ -13,6 +13,7 @@ namespace {
 using Buffers = std::span<runtime::Buffer* const>;
 
 constexpr std::size_t most_boxes = 128;
+constexpr std::int64_t small_join_items = 1 << 21, few_choices = 8;
 
 primitives::Operands closed(Steps& steps) {
   steps.operands.push_back({});  // Expressions do not use `i`.
@@ -67,11 +68,17 @@ void run_around_arrivals(const FusedKernel& kernel, Lowering& lowering, const Bo
 }
 
 // Within a box every load is a plain one. That is what a CPU needs for its vectors, and is no more work on a
-// GPU if each piece has its own part of the result.
+// GPU if each piece has its own part of the result. There a small join of few pieces is one launch even so.
+bool prefers_boxes(const FusedKernel& kernel) {
+  if (!kernel.has_choices || kernel.kind != FusedKernel::Kind::map) return false;
+  if (kernel.context->is_cpu()) return true;
+  return kernel.stores_join &&
+         (checked_size(kernel.shape, 1) > small_join_items ||
+          std::ranges::count(kernel.terms, Term::Kind::choice, &Term::kind) > few_choices);
+}
+
 bool try_to_run_in_boxes(const FusedKernel& kernel, Buffers buffers) {
-  if (!kernel.has_choices || kernel.kind != FusedKernel::Kind::map ||
-      !(kernel.context->is_cpu() || kernel.stores_join))
-    return false;
+  if (!prefers_boxes(kernel)) return false;
   const std::vector<Box> boxes = boxes_of(kernel);
   for (const Box& box : boxes) {
     Lowering lowering(kernel, &box);

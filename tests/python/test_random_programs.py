@@ -1,6 +1,7 @@
 """Random programs of views, joins, reductions, writes and loops, against NumPy. Integers make them exact."""
 
 import os
+import pickle
 import random
 
 import numpy as np
@@ -107,10 +108,11 @@ def run_calls(seed, device, wrap):
     data, runs = np.random.default_rng(seed), []
     pools = [ik.asarray(data.integers(-99, 99, (6, 4, 4)), device=device) for _ in range(3)]
     captured = [pools[0][1], pools[2][2] * 3]
+    same_dice = pickle.dumps(random.Random(seed))  # A function that names a host's generator never replays.
 
     @wrap
     def function(x, y):
-        dice, arrays = random.Random(seed), [x, y, *captured]
+        dice, arrays = pickle.loads(same_dice), [x, y, *captured]
         runs.append(1)
         for _ in range(7):
             a = dice.choice(arrays)
