@@ -83,6 +83,7 @@ foreach(file IN LISTS files)
     set_property(TEST ${name}_${part} PROPERTY COST 10)
   endforeach()
 endforeach()
+set_property(TEST python/array_api APPEND PROPERTY ENVIRONMENT ${interpreted})  # It tests meanings.
 foreach(name arrays cases functions fusion laziness programs released)
   add_pytest(interpreted_python/${name} tests/python/test_${name}.py)
   set_property(TEST interpreted_python/${name} APPEND PROPERTY ENVIRONMENT ${interpreted})

@@ -47,23 +47,6 @@ def _absent_dtype(values: Any, dtype: Any = None) -> str | None:
     return None
 
 
-def _holds_half(dtype: np.dtype[Any]) -> bool:
-    return dtype.base.type is np.float16 or any(_holds_half(dtype.base[x]) for x in dtype.base.names or ())
-
-
-def _has_half(values: Any, kind: Any) -> bool:
-    return any(
-        _has_half(x, kind) if type(x) in (list, tuple) else isinstance(x, kind) and _holds_half(x.dtype)
-        for x in values
-    )
-
-
-def _brings_half(values: Any, dtype: Any) -> bool:
-    """Whether float16 comes only from the host. The release had none, so it ran such calls there."""
-    named = dtype is not None and _holds_half(_dtypes.dtype(dtype))
-    return (named or _has_half(values, np.ndarray | np.generic)) and not _has_half(values, Array)
-
-
 @functools.cache
 def _signature(function: Any) -> inspect.Signature | None:
     with contextlib.suppress(ValueError, TypeError):
@@ -124,8 +107,7 @@ def array_function(self: Array, function: Any, types: Any, args: Any, kwargs: di
     place = {"device": self.device} if function in _TAKE_LIKE and kwargs.get("device") is None else {}
     operands = () if function in _CONVERT else args
     if _released.took_function(function, args, kwargs) and not _absent_dtype(operands, kwargs.get("dtype")):
-        if not _brings_half(operands, kwargs.get("dtype")) or _has_half([self], Array):
-            return own(*args, **kwargs | place)
+        return own(*args, **kwargs | place)
     if function in _OUTPUTS:
         return run_on_host(function, args, kwargs)
     makes_array = name.endswith("_like")
@@ -146,10 +128,9 @@ def _is_foreign(value: Any) -> bool:
 
 def array_ufunc(self: Array, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
     outs = kwargs.get("out", ())
-    lack, is_plain = None, kwargs.get("dtype") is None
+    lack = None
     for value in (*inputs, *outs):
         if type(value) not in (Array, int, float):
-            is_plain = False
             if _is_foreign(value):
                 return NotImplemented
             lack = lack or _absent_dtype([value])
@@ -164,8 +145,7 @@ def array_ufunc(self: Array, ufunc: np.ufunc, method: str, *inputs: Any, **kwarg
     own = _ufunc.method_for(ufunc, method)
     named = kwargs | {"out": outs[0]} if len(outs) == 1 else kwargs
     if own and not lack and _released.took_ufunc(ufunc, method, kwargs):
-        if is_plain or not _brings_half((*inputs, *outs), kwargs.get("dtype")):
-            return own(*inputs, **named)
+        return own(*inputs, **named)
     call = f"numpy.{ufunc.__name__}" + ("" if method == "__call__" else f".{method}")
     if method == "at" and isinstance(inputs[0], Array):  # No host copy can do this.
         if own is None:

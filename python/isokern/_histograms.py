@@ -21,12 +21,22 @@ def _by_quartiles(x: Array, spread: float) -> float:
     return float(2 * (high - low) * x.size ** (-1 / 3))
 
 
+def _by_skew(x: Array, spread: float) -> float:
+    n, skew = x.size, float((((x - x.mean()) / x.std()) ** 3).mean())
+    if n <= 2:
+        return 0
+    return spread / (
+        1 + math.log2(n) + math.log2(1 + abs(skew) / math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3))))
+    )
+
+
 # A bin's width, from the values and their spread.
 _RULES: dict[str, Callable[[Array, float], float]] = {
     "sqrt": lambda x, spread: spread / math.sqrt(x.size),
     "sturges": lambda x, spread: spread / (math.log2(x.size) + 1),
     "rice": lambda x, spread: spread / (2 * x.size ** (1 / 3)),
     "scott": lambda x, spread: (24 * math.pi**0.5 / x.size) ** (1 / 3) * float(x.std()),
+    "doane": _by_skew,
     "fd": _by_quartiles,
     "auto": lambda x, spread: min(
         max(_by_quartiles(x, spread), _RULES["sqrt"](x, spread) / 2), _RULES["sturges"](x, spread)
@@ -47,7 +57,7 @@ def _count_by_rule(rule: str, x: Array, ends: Any) -> int:
     return math.ceil((spread if ends is None else ends[1] - ends[0]) / max(width, x.dtype.kind in "iu"))
 
 
-def _binning(bins: Any, ends: Any, x: Array) -> Any:
+def _binning(bins: Any, ends: Any, x: Array, of_points: bool = True) -> Any:
     if ends is not None and len(ends) != 2:
         raise ValueError(f"a range is two numbers, not {ends!r}")
     if isinstance(bins, str):
@@ -56,6 +66,14 @@ def _binning(bins: Any, ends: Any, x: Array) -> Any:
         return beside(bins, x)
     if not hasattr(bins, "__index__"):
         raise TypeError(f"bins must be an integer or edges, not {type(bins).__name__}")
+    if ends is None and x.dtype == np.float16 and x.size:
+        ends = x.min(), x.max()
+    if ends is not None and (x.dtype == np.float16 or any(hasattr(end, "dtype") for end in ends)):
+        # Ends with dtypes of their own decide how NumPy rounds the edges.
+        typed: list[Any] = [end.get()[()] if isinstance(end, Array) else end for end in ends]
+        low, high = typed
+        edges = np.histogram_bin_edges(np.empty(0, x.dtype), bins, (low, high))
+        return beside(np.linspace(low, high, len(edges)) if of_points and low < high else edges, x)
     return operator.index(bins), *(() if ends is None else ends)
 
 
@@ -73,7 +91,9 @@ def histogram(
     With `axis`, each line along it has its own counts there.
     """
     a = beside(a, weights) if isinstance(weights, Array) else asarray(a)
-    counts, (edges,) = _core._histogram([a], [_binning(bins, range, a)], weights, bool(density), axis, False)
+    counts, (edges,) = _core._histogram(
+        [a], [_binning(bins, range, a, False)], weights, bool(density), axis, False
+    )
     return counts, edges
 
 

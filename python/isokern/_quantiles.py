@@ -1,13 +1,16 @@
 """Medians, quantiles and `argpartition`: NumPy's signatures over the core's selection."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 from isokern import _core
 from isokern._core import Array
-from isokern._creation import asarray
+from isokern._creation import asarray, beside
+from isokern._manipulation import moveaxis, take_along_axis
 from isokern._typing import ArrayLike
 
 __all__ = ["argpartition", "median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]
@@ -49,6 +52,35 @@ def nanmedian(
     return _delivered(_core._nanmedian(asarray(a), axis, keepdims), out)
 
 
+def _weighted(
+    a: Array, weights: Array, fractions: Any, axis: _Axis, keepdims: bool, skips_nan: bool
+) -> Array:
+    """The first item at which the running share of the weights reaches each fraction."""
+    axes = normalize_axis_tuple(range(a.ndim) if axis is None else axis, a.ndim)
+    last, extents = range(a.ndim - len(axes), a.ndim), tuple(a.shape[d] for d in axes)
+    items = moveaxis(a, axes, last)
+    if weights.shape not in (a.shape, extents):
+        raise ValueError(f"the weights have shape {weights.shape}, and the items {a.shape}")
+    if (weights < 0).any():
+        raise ValueError("the weights must not be negative")
+    weights = moveaxis(weights, axes, last) if weights.shape == a.shape else weights
+    rows = (*items.shape[: last.start], math.prod(extents))
+    items, weights = _core.sort_by_key(
+        items.reshape(rows), _core.broadcast_to(weights, items.shape).reshape(rows)
+    )
+    totals = _core.cumsum(
+        _core.where(_core.isnan(items), 0, weights) if skips_nan else weights, -1, np.float64
+    )
+    shares = (totals / totals[..., -1:]).astype(np.result_type(fractions, np.float32))
+    wanted = beside(fractions.reshape(fractions.shape + (1,) * len(rows)), a)
+    ranks = _core.minimum(((shares < wanted) | (shares == 0)).sum(-1, keepdims=True), rows[-1] - 1)
+    found = take_along_axis(items[(None,) * fractions.ndim], ranks)[..., 0]
+    if not skips_nan:
+        found = _core.where(_core.isnan(items[..., -1]), items[..., -1], found)
+    kept = tuple(1 if d in axes else extent for d, extent in enumerate(a.shape))
+    return found.reshape(fractions.shape + kept) if keepdims else found
+
+
 def _quantile_function(name: str, whole: int, doc: str) -> Callable[..., Array]:
     def function(
         a: ArrayLike,
@@ -58,12 +90,19 @@ def _quantile_function(name: str, whole: int, doc: str) -> Callable[..., Array]:
         overwrite_input: bool = False,
         method: str = "linear",
         keepdims: bool = False,
+        *,
+        weights: ArrayLike | None = None,
     ) -> Array:
         a, given = asarray(a), np.asarray(q)
         if given.dtype.kind not in "biuf":
             raise TypeError(f"{name}: q must be real numbers, not {given.dtype}")
         if not ((given >= 0) & (given <= whole)).all():
             raise ValueError(f"{name}: q must lie in [0, {whole}], not {q}")
+        if weights is not None:
+            if method != "inverted_cdf":
+                raise ValueError(f"{name}: only the method 'inverted_cdf' takes weights, not {method!r}")
+            found = _weighted(a, beside(weights, a), given / whole, axis, keepdims, name.startswith("nan"))
+            return _delivered(found, out)
         if whole == 1 and given.dtype.kind != "f" and method == "linear":
             method = "lower"  # NumPy keeps the dtype then.
         is_weak, fractions = type(q) in (int, float), (given.astype(float) / whole).ravel().tolist()

@@ -129,7 +129,10 @@ def _took_values(name: str, given: dict[str, Any]) -> bool:
     if type(given.get("keepdims", False)) is not bool or isinstance(given.get("out"), np.ndarray):
         return False
     if name in ("var", "std", "vector_norm"):
-        return all(_is_one_real(given[key]) for key in ("ddof", "correction", "ord") if key in given)
+        numbers = [given[key] for key in ("ddof", "correction", "ord") if key in given]
+        return all(
+            _is_one_real(x) and (np.ndim(x) == 0 or type(x) not in (list, tuple, np.ndarray)) for x in numbers
+        )
     if name == "linspace":
         return _is_one_real(given["start"]) and _is_one_real(given["stop"])
     if name == "where":
@@ -137,7 +140,7 @@ def _took_values(name: str, given: dict[str, Any]) -> bool:
     if name == "norm" and (order := given.get("ord")) is not None:
         axis = given.get("axis")
         axes = np.ndim(given["x"]) if axis is None else len(axis) if isinstance(axis, tuple | list) else 1
-        return order == "fro" and axes == 2 if isinstance(order, str) else axes == 1
+        return order == "fro" and axes == 2 if isinstance(order, str) else axes == 1 and np.ndim(order) == 0
     return True
 
 

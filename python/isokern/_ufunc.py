@@ -105,6 +105,7 @@ class ufunc:
         """Combines `b` into `a[indices]` in place. Where an index repeats, every value counts."""
         self._check("at")
         if self._name == "subtract":
+            b = np.asarray(b) if isinstance(b, list | tuple) else b
             return _own("scatter_add")(
                 a, indices, _own("negative")(asarray(b, np.result_type(a, b), a.device))
             )

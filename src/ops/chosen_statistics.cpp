@@ -32,6 +32,16 @@ ReduceOptions without_nans(const Array& a, ReduceOptions options) {
   return options;
 }
 
+// float16 stays in float32 until the end.
+bool gives_halves(const Array& a, const ReduceOptions& options) {
+  return options.dtype.value_or(a.dtype()) == float16;
+}
+
+ReduceOptions in_float32(ReduceOptions options) {
+  options.dtype = float32;
+  return options;
+}
+
 Array numbers_or(const char* name, const Array& a, const Axes& axes, double far) {
   if (may_hold_nan(a) && a.size() > 0)
     require_all(any(!isnan(a), axes), cat(name, ": a slice holds nothing but NaN"));
@@ -43,6 +53,7 @@ Array numbers_or(const char* name, const Array& a, const Axes& axes, double far)
 Array mean_where(const Array& a, const ReduceOptions& options) {
   if (options.initial) throw ValueError("a mean or a variance takes no initial");
   if (!options.where) return mean(a, options.axes, options.keepdims, options.dtype);
+  if (gives_halves(a, options)) return mean_where(a, in_float32(options)).astype(float16);
   ReduceOptions summed = options;
   summed.dtype = options.dtype.value_or(as_inexact(a).dtype());
   const Array total = reduce(Ufunc::add, a, summed);
@@ -51,6 +62,8 @@ Array mean_where(const Array& a, const ReduceOptions& options) {
 
 Array var_where(const Array& a, const ReduceOptions& options, double ddof,
                 const std::optional<Argument>& mean) {
+  if (gives_halves(a, options))
+    return var_where(a.astype(float32), in_float32(options), ddof, mean).astype(float16);
   ReduceOptions kept = options;
   kept.keepdims = true;
   const Array apart = as_inexact(a - (mean ? *mean : mean_where(a, kept)));

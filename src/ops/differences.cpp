@@ -73,9 +73,13 @@ Array gradient(const Array& f, std::int64_t axis, const Argument& spacing, std::
         cat("gradient: axis ", axis, " has ", f.shape()[d], " items, and needs ", edge_order + 1));
   }
   const Array values = as_inexact(f);
-  const GradientParts parts = holds_coordinates(spacing)
-                                  ? uneven_gradient(values, d, *spacing.array(), edge_order)
-                                  : even_gradient(values, d, spacing, edge_order);
+  if (!holds_coordinates(spacing))
+    return in_dtype_of(concatenate(even_gradient(values, d, spacing, edge_order), d), values.dtype());
+  // Even coordinates take the even formula, in which an item's own value plays no part.
+  GradientParts parts = uneven_gradient(values, d, *spacing.array(), edge_order);
+  const Array steps = diff(as_inexact(*spacing.array())), is_even = all(steps == steps[0]);
+  const GradientParts even = even_gradient(values, d, steps[0], edge_order);
+  for (std::size_t k = 0; k < parts.size(); ++k) parts[k] = where(is_even, even[k], parts[k]);
   return in_dtype_of(concatenate(parts, d), values.dtype());
 }
 

@@ -171,7 +171,11 @@ class Contraction {
 }  // namespace
 
 Array einsum(std::string_view subscripts, ListOf<Array> operands) {
-  return Contraction(subscripts, operands).result();
+  const std::vector<Argument> all(operands.begin(), operands.end());
+  if (all.size() < 3 || result_type(all) != float16) return Contraction(subscripts, operands).result();
+  std::vector<Array> wide;  // No partial product is rounded.
+  for (const Array& operand : operands) wide.push_back(operand.astype(float32));
+  return Contraction(subscripts, wide).result().astype(float16);
 }
 
 }  // namespace isokern

@@ -83,6 +83,13 @@ DType term_type(DType target, const Argument& values) {
 // `positions` may lie outside what `subscript` finds.
 void add_terms(const Array& a, const Subscript& subscript, const Array& positions, const Argument& given,
                bool is_fresh) {
+  const bool is_weak = given.scalar() && given.scalar()->is_weak();
+  if (a.dtype().element().is_real() && given.dtype().is_integer() && given.dtype().size() == 8 && !is_weak) {
+    // No real holds every such integer, but one holds each half.
+    const Array whole = values_for(positions, given, given.dtype()), low = whole & 0xffffffffU;
+    const Array halves = stack({whole - low, low}).astype(float64);
+    return add_terms(a, subscript, broadcast_to(positions, halves.shape()), halves, is_fresh);
+  }
   const Array values = values_for(positions, given, term_type(a.dtype(), given));
   const DType real = a.dtype().element();
   const int parts = a.dtype().is_complex() ? 2 : 1;
@@ -167,6 +174,14 @@ Argument terms_for_halves(const Argument& values) {
   return values;
 }
 
+// An integer beyond the dtype counts as its nearest, and does not wrap.
+Argument within_range(const Argument& values, DType dtype) {
+  if (!values.array() || !dtype.is_integer() || promote_types(values.dtype(), dtype) == dtype) return values;
+  const bool is_signed = dtype.kind() == DType::Kind::signed_int;
+  const std::uint64_t greatest = ~std::uint64_t() >> (64 - 8 * dtype.size() + is_signed);
+  return clip(values, is_signed ? -std::int64_t(greatest) - 1 : 0, greatest);
+}
+
 void scatter_extreme(const char* name, const Array& a, ListOf<Index> index, const Argument& given,
                      bool least) {
   const Subscript subscript = checked_target(name, a, index, given);
@@ -175,7 +190,8 @@ void scatter_extreme(const char* name, const Array& a, ListOf<Index> index, cons
     scatter_extreme(name, wide, index, values_for(subscript.positions(), given, float16), least);
     return a.assign(wide);
   }
-  const Array positions = subscript.positions(), values = values_for(positions, given, a.dtype());
+  const Array positions = subscript.positions(),
+              values = values_for(positions, within_range(given, a.dtype()), a.dtype());
   const Subscript::Findings found = subscript.check(/*is_preview=*/true);
   if (positions.size() == 0) return;
   change_items(memory_of(a, a.dtype()), {positions, values, found.first, found.end},

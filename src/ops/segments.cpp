@@ -123,7 +123,7 @@ Array reduce_segments(const Array& values, const Array& offsets, std::string_vie
 // Stretches that overlap are first laid end to end.
 Array reduceat(const Array& values, const Array& indices, std::string_view operation, std::int64_t axis,
                std::optional<DType> dtype) {
-  if (!indices.dtype().is_integer() || indices.ndim() != 1)
+  if ((!indices.dtype().is_integer() && indices.size() > 0) || indices.ndim() != 1)
     throw TypeError(cat("reduceat: the indices must be a vector of integers, not ",
                         to_string(indices.shape()), " of ", indices.dtype().name()));
   const Array moved = moveaxis(values, axis, 0), starts = indices.astype(int64);

@@ -150,3 +150,8 @@ def test_bad_arguments(line):
     with pytest.raises((ValueError, TypeError, IndexError), match=words):
         eval("ik." + text, {"ik": ik, **arrays})
     assert_same(arrays["a"], everyday.HOSTS["a"])
+
+
+def test_even_coordinates_take_the_even_gradient():
+    f, x = np.array([1, np.nan, 9, 3.3, 0.7]), np.arange(5) * 0.5
+    np.testing.assert_array_equal(ik.gradient(ik.asarray(f), ik.asarray(x)).get(), np.gradient(f, x))

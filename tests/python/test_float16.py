@@ -178,15 +178,13 @@ def test_making_saving_and_sharing(device, tmp_path):
     )
 
 
-def test_numpy_calls_keep_their_place():
+def test_numpy_calls_stay_on_the_device():
     single, half = ik.ones(2, "f4", "cpu"), ik.ones(2, "f2", "cpu")
-    with pytest.warns(ik.HostFallbackWarning, match="ik.multiply"):
-        assert type(np.float16(2) * single) is np.ndarray
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         assert_same(np.float16(2) * half + np.sum(half, dtype="f2"), np.float16([4, 4]))
-        with ik.strict():
-            assert_same(np.sum(single, dtype="f2"), np.float16(2))
+        assert_same(np.float16(2) * single, np.float32([2, 2]))
+        assert_same(np.sum(single, dtype="f2"), np.float16(2))
 
 
 def directed(x, mode):
@@ -237,3 +235,10 @@ def test_kernels_do_no_arithmetic_on_halves(device):
     b = ik.ones(4, "f4", device)
     ik.ElementwiseKernel("float *x, float half", "x[i] = half * x[i]")(b, 0.5)
     assert_same(b, np.full(4, 0.5, "f4"))
+
+
+def test_chosen_statistics_and_einsum_round_at_the_end():
+    large, signs = ik.full(100, 1000, "f2"), ik.asarray([0.5, -0.5] * 35_000, "f2")
+    results = ik.mean(large, where=large > 0), ik.nanmean(abs(signs)), ik.nanvar(signs)
+    assert [(x.dtype, float(x)) for x in results] == [(np.float16, value) for value in (1000, 0.5, 0.25)]
+    assert float(ik.einsum("i,i,i", large, large, ik.full(100, 2**-14, "f2"))) == np.float16(1e8 / 2**14)

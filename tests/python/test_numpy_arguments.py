@@ -200,8 +200,7 @@ def test_numbers_alone(device):
 
 @pytest.mark.parametrize(
     "text",
-    ["np.add(a, np.float16([1]))", "np.concatenate([a, a], dtype='f2')", "np.equal(a, None)",
-      "np.reshape(a, -1, order='A')",
+    ["np.concatenate([a, a], dtype='f2')", "np.equal(a, None)", "np.reshape(a, -1, order='A')",
      "np.asarray([1], 'f4', 'F', like=a)"],
 )  # fmt: skip
 def test_what_isokern_lacks_runs_on_the_host(device, text):

@@ -126,3 +126,16 @@ def test_selection_replays_and_downloads_nothing(device):
     before = ik.counters()
     ik.eval(spread(a))
     assert ik.counters()["downloaded_bytes"] == before["downloaded_bytes"]
+
+
+@pytest.mark.parametrize("name", ["quantile", "nanquantile"])
+@pytest.mark.parametrize(("axis", "shape"), [(None, (3, 5, 4)), (1, (5,)), ((2, 0), (4, 3))])
+def test_weights(name, axis, shape):
+    rng = np.random.default_rng(1)
+    a, weights = rng.random((3, 5, 4)), rng.integers(1, 4, shape) * (np.arange(shape[-1]) != 1)
+    a[1, 2, 2] = np.nan
+    if name == "nanquantile" and shape != a.shape:  # NumPy's takes only whole weights for several axes.
+        weights, axis = np.ones(a.shape) + np.arange(4), 2
+    options = {"axis": axis, "method": "inverted_cdf", "weights": weights, "keepdims": axis == 1}
+    q = [0, 0.3, 0.5, 1]
+    assert_same(getattr(ik, name)(ik.asarray(a), q, **options), getattr(np, name)(a, q, **options))

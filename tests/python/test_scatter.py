@@ -295,3 +295,27 @@ def test_numpys_spellings(main_device):
         assert_same(np.add.reduceat(a, [0, 2]), np.uint64([267, 9]))
         assert_same(np.bincount(a[::2], minlength=14)[9:], [1, 0, 0, 0, 1])
         assert_same(np.histogram(a, bins=2)[0], [2, 1])
+
+
+def test_wide_integers_neither_round_nor_wrap(main_device):
+    total, low = ik.zeros(1, device=main_device), ik.full(2, 5, "u1", main_device)
+    ik.scatter_add(total, [0, 0], [2**53 + 1, -(2**53)])
+    np.subtract.at(total, [0, 0], [1.0, 2.0])
+    assert_same(total, [-2.0])
+    ik.scatter_min(low, [0, 1], [256, 3])
+    assert_same(low, np.uint8([5, 3]))
+
+
+def test_a_ranges_dtype_rounds_the_edges(main_device):
+    x, half = np.float32([0.1, 0.2, 0.3]), np.float16([0.1, 0.2, 0.3, 0.7])
+    for host, bins, ends in [
+        (x, 2, (x.min(), x.max())),
+        (x, 2, np.float64([0.1, 0.3])),
+        (half, 6, (0.1, 0.7)),
+        (half, 3, None),
+        (np.arange(50.0) ** 3, "doane", None),
+        (np.arange(50.0) ** 3, "auto", None),
+    ]:
+        results = ik.histogram(ik.asarray(host, device=main_device), bins, ends)
+        for got, want in zip(results, np.histogram(host, bins, ends), strict=True):
+            assert_same(got, want, (bins, ends))
