@@ -1,5 +1,5 @@
-"""Loops as a textbook gives them. Each takes a module like NumPy, a way to make its arrays, the number of rounds,
-and `keep`, which is called with the state at the end of each round."""
+"""Loops as a textbook gives them. Each takes a module like NumPy, a way to make its arrays, the number of
+rounds, and `keep`, which is called with the state at the end of each round."""
 
 import numpy as np
 

@@ -62,7 +62,7 @@ def test_one_use_fuses_whatever_has_a_name(device):
     x, y = rng.uniform(100_000), ik.asarray(noise(100_000), device=device) * 2
     assert spent(lambda: ((x - y) ** 2).mean())[1]["allocated_bytes"] < 1000
     z = rng.normal(100_000)
-    assert spent(lambda: ((z - z.mean()) ** 2).mean())[1]["allocated_bytes"] < 1000
+    assert spent(lambda: ((z - z.mean()) ** 2).mean())[1]["allocated_bytes"] < 2 * 1000  # two sums
     assert x.is_lazy and y.is_lazy and z.is_lazy
 
 
