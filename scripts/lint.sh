@@ -17,6 +17,7 @@ mypy "${ISOKERN_BUILD:-build}/python/isokern" examples
 # that the standard headers are read once for it.
 cmake -S . -B build-lint -G Ninja --log-level=WARNING -DISOKERN_TESTS=ON -DISOKERN_EXAMPLES=ON -DISOKERN_BENCH=ON \
   -DISOKERN_PYTHON=ON -DISOKERN_FUZZ=ON -DCMAKE_UNITY_BUILD=ON -DPython_EXECUTABLE="$(command -v python)"
+sed -i 's/ -fno-thread-jumps//' build-lint/compile_commands.json # Only g++ knows it.
 tidy=(clang-tidy --config-file=.clang-tidy --quiet --extra-arg=-w --extra-arg=-fno-caret-diagnostics)
 sed -n 's/^ *"file": "\(.*\(cpp\|cxx\)\)",\?$/\1/p' build-lint/compile_commands.json |
   grep -v -e nanobind -e 'build-lint/generated/' | xargs -d '\n' -P "$(nproc)" -n 1 "${tidy[@]}" -p build-lint

@@ -3,6 +3,7 @@ set(writer_sources tools/write_loops.cpp src/core/dtype.cpp src/language/library
     src/graph/folds.cpp src/ops/table.cpp)
 list(TRANSFORM writer_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 list(APPEND writer_sources ${embedded})
+set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
   find_program(ISOKERN_HOST_CXX NAMES c++ g++ clang++ REQUIRED NO_CMAKE_FIND_ROOT_PATH
                DOC "A compiler for programs that run during the build")

@@ -165,7 +165,7 @@ void KernelCall::bind_lazy_arrays(std::span<const std::size_t> lazy) {
 std::optional<Layout> KernelCall::walk_of(const Layout& layout) const {
   if (keeps_shape_) return layout.reshaped(index_.shape);
   const std::optional<Layout> flat = layout.reshaped({layout.size()});
-  if (!flat) return flat;
+  if (!flat) return std::nullopt;
   const std::int64_t stride = flat->strides[0];
   return Layout{{range_.count}, {range_.step * stride}, flat->offset + range_.start * stride};
 }

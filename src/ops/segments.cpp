@@ -48,8 +48,8 @@ Array reduced_stretches(const char* name, const Array& values, const Array& offs
     return reduced_stretches(name, values.astype(real), offsets, operation, float32).astype(real);
   Shape line(values.ndim(), 1);
   line[0] = offsets.size() - 1;
-  const Array sums = fold_segments(sum, values, offsets, real),
-              counts = diff(offsets).astype(real.element()).reshape(line);
+  Array sums = fold_segments(sum, values, offsets, real),
+        counts = diff(offsets).astype(real.element()).reshape(line);
   if (!real.is_complex()) return sums / counts;
   assign({{sums.real(), sums.real() / counts}, {sums.imag(), sums.imag() / counts}});
   return sums;

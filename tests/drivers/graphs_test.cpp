@@ -16,6 +16,7 @@ TEST(Graphs, FollowTheirArgumentsToNewMemory) {
       const auto copies =
           ik::jit([](const ik::Array& x) { return std::pair(x.copy().copy().copy(), x * 2); });
       std::vector<ik::Array> kept;
+      kept.reserve(10);
       for (int k = 0; k < 5; ++k) kept.push_back(copies(kept.emplace_back(on_card(k))).first);
       for (int k = 0; k < 5; ++k) EXPECT_EQ(kept[2 * k + 1][7].item<int>(), k);
     }
