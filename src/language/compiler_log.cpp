@@ -100,7 +100,7 @@ std::string in_user_words(std::string_view message) {
   }
   replace_all(text, "\1", " ");
   replace_all(text, "ik_char", "char");
-  replace_all(text, "'ik_half'", "'half'");
+  replace_all(text, "ik_half", "half");
   for (const char* prefix : {"iku_", "ikv_", "ikf_", "_cl_", "__private "}) replace_all(text, prefix, "");
   for (char& c : text) c = c < ' ' || c > '~' ? '?' : c;
   return text;
@@ -121,8 +121,13 @@ std::string explain_errors(std::string_view log, const SourceMap& map) {
     if (lines[k].find("required from") != none) {
       if (const auto at = find_location(lines, k, map)) required_from = at;
     }
-    const auto message = error_message(lines[k]);
-    if (!message) continue;
+    const auto first_line = error_message(lines[k]);
+    if (!first_line) continue;
+    std::string message(*first_line);
+    // NVRTC gives the types a line of their own.
+    if (const std::size_t types = k + 1 < lines.size() ? lines[k + 1].find("  operand types are: ") : none;
+        types != none)
+      message += lines[k + 1].substr(lines[k + 1].find(':', types));
     std::optional<Location> at = find_location(lines, k, map);
     if (!at) at = required_from;
     // The others name it afterwards.
@@ -131,10 +136,10 @@ std::string explain_errors(std::string_view log, const SourceMap& map) {
     }
     required_from.reset();
     if (!at) {
-      if (unplaced.empty()) unplaced.push_back(in_user_words(*message));
+      if (unplaced.empty()) unplaced.push_back(in_user_words(message));
     } else if (std::find(places.begin(), places.end(), map.name(*at)) == places.end()) {
       places.push_back(map.name(*at));
-      placed.push_back(map.show(*at, in_user_words(*message)));
+      placed.push_back(map.show(*at, in_user_words(message)));
     }
   }
   std::string out;

@@ -99,6 +99,16 @@ DEVICE_SUITE(Differential);
 TEST_P(Differential, Scalars) { compare("scalars.cl"); }
 TEST_P(Differential, Vectors) { compare("vectors.cl"); }
 
+TEST(Nvrtc, NamesTheTypesOfWrongOperands) {
+  if (!support::has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed";
+  try {
+    compile_for_cuda({"kernel void f(global half* x) { x[0] = x[0] + 1; }"});
+    FAIL() << "it compiled";
+  } catch (const ik::CompileError& error) {
+    EXPECT_NE(std::string(error.what()).find("operands: half + int"), std::string::npos) << error.what();
+  }
+}
+
 TEST(Nvrtc, CompilesEveryTestKernel) {
   if (!support::has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed";
   for (const char* file : {"scalars.cl", "vectors.cl", "groups.cl", "cuda.cu"}) {

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from checks import need_ffts
 
 import isokern as ik
 
@@ -32,13 +33,7 @@ def main_device(request):
 
 @pytest.fixture
 def fft_device(main_device):
-    if main_device.kind == "opencl":
-        try:
-            ik.fft.fft(ik.ones(2, ik.complex64, device=main_device))
-        except ik.DeviceError as error:
-            assert "libvkfft-dev" in str(error)
-            assert not os.environ.get("CI"), "CI must have VkFFT"
-            pytest.skip("built without VkFFT")
+    need_ffts(main_device)
     return main_device
 
 
