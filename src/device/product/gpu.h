@@ -17,8 +17,35 @@ typedef struct __attribute__((aligned(sizeof(ik_value) < 4 ? 4 * sizeof(ik_value
   ((runs_inward) ? IK_THREAD % IK_CHUNK : IK_THREAD / IK_TILE + (q) * (IK_THREADS / IK_TILE))
 #define IK_OUTWARD(runs_inward, q) \
   ((runs_inward) ? IK_THREAD / IK_CHUNK + (q) * (IK_THREADS / IK_CHUNK) : IK_THREAD % IK_TILE)
+#define IK_IS_INSIDE(runs_inward, q, side) \
+  ((IK_INWARD(runs_inward, q) < count) & (IK_OUTWARD(runs_inward, q) < side))
+#define IK_FIRST(runs_inward, other) \
+  ik_step(a, ik_step(a, start, IK_INNER, IK_INWARD(runs_inward, 0)), other, IK_OUTWARD(runs_inward, 0))
+#define IK_NEXT(runs_inward, other, place)                         \
+  ((runs_inward) ? ik_step(a, place, other, IK_THREADS / IK_CHUNK) \
+                 : ik_step(a, place, IK_INNER, IK_THREADS / IK_TILE))
 
-IK_BUSY_KERNEL(IK_THREADS, IK_THREADS > 128 ? 1 : 3) ik_product(IK_PARAMETERS) {
+// A thread's share of a chunk. It steps from item to item, so that no table of offsets takes up registers.
+IK_FN void ik_fetch(const ik_args* a, ik_tile tile, int chunk, ik_value* lefts, ik_value* rights) {
+  const ik_place start = ik_step(a, tile.corner, IK_INNER, (long)chunk * IK_CHUNK);
+  const int count = (int)ik_fewer(IK_CHUNK, IK_LENGTH - (long)chunk * IK_CHUNK);
+  const int is_whole = (count == IK_CHUNK) & (tile.rows == IK_TILE) & (tile.columns == IK_TILE);
+  ik_place x = IK_FIRST(IK_LEFT_RUNS_INWARD, IK_DOWN), y = IK_FIRST(IK_RIGHT_RUNS_INWARD, IK_ACROSS);
+  if (is_whole) {
+    IK_UNROLL for (int q = 0; q < IK_LOADS; ++q) {
+      lefts[q] = ik_left(a, x, 0, 0), x = IK_NEXT(IK_LEFT_RUNS_INWARD, IK_DOWN, x);
+      rights[q] = ik_right(a, y, 0, 0), y = IK_NEXT(IK_RIGHT_RUNS_INWARD, IK_ACROSS, y);
+    }
+    return;
+  }
+  IK_UNROLL for (int q = 0; q < IK_LOADS; ++q) {
+    lefts[q] = IK_IS_INSIDE(IK_LEFT_RUNS_INWARD, q, tile.rows) ? ik_left(a, x, 0, 0) : IK_LEFT_PADDING;
+    rights[q] = IK_IS_INSIDE(IK_RIGHT_RUNS_INWARD, q, tile.columns) ? ik_right(a, y, 0, 0) : 0;
+    x = IK_NEXT(IK_LEFT_RUNS_INWARD, IK_DOWN, x), y = IK_NEXT(IK_RIGHT_RUNS_INWARD, IK_ACROSS, y);
+  }
+}
+
+IK_BUSY_KERNEL(IK_THREADS, IK_RESIDENT) ik_product(IK_PARAMETERS) {
   IK_SHARED ik_four left[IK_TILE][IK_CHUNK / 4 + 1],
       right[IK_CHUNK][IK_TILE / 4 + 1];  // padded for the banks
   IK_BIND(a);
@@ -27,18 +54,13 @@ IK_BUSY_KERNEL(IK_THREADS, IK_THREADS > 128 ? 1 : 3) ik_product(IK_PARAMETERS) {
             chunks = (int)((IK_LENGTH + IK_CHUNK - 1) / IK_CHUNK);
   ik_value stack[16][IK_CELLS], sums[IK_CELLS];
   for (int chunk = 0; chunk < chunks; ++chunk) {
-    const ik_place start = ik_step(a, tile.corner, IK_INNER, (long)chunk * IK_CHUNK);
-    const int count = (int)ik_fewer(IK_CHUNK, IK_LENGTH - (long)chunk * IK_CHUNK);
+    ik_value lefts[IK_LOADS], rights[IK_LOADS];
+    ik_fetch(a, tile, chunk, lefts, rights);
     IK_BARRIER();
     IK_UNROLL for (int q = 0; q < IK_LOADS; ++q) {
-      const int k = IK_INWARD(IK_LEFT_RUNS_INWARD, q), row = IK_OUTWARD(IK_LEFT_RUNS_INWARD, q);
-      left[row][k / 4].v[k % 4] =
-          (k < count) & (row < tile.rows) ? ik_left(a, start, row, k) : IK_LEFT_PADDING;
-    }
-    IK_UNROLL for (int q = 0; q < IK_LOADS; ++q) {
-      const int k = IK_INWARD(IK_RIGHT_RUNS_INWARD, q), column = IK_OUTWARD(IK_RIGHT_RUNS_INWARD, q);
-      right[k][column / 4].v[column % 4] =
-          (k < count) & (column < tile.columns) ? ik_right(a, start, k, column) : 0;
+      const int k = IK_INWARD(IK_LEFT_RUNS_INWARD, q), column = IK_OUTWARD(IK_RIGHT_RUNS_INWARD, q);
+      left[IK_OUTWARD(IK_LEFT_RUNS_INWARD, q)][k / 4].v[k % 4] = lefts[q];
+      right[IK_INWARD(IK_RIGHT_RUNS_INWARD, q)][column / 4].v[column % 4] = rights[q];
     }
     IK_BARRIER();
 

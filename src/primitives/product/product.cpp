@@ -10,7 +10,7 @@ namespace {
 struct ProductSkeleton {
   /// The first operand belongs to the rows, unless they are `swapped`. The `..._runs_inward` say that a
   /// factor's items lie closer along the inner axis.
-  ISOKERN_CONSTANTS(threads, tile, swapped, left_runs_inward, right_runs_inward);
+  ISOKERN_CONSTANTS(threads, resident, tile, swapped, left_runs_inward, right_runs_inward);
   ISOKERN_NUMBERS(tiles_down, tiles_across, tile_rows, levels);
   ISOKERN_BUFFERS(results);
 };
@@ -47,7 +47,8 @@ bool try_to_multiply(const Multiplier& multiplier, runtime::Context& context, Op
   if (batch * rows * columns * length == 0) return false;
 
   const int tile = context.is_cpu() ? tuning::cpu_product_tile : tuning::gpu_product_tile;
-  const int threads = context.is_cpu() ? 1 : multiplier.value.size() > 4 ? 256 : 128;
+  const int threads = context.is_cpu() ? 1 : tuning::gpu_product_threads;
+  const int resident = tuning::gpu_product_resident(multiplier.value.size());
   ProductSkeleton::Numbers numbers{.tiles_across = divide_up(columns, tile), .tile_rows = tile};
   const auto tiles = [&] { return batch * divide_up(rows, numbers.tile_rows) * numbers.tiles_across; };
   if (context.is_cpu()) {
@@ -69,8 +70,9 @@ bool try_to_multiply(const Multiplier& multiplier, runtime::Context& context, Op
     return std::abs(iteration.stride(operand, inner)) < std::abs(iteration.stride(operand, other));
   };
   const bool right_runs_inward = runs_inward(right, across);
-  iteration.settle<ProductSkeleton>(right_runs_inward ? inner : across, 1,
-                                    {threads, tile, int(left), runs_inward(left, down), right_runs_inward});
+  iteration.settle<ProductSkeleton>(
+      right_runs_inward ? inner : across, 1,
+      {threads, resident, tile, int(left), runs_inward(left, down), right_runs_inward});
   const auto write = [&](const codegen::Translation& translated, const codegen::Target& target) {
     return product_source(translated, iteration.form(), multiplier.value, target);
   };

@@ -6,6 +6,9 @@
 namespace isokern::primitives::tuning {
 
 inline constexpr int gpu_product_tile = 64;  ///< The skeleton takes no other.
+inline constexpr int gpu_product_threads = 128;
+/// Groups on one unit at a time. With one more, the subtrees no longer fit the registers.
+constexpr int gpu_product_resident(std::size_t value_bytes) { return value_bytes > 4 ? 2 : 3; }
 /// A plain reduction takes about this many times as long as full tiles on a busy device.
 inline constexpr double gpu_product_gain = 6;
 
