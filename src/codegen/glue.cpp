@@ -235,6 +235,7 @@ std::string define(std::string_view name, std::int64_t value) {
 std::string assemble(const Translation& translation, const Form& form, const Target& target,
                      std::string_view skeleton) {
   std::string text = translation.preamble;
+  if (translation.is_generated && !target.has_threads()) text += device_text("prelude/generated_loop.h");
   const int* value = form.constants.data();
   for (std::string& name : listed(form.names.constants)) {
     for (char& letter : name) letter = char(std::toupper(letter));

@@ -82,7 +82,7 @@ Translation translate(const KernelText& text, const Target& target) {
   std::vector<Snippet> texts = {{"preamble", text.preamble}, {"arguments", text.arguments}};
   texts.insert(texts.end(), text.snippets.begin(), text.snippets.end());
   Unit unit(texts, text.options, text.dtypes, text.math, text.language, target);
-  Translation result{.math = unit.math, .source_map = unit.map};
+  Translation result{.math = unit.math, .is_generated = text.is_generated, .source_map = unit.map};
 
   const Tokens& arguments = unit.pieces[arguments_piece];
   std::set<std::string> names;

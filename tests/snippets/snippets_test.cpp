@@ -95,6 +95,14 @@ void check_rounds(ik::Device device, bool cuda) {
 
 DEVICE_SUITE(RandomSnippets);
 
+TEST_P(RandomSnippets, EachItemHasItsOwnArrays) {
+  const ik::Array x = ik::arange(1000, ik::int32), out = ik::zeros({1000}, ik::int32);
+  ik::ElementwiseKernel("const int *x, int *out",
+                        "int t[4] = {x[i], 2 * x[i], 3 * x[i], 4 * x[i]}; out[i] = t[x[i] & 3]")(x, out);
+  const std::vector<int> results = out.to_vector<int>();
+  for (int k = 0; k < 1000; ++k) ASSERT_EQ(results[k], (k % 4 + 1) * k);
+}
+
 TEST_P(RandomSnippets, InOpenClC) { check_rounds(device(), false); }
 TEST_P(RandomSnippets, InCudaC) { check_rounds(device(), true); }
 

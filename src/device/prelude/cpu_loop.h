@@ -3,8 +3,10 @@
 #pragma once
 
 // Not `omp simd`: that keeps each item's structs and arrays in memory, and then g++ cannot vectorise.
+// Clang is not told that the items are independent, since all lanes would then share one copy of a private
+// array.
 #ifdef __clang__
-#define IK_SIMD_LOOP _Pragma("clang loop vectorize(assume_safety)")
+#define IK_SIMD_LOOP _Pragma("clang loop vectorize(enable)")
 #else
 #define IK_SIMD_LOOP _Pragma("GCC ivdep")
 #endif
