@@ -235,15 +235,18 @@ std::string define(std::string_view name, std::int64_t value) {
 std::string assemble(const Translation& translation, const Form& form, const Target& target,
                      std::string_view skeleton) {
   std::string text = translation.preamble;
-  if (translation.is_generated && !target.has_threads()) text += device_text("prelude/generated_loop.h");
   const int* value = form.constants.data();
   for (std::string& name : listed(form.names.constants)) {
     for (char& letter : name) letter = char(std::toupper(letter));
     text += define("IK_" + name, *value++);
   }
-  return with_library(
-      cat(text, GlueWriter(translation, form, target).write(), device_text("prelude/locate.h"), skeleton),
-      target, translation.math);
+  const std::string loops = target.has_threads()
+                                ? ""
+                                : define("IK_IS_GENERATED", translation.is_generated) +
+                                      define("IK_HAS_PRIVATE_ARRAYS", translation.has_private_arrays);
+  return loops + with_library(cat(text, GlueWriter(translation, form, target).write(),
+                                  device_text("prelude/locate.h"), skeleton),
+                              target, translation.math);
 }
 
 }  // namespace isokern::codegen

@@ -16,6 +16,13 @@ const CType& item_of(const CType& type) {
   return *item;
 }
 
+bool holds_array(const CType& type, std::size_t depth = 0) {
+  if (type.kind != CType::Kind::record || !type.record) return type.kind == CType::Kind::array;
+  return depth > limit::nesting || std::ranges::any_of(type.record->members, [&](const auto& member) {
+           return holds_array(member.second, depth + 1);
+         });
+}
+
 class MemoryCounter {
  public:
   MemoryCounter(const Syntax& syntax, const Unit& unit) : syntax_(syntax), unit_(unit) {
@@ -85,6 +92,12 @@ std::map<std::string, MemoryNeeds> memory_needs(const Syntax& syntax, const Unit
     if (routine.is_kernel && routine.body) needs[routine.name] = counter.of(&routine);
   }
   return needs;
+}
+
+bool has_private_arrays(const Syntax& syntax) {
+  return std::ranges::any_of(syntax.variables, [](const Variable& variable) {
+    return variable.is_private && holds_array(variable.type);
+  });
 }
 
 void check_variable_lengths(const Syntax& syntax, const Unit& unit, Edits& edits) {

@@ -16,6 +16,9 @@ struct MemoryNeeds {
 /// Of each kernel by its name, or under "" of the snippets. Refuses what no launch on the device could have.
 std::map<std::string, MemoryNeeds> memory_needs(const Syntax& syntax, const Unit& unit);
 
+/// Whether any item has an array of its own, perhaps in a struct.
+bool has_private_arrays(const Syntax& syntax);
+
 /// On the CPU an array's length may be a variable. The item then checks it, and stops if it is too great.
 void check_variable_lengths(const Syntax& syntax, const Unit& unit, Edits& edits);
 

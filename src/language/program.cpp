@@ -219,8 +219,10 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
   const CallGraph graph(unit);
   Draft draft(unit.file());
   rewrite_file(draft, unit, graph, true);
-  ProgramTranslation result{
-      .math = unit.math, .has_ambient_item = graph.has_ambient_item, .source_map = unit.map};
+  ProgramTranslation result{.math = unit.math,
+                            .has_ambient_item = graph.has_ambient_item,
+                            .has_private_arrays = has_private_arrays(syntax),
+                            .source_map = unit.map};
   std::string entries;
   for (const FunctionOutline& function : unit.outline.functions) {
     if (!function.is_kernel || function.body == none || function.begin != function.specifiers) continue;
@@ -248,7 +250,8 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
 
 std::string program_source(const ProgramTranslation& translation, const Target& target, bool wide) {
   return cat("#define IK_WIDE_LAUNCH ", int(wide), "\n#define IK_AMBIENT_ITEM ",
-             int(translation.has_ambient_item), "\n",
+             int(translation.has_ambient_item), "\n#define IK_HAS_PRIVATE_ARRAYS ",
+             int(translation.has_private_arrays), "\n",
              with_library(translation.text, target, translation.math));
 }
 

@@ -45,7 +45,7 @@ struct ProgramTranslation {
   std::string text;
   std::vector<WholeKernel> kernels;
   Math math = Math::same_bits;
-  bool has_ambient_item = false;
+  bool has_ambient_item = false, has_private_arrays = false;
   std::shared_ptr<const SourceMap> source_map;
 };
 

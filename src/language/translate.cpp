@@ -106,6 +106,7 @@ Translation translate(const KernelText& text, const Target& target) {
     result.breach = find_breach(syntax, unit);
     // Inlined, each copy in a skeleton would have its own variables for each item of the group.
     result.is_inlined = memory_needs(syntax, unit)[""].private_bytes <= 256 || !target.shares_stack;
+    result.has_private_arrays = has_private_arrays(syntax);
     pin_meaning(syntax, unit, scope, false);
   }
 

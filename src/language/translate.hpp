@@ -74,7 +74,7 @@ struct Translation {
   std::size_t cost = 0;
   std::vector<std::size_t> snippet_costs;
   bool is_inlined = true;  ///< Otherwise the snippets must stay functions of their own.
-  bool is_generated = false;
+  bool is_generated = false, has_private_arrays = false;
   std::shared_ptr<const SourceMap> source_map;
 };
 

@@ -96,11 +96,24 @@ void check_rounds(ik::Device device, bool cuda) {
 DEVICE_SUITE(RandomSnippets);
 
 TEST_P(RandomSnippets, EachItemHasItsOwnArrays) {
+  const std::string preamble = "typedef struct { int v[4]; } four;\n",
+                    fill = "for (int k = 0; k < 4; ++k) t[(x[i] + k) & 3] = (((x[i] + k) & 3) + 1) * x[i];";
   const ik::Array x = ik::arange(1000, ik::int32), out = ik::zeros({1000}, ik::int32);
-  ik::ElementwiseKernel("const int *x, int *out",
-                        "int t[4] = {x[i], 2 * x[i], 3 * x[i], 4 * x[i]}; out[i] = t[x[i] & 3]")(x, out);
-  const std::vector<int> results = out.to_vector<int>();
-  for (int k = 0; k < 1000; ++k) ASSERT_EQ(results[k], (k % 4 + 1) * k);
+  const auto check = [&](const std::string& text) {
+    const std::vector<int> results = out.to_vector<int>();
+    for (int k = 0; k < 1000; ++k) ASSERT_EQ(results[k], (k / 4 % 4 + 1) * k) << text;
+    out.assign(0);
+  };
+  for (const std::string& start : {std::string("int t[4] = {x[i], 2 * x[i], 3 * x[i], 4 * x[i]};"),
+                                   "int t[4];" + fill, "four s; int* t = s.v;" + fill}) {
+    const std::string text = start + "out[i] = t[x[i] >> 2 & 3];";
+    ik::ElementwiseKernel("const int *x, int *out", text, preamble)(x, out);
+    check(text);
+    ik::Program(preamble + "kernel void f(global const int* x, global int* out) { int i = get_global_id(0);" +
+                text + "}")
+        .kernel("f")({.global = {1000}}, x, out);
+    check("a program with " + text);
+  }
 }
 
 TEST_P(RandomSnippets, InOpenClC) { check_rounds(device(), false); }

@@ -3,9 +3,13 @@
 #pragma once
 
 // Not `omp simd`: that keeps each item's structs and arrays in memory, and then g++ cannot vectorise.
-// Clang is not told that the items are independent, since all lanes would then share one copy of a private
-// array.
-#ifdef __clang__
+// A compiler that is told that the items are independent lets a vector's lanes share what stays in private
+// memory. For g++ that can only be an array. For clang it is anything whose address is taken.
+#if IK_HAS_PRIVATE_ARRAYS
+#define IK_SIMD_LOOP
+#elif defined(__clang__) && IK_IS_GENERATED
+#define IK_SIMD_LOOP _Pragma("clang loop vectorize(assume_safety)")
+#elif defined(__clang__)
 #define IK_SIMD_LOOP _Pragma("clang loop vectorize(enable)")
 #else
 #define IK_SIMD_LOOP _Pragma("GCC ivdep")
