@@ -1,5 +1,6 @@
 #include "verify_checks.hpp"
 
+#include "isokern/fft.hpp"
 #include "isokern/isokern.hpp"
 
 namespace isokern::cli {
@@ -174,6 +175,13 @@ Results segments(Device device) {
   return {reduce_segments(noise(device, {many}), offsets)};
 }
 
+// Each radix, Bluestein's method, twiddles made of two entries, and real rows.
+Results transforms(Device device, DType dtype) {
+  if (dtype == float32)
+    return {fft::rfft(noise(device, {3, 30030})), fft::ifft(noise(device, {5, 131}, complex64))};
+  return {fft::irfft2(noise(device, {17, 65}, complex128))};
+}
+
 constexpr Check checks[] = {
     {"math float32", false, [](Device device) { return real_math(device, float32); }, true},
     {"math float64", true, [](Device device) { return real_math(device, float64); }, true},
@@ -193,6 +201,8 @@ constexpr Check checks[] = {
     {"samples", true, samples},
     {"scatters", true, scatters},
     {"segments", false, segments},
+    {"fft float32", false, [](Device device) { return transforms(device, float32); }},
+    {"fft float64", true, [](Device device) { return transforms(device, float64); }},
 };
 
 }  // namespace

@@ -28,7 +28,7 @@ build_for_arm() {
   cmake -S /usr/src/googletest -B "$tools/gtest" "${cross[@]}" -DBUILD_GMOCK=OFF -DCMAKE_INSTALL_PREFIX="$tools/arm"
   cmake --build "$tools/gtest" --target install >/dev/null
   cmake -S . -B "$tools/aarch64" "${cross[@]}" -DISOKERN_TESTS=ON -DCMAKE_PREFIX_PATH="$tools/arm" \
-    -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON
+    -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
   cmake --build "$tools/aarch64" -j "$(nproc)" --target isokern_cli test_generated test_snippets
   printf '%s\n' '#!/usr/bin/env bash' 'exec aarch64-linux-gnu-g++ "${@/#-mcpu=native/-mcpu=neoverse-v1}"' >"$tools/arm-g++"
   chmod +x "$tools/arm-g++"

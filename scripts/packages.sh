@@ -29,7 +29,7 @@ for group; do
     test)
       need libgtest-dev test -e /usr/include/gtest/gtest.h -o -e /usr/local/include/gtest/gtest.h
       need_packages pocl-opencl-icd opencl-c-headers libmpfr-dev librandom123-dev libopenmpi-dev openmpi-bin \
-        libfftw3-dev libvkfft-dev ocl-icd-opencl-dev
+        libfftw3-dev
       need_packages mpich libmpich-dev # Open MPI outranks it among the alternatives, and stays the default.
       ;;
     lint)

@@ -29,18 +29,12 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
-# The program that was written against 0.1.0. Without VkFFT, its transforms run on the CPU alone.
+# The program that was written against 0.1.0.
 add_executable(released_program released/program.cpp)
 target_compile_options(released_program PRIVATE -O0)
 target_link_libraries(released_program PRIVATE isokern::grid isokern::fft isokern::math)
-set(run_released sh -c [[exec "$0" "$1" "${ISOKERN_TEST_DEVICES:-all}" $2]] $<TARGET_FILE:released_program>
-    ${CMAKE_CURRENT_SOURCE_DIR}/released/data)
-if(TARGET isokern_vkfft)
-  add_test(NAME released COMMAND ${run_released})
-else()
-  add_test(NAME released COMMAND ${run_released} no-fft)
-  add_test(NAME released_fft COMMAND released_program ${CMAKE_CURRENT_SOURCE_DIR}/released/data cpu fft)
-endif()
+add_test(NAME released COMMAND sh -c [[exec "$0" "$1" "${ISOKERN_TEST_DEVICES:-all}"]] $<TARGET_FILE:released_program>
+         ${CMAKE_CURRENT_SOURCE_DIR}/released/data)
 
 # The tests above compile their kernels, but for the released program. These run again through the CPU's
 # built-in loops.
@@ -52,7 +46,7 @@ endforeach()
 add_test(NAME released_compiled COMMAND released_program ${CMAKE_CURRENT_SOURCE_DIR}/released/data cpu)
 set_tests_properties(released_compiled PROPERTIES ENVIRONMENT ISOKERN_COMPILE=always)
 
-set(huge_folders runtime kernels array scan sort)
+set(huge_folders runtime kernels array scan sort fft)
 foreach(folder IN LISTS huge_folders)
   add_test(NAME huge_${folder} COMMAND test_${folder} --gtest_filter=*Huge*)
   set_tests_properties(huge_${folder} PROPERTIES LABELS huge ENVIRONMENT ISOKERN_TEST_HUGE=1)

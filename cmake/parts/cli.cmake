@@ -1,6 +1,6 @@
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(isokern_cli ${cli_sources})
-target_link_libraries(isokern_cli PRIVATE isokern)
+target_link_libraries(isokern_cli PRIVATE isokern::fft)
 file(RELATIVE_PATH library_from_binary ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(isokern_cli PROPERTIES OUTPUT_NAME isokern INSTALL_RPATH "$ORIGIN/${library_from_binary}")
 install(TARGETS isokern_cli)

@@ -1,4 +1,4 @@
-# isokern::fft and isokern::grid, and the two optional libraries that they load when needed.
+# isokern::fft and isokern::grid, and the optional library for MPI, which is loaded when needed.
 function(isokern_library name kind)
   add_library(${name} ${kind} ${ARGN})
   target_include_directories(${name} PRIVATE src)
@@ -15,25 +15,12 @@ function(isokern_library name kind)
   endif()
 endfunction()
 
-isokern_library(isokern_fft SHARED src/fft/fft.cpp src/fft/transform.cpp src/fft/fftw.cpp src/fft/cufft.cpp)
+isokern_library(isokern_fft SHARED src/fft/fft.cpp src/fft/transform.cpp src/fft/native.cpp src/fft/fftw.cpp src/fft/cufft.cpp)
 
 file(GLOB grid_sources CONFIGURE_DEPENDS src/grid/*.cpp)
 list(FILTER grid_sources EXCLUDE REGEX "/mpi\\.cpp$")
 isokern_library(isokern_grid SHARED ${grid_sources})
 target_link_libraries(isokern_grid PUBLIC isokern_fft)
-
-find_path(ISOKERN_VKFFT_INCLUDE vkFFT.h PATH_SUFFIXES vkFFT)
-find_package(OpenCL QUIET)
-if(ISOKERN_VKFFT_INCLUDE AND OpenCL_FOUND)
-  isokern_library(isokern_vkfft MODULE src/fft/vkfft.cpp)
-  target_include_directories(isokern_vkfft SYSTEM PRIVATE ${ISOKERN_VKFFT_INCLUDE})
-  # VkFFT's host code only writes kernels, and optimising it would take minutes.
-  target_compile_options(isokern_vkfft PRIVATE -O0 -w -fno-sanitize=all)
-  target_link_libraries(isokern_vkfft PRIVATE OpenCL::OpenCL)
-  add_dependencies(isokern_fft isokern_vkfft)
-else()
-  message(STATUS "VkFFT or OpenCL's headers were not found: OpenCL devices will have no FFT")
-endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)

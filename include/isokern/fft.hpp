@@ -1,7 +1,7 @@
 // Fourier transforms with NumPy's names and conventions. Link with isokern::fft.
 //
-// They run in FFTW, VkFFT or cuFFT, so their last bits depend on the device. float32 and complex64 stay
-// in single precision; every other number is transformed in double.
+// Their bits are the same on every device. float32 and complex64 stay in single precision; every other number is
+// transformed in double.
 #pragma once
 
 #include "isokern/array.hpp"
@@ -44,5 +44,24 @@ Array rfftfreq(std::int64_t n, double spacing = 1, DType dtype = float64, Device
 Array fftshift(const Array& a, const Sizes& axes = {});
 Array ifftshift(const Array& a, const Sizes& axes = {});
 
+/// The same transforms with native math: in FFTW or cuFFT, whose last bits depend on the device.
+namespace native {
+
+Array fftn(const Array& a, const Sizes& sizes = {}, const Sizes& axes = {}, Norm norm = {});
+Array ifftn(const Array& a, const Sizes& sizes = {}, const Sizes& axes = {}, Norm norm = {});
+Array rfftn(const Array& a, const Sizes& sizes = {}, const Sizes& axes = {}, Norm norm = {});
+Array irfftn(const Array& a, const Sizes& sizes = {}, const Sizes& axes = {}, Norm norm = {});
+Array fft(const Array& a, std::optional<std::int64_t> n = {}, std::int64_t axis = -1, Norm norm = {});
+Array ifft(const Array& a, std::optional<std::int64_t> n = {}, std::int64_t axis = -1, Norm norm = {});
+Array rfft(const Array& a, std::optional<std::int64_t> n = {}, std::int64_t axis = -1, Norm norm = {});
+Array irfft(const Array& a, std::optional<std::int64_t> n = {}, std::int64_t axis = -1, Norm norm = {});
+Array hfft(const Array& a, std::optional<std::int64_t> n = {}, std::int64_t axis = -1, Norm norm = {});
+Array ihfft(const Array& a, std::optional<std::int64_t> n = {}, std::int64_t axis = -1, Norm norm = {});
+Array fft2(const Array& a, const Sizes& sizes = {}, const Shape& axes = {-2, -1}, Norm norm = {});
+Array ifft2(const Array& a, const Sizes& sizes = {}, const Shape& axes = {-2, -1}, Norm norm = {});
+Array rfft2(const Array& a, const Sizes& sizes = {}, const Shape& axes = {-2, -1}, Norm norm = {});
+Array irfft2(const Array& a, const Sizes& sizes = {}, const Shape& axes = {-2, -1}, Norm norm = {});
+
+}  // namespace native
 }  // namespace isokern::fft
 ISOKERN_API_END

@@ -1,7 +1,7 @@
 // isokern/fft.py gives these NumPy's signatures.
 #include "isokern/fft.hpp"
 
-#include "bindings.hpp"
+#include "kernels.hpp"
 
 namespace isokern::python {
 namespace {
@@ -15,13 +15,14 @@ fft::Norm to_norm(nb::handle norm) {
 }
 
 nb::object transform(const std::string& name, nb::handle given, nb::handle sizes, nb::handle axes,
-                     nb::handle norm) {
+                     nb::handle norm, const std::string& math) {
   if (PyIndex_Check(sizes.ptr()) && !PySequence_Check(sizes.ptr()) && to_integer(sizes) == -1)
     throw ValueError("fft: cannot transform -1 points");  // Only in a list does it mean all of them.
-  const auto function = name == "fft"    ? fft::fftn
-                        : name == "ifft" ? fft::ifftn
-                        : name == "rfft" ? fft::rfftn
-                                         : fft::irfftn;
+  const bool is_native = to_math(math) == Math::native;
+  const auto function = name == "fft"    ? (is_native ? fft::native::fftn : fft::fftn)
+                        : name == "ifft" ? (is_native ? fft::native::ifftn : fft::ifftn)
+                        : name == "rfft" ? (is_native ? fft::native::rfftn : fft::rfftn)
+                                         : (is_native ? fft::native::irfftn : fft::irfftn);
   return computed([function, a = to_array(given), sizes = to_optional_shape(sizes),
                    axes = to_optional_shape(axes),
                    norm = to_norm(norm)] { return function(a, sizes, axes, norm); });
@@ -30,14 +31,15 @@ nb::object transform(const std::string& name, nb::handle given, nb::handle sizes
 }  // namespace
 
 void bind_fft(nb::module_& module) {
-  module.def("_fftn", transform, "name"_a, "a"_a, "sizes"_a.none(), "axes"_a.none(), "norm"_a.none());
+  module.def("_fftn", transform, "name"_a, "a"_a, "sizes"_a.none(), "axes"_a.none(), "norm"_a.none(), "math"_a);
   module.def(
       "_hfft",
-      [](bool back, nb::handle given, nb::handle n, nb::handle axis, nb::handle norm) {
-        return computed([back, a = to_array(given), n = to_optional_integer(n), axis = to_integer(axis),
-                         norm = to_norm(norm)] { return (back ? fft::ihfft : fft::hfft)(a, n, axis, norm); });
+      [](bool back, nb::handle given, nb::handle n, nb::handle axis, nb::handle norm, const std::string& math) {
+        const auto function = to_math(math) == Math::native ? (back ? fft::native::ihfft : fft::native::hfft) : (back ? fft::ihfft : fft::hfft);
+        return computed([function, a = to_array(given), n = to_optional_integer(n), axis = to_integer(axis),
+                         norm = to_norm(norm)] { return function(a, n, axis, norm); });
       },
-      "back"_a, "a"_a, "n"_a.none(), "axis"_a, "norm"_a.none());
+      "back"_a, "a"_a, "n"_a.none(), "axis"_a, "norm"_a.none(), "math"_a);
   module.def(
       "_fftfreq",
       [](bool half, std::int64_t n, double spacing, nb::handle dtype, nb::handle device) {

@@ -1,4 +1,4 @@
-// CUDA's transforms. The work area comes from isokern's pool, so a cached plan holds little memory.
+// CUDA's native transforms. The work area comes from isokern's pool, so a cached plan holds little memory.
 #include <map>
 #include <mutex>
 
@@ -22,7 +22,7 @@ SharedLibrary cufft_for(const DeviceInfo& info) {
         in_cuda_folders({is_newer ? "libcufft.so.11" : "libcufft.so.12", "libcufft.so"}, "cufft");
     paths.insert(paths.end(), others.begin(), others.end());
   }
-  return {paths, cat("FFTs on CUDA need cuFFT: pip install nvidia-cufft", is_newer ? "" : "-cu12",
+  return {paths, cat("native FFTs on CUDA need cuFFT: pip install nvidia-cufft", is_newer ? "" : "-cu12",
                      ", or set CUDA_HOME to a toolkit")};
 }
 

@@ -46,7 +46,7 @@ Array converted(const Array& a, Kind kind) {
 }
 
 Array scaled_transform(const Array& given, Kind kind, const Sizes& sizes, const Sizes& given_axes,
-                       Norm norm) {
+                       Norm norm, Math math) {
   const Shape axes = checked_axes(given, given_axes, sizes ? sizes->size() : given.ndim());
   if (sizes && sizes->size() != axes.size())
     throw ValueError(
@@ -65,10 +65,7 @@ Array scaled_transform(const Array& given, Kind kind, const Sizes& sizes, const 
     items *= double(length);
   }
   const Norm own = kind == Kind::forward || kind == Kind::from_real ? Norm::forward : Norm::backward;
-  if (norm != own && norm != Norm::ortho) return transform(a, kind, axes, length);
-  const double scale = 1 / (norm == own ? items : std::sqrt(items));
-  // The scale joins the copy that a transform to reals needs, or else whatever reads the result.
-  return kind == Kind::to_real ? transform(a * scale, kind, axes, length) : transform(a, kind, axes) * scale;
+  return transform(a, kind, axes, length, norm == Norm::ortho ? 1 / std::sqrt(items) : norm == own ? 1 / items : 1, math);
 }
 
 Array shifted(Array a, const Sizes& axes, int sign) {
@@ -85,33 +82,38 @@ Array frequencies(const Array& cycles, std::int64_t n, double spacing, DType dty
   return cycles.astype(dtype) * (1 / (double(n) * spacing));
 }
 
+// A Hermitian transform is a real one in the other direction.
+Norm reversed(Norm norm) { return Norm(int(Norm::forward) - int(norm)); }
+
 }  // namespace
 
-#define ISOKERN_DEFINE(one, two, any, kind)                                                \
+#define ISOKERN_DEFINE(one, two, any, kind, math)                                          \
   Array any(const Array& a, const Sizes& sizes, const Sizes& axes, Norm norm) {            \
-    return scaled_transform(a, kind, sizes, axes, norm);                                   \
+    return scaled_transform(a, kind, sizes, axes, norm, math);                             \
   }                                                                                        \
   Array two(const Array& a, const Sizes& sizes, const Shape& axes, Norm norm) {            \
-    return any(a, sizes, axes, norm);                                                      \
+    return scaled_transform(a, kind, sizes, axes, norm, math);                             \
   }                                                                                        \
   Array one(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) { \
     if (n == -1) throw ValueError("fft: cannot transform -1 points");                      \
-    return any(a, n ? Sizes(Shape{*n}) : Sizes(), Shape{axis}, norm);                      \
+    return scaled_transform(a, kind, n ? Sizes(Shape{*n}) : Sizes(), Shape{axis}, norm, math); \
   }
-ISOKERN_DEFINE(fft, fft2, fftn, Kind::forward)
-ISOKERN_DEFINE(ifft, ifft2, ifftn, Kind::backward)
-ISOKERN_DEFINE(rfft, rfft2, rfftn, Kind::from_real)
-ISOKERN_DEFINE(irfft, irfft2, irfftn, Kind::to_real)
+#define ISOKERN_DEFINE_ALL(math) \
+  ISOKERN_DEFINE(fft, fft2, fftn, Kind::forward, math) \
+  ISOKERN_DEFINE(ifft, ifft2, ifftn, Kind::backward, math) \
+  ISOKERN_DEFINE(rfft, rfft2, rfftn, Kind::from_real, math) \
+  ISOKERN_DEFINE(irfft, irfft2, irfftn, Kind::to_real, math) \
+  Array hfft(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) { \
+    return (irfft)(a.dtype().is_complex() ? conj(a) : a, n, axis, reversed(norm)); \
+  } \
+  Array ihfft(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) { \
+    return conj((rfft)(a, n, axis, reversed(norm))); \
+  }
 
-// A Hermitian transform is a real one in the other direction.
-static Norm reversed(Norm norm) { return Norm(int(Norm::forward) - int(norm)); }
-
-Array hfft(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) {
-  return irfft(a.dtype().is_complex() ? conj(a) : a, n, axis, reversed(norm));
-}
-Array ihfft(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) {
-  return conj(rfft(a, n, axis, reversed(norm)));
-}
+ISOKERN_DEFINE_ALL(Math::same_bits)
+namespace native {
+ISOKERN_DEFINE_ALL(Math::native)
+}  // namespace native
 
 Array fftfreq(std::int64_t n, double spacing, DType dtype, Device device) {
   const Array k = arange(n, int64, device);

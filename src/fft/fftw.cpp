@@ -1,4 +1,4 @@
-// The CPU's transforms. FFTW is under the GPL, so it is loaded at run time and never linked.
+// The CPU's native transforms. FFTW is under the GPL, so it is loaded at run time and never linked.
 #include <pthread.h>
 
 #include <atomic>
@@ -39,7 +39,7 @@ std::atomic<bool> is_forked{false};
 
 struct Fftw {
   explicit Fftw(const std::string& suffix) {
-    const char* advice = "FFTs on the CPU need FFTW: install libfftw3-dev";
+    const char* advice = "native FFTs on the CPU need FFTW: install libfftw3-dev";
     const SharedLibrary library({cat("libfftw3", suffix, ".so.3")}, advice);
     const auto bind = [&](const SharedLibrary& from, auto& function, const char* name) {
       from.bind(function, cat("fftw", suffix, "_", name).c_str());

@@ -1,16 +1,15 @@
-// What an FFT library must do: unscaled transforms over the last axes of a contiguous array.
+// What a vendor's FFT library must do: unscaled transforms over the last axes of a contiguous array.
 #pragma once
 
 #include <memory>
 
 #include "core/internal.hpp"
+#include "fft/transform.hpp"
 #include "isokern/device.hpp"
 #include "isokern/shape.hpp"
 
 ISOKERN_INTERNAL_BEGIN
 namespace isokern::fft {
-
-enum class Kind { forward, backward, from_real, to_real };
 
 struct Problem {
   Kind kind;
@@ -34,10 +33,12 @@ class Plan {
   virtual void run(void* in, void* out) = 0;
 };
 
-/// `in` and `out` are only examined. Null if the library has no real transform of this size.
+/// `in` and `out` are only examined.
 std::unique_ptr<Plan> plan_with_fftw(const Problem& problem, void* in, void* out);
 std::unique_ptr<Plan> plan_with_cufft(const Problem& problem, Device device);
-extern "C" Plan* isokern_plan_with_vkfft(const Problem& problem, Device device);
+
+/// As `transform`, with no scale, on the CPU or CUDA.
+Array native_transform(const Array& a, Kind kind, const Shape& axes, std::int64_t length = 0);
 
 }  // namespace isokern::fft
 ISOKERN_INTERNAL_END

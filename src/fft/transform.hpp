@@ -1,15 +1,16 @@
 #pragma once
 
-#include "core/internal.hpp"
-#include "fft/plan.hpp"
-#include "isokern/array.hpp"
+#include "graph/fourier.hpp"
+#include "isokern/options.hpp"
 
 ISOKERN_INTERNAL_BEGIN
 namespace isokern::fft {
 
-/// The unscaled transform along distinct axes, of which a real transform halves the last. The items must
-/// be complex, or real for `from_real`. For `to_real`, `length` is the result's along that last axis.
-Array transform(const Array& a, Kind kind, const Shape& axes, std::int64_t length = 0);
+using Kind = detail::FourierKind;
+
+/// As `detail::fourier_transform`, but the array may be empty, and there may be no axes.
+Array transform(const Array& a, Kind kind, const Shape& axes, std::int64_t length = 0, double scale = 1,
+                Math math = Math::same_bits);
 
 }  // namespace isokern::fft
 ISOKERN_INTERNAL_END

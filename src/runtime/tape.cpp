@@ -57,6 +57,14 @@ Slot& Tape::bind(const Buffer& buffer) {
   return *(bound_[&buffer] = &slot);
 }
 
+void Tape::keep(const BufferPtr& constant) {
+  if (slot_of(*constant)) return;
+  Slot& slot = bind(*constant);
+  slot.kind = Slot::Kind::constant;
+  slot.memory = constant->memory();
+  plan_->kept.push_back(constant);
+}
+
 Slot* Tape::slot_of(const Buffer& buffer) {
   if (Slot* const own = buffer.slot_on(*this)) return own;
   const auto found = bound_.find(&buffer);
@@ -133,10 +141,7 @@ void Tape::upload(Buffer& to, std::size_t offset, const void* from, std::size_t 
     constant = std::make_shared<Buffer>(context, bytes);
     constant->upload(0, from, bytes);
   });
-  Slot& slot = bind(*constant);
-  slot.kind = Slot::Kind::constant;
-  slot.memory = constant->memory();
-  plan_->kept.push_back(constant);
+  keep(constant);
   context.queue.copy(to, offset, *constant, 0, bytes);
 }
 

@@ -38,6 +38,8 @@ class Tape {
 
   /// A buffer from before the tape. Each replay gives memory in its place. It must outlive the taping.
   Slot& bind(const Buffer& buffer);
+  /// A buffer that never changes. The plan holds it.
+  void keep(const std::shared_ptr<Buffer>& constant);
   /// Null for a buffer that is neither bound nor made on this tape.
   Slot* slot_of(const Buffer& buffer);
   Variable& add_variable(std::size_t bytes);

@@ -108,6 +108,8 @@ TEST_P(Sharing, EveryUseOfSharedMemoryIsOrdered) {
       {"program", [&] { program.kernel("k")({{64}}, x); }},
       {"fft", [&] { ik::fft::fft(z); }},
       {"rfft", [&] { ik::fft::rfft(x); }},
+      {"native fft", [&] { ik::fft::native::fft(z); }},
+      {"native rfft", [&] { ik::fft::native::rfft(x); }},
       {"borrow",
        [&] {
          const ik::Location place = ik::borrow(x, true);

@@ -1,8 +1,10 @@
 #include "isokern/fft.hpp"
 
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/files.hpp"
 #include "support/devices.hpp"
 #include "support/fourier.hpp"
 #include "support/reference.hpp"
@@ -13,12 +15,6 @@ using support::as_spectrum, support::dft, support::relative_error;
 
 class Fft : public support::OnEachDevice {
  protected:
-  void SetUp() override {
-    OnEachDevice::SetUp();
-#ifndef ISOKERN_HAS_VKFFT
-    if (device().kind() == ik::DeviceKind::opencl) SKIP_FOR_LACK_OF("VkFFT");
-#endif
-  }
   static ik::Array noise(const ik::Shape& shape, ik::DType dtype) {
     return ik::random::Philox(3, "cpu").uniform(shape, dtype, -1, 1).copy(device());
   }
@@ -61,10 +57,29 @@ TEST_P(Fft, RealTransformsKeepHalfTheModes) {
   }
 }
 
+TEST_P(Fft, NativeTransformsAgree) {
+  if (device().kind() == ik::DeviceKind::cpu && !dlopen("libfftw3f.so.3", RTLD_LAZY))
+    SKIP_FOR_LACK_OF("FFTW");
+  const ik::Array x = noise({3, 64}, ik::float32);
+  EXPECT_LT(relative_error(as_spectrum(ik::fft::native::rfft(x)), as_spectrum(ik::fft::rfft(x))), 1e-6);
+}
+
 TEST_P(Fft, IgnoresWhatNoRealSignalHas) {
   const ik::Array modes = noise({3, 33}, ik::complex64), clean = modes.copy();
   clean.imag()(ik::Slice{}, ik::Slice{.step = 32}).assign(0);
   EXPECT_LT(relative_error(as_spectrum(ik::fft::irfft(modes)), as_spectrum(ik::fft::irfft(clean))), 1e-6);
+}
+
+TEST_P(Fft, HugeRowOf2To31Reals) {
+  if (ik::setting("ISOKERN_TEST_HUGE") != "1") GTEST_SKIP() << "make test-huge runs it";
+  if (device().kind() == ik::DeviceKind::opencl && !device().info().is_gpu)
+    GTEST_SKIP() << "it allows no such buffer";
+  constexpr std::int64_t n = 1LL << 31, impulse = 1'234'567'891, step = 9'999'991;
+  const ik::Array modes = ik::fft::rfft((ik::arange(n) == impulse).astype(ik::float32));
+  support::Spectrum expected;
+  for (std::int64_t k = n / 2; k >= 0; k -= step)
+    expected.push_back(std::polar(1.0, -2 * std::numbers::pi * double(k * impulse % n) / n));
+  EXPECT_LT(relative_error(as_spectrum(modes[ik::Slice{.step = -step}]), expected), 2e-6);
 }
 
 TEST_P(Fft, RefusesBadInput) {
@@ -85,10 +100,13 @@ TEST_P(Fft, AForkedChildTransformsOnTheCpu) {
   for (const ik::DType dtype : {ik::complex64, ik::complex128}) {
     const ik::Array x = ik::random::Philox(3, "cpu").uniform({1 << 17}, dtype, -1, 1).copy();
     const auto expected = as_spectrum(ik::fft::fft(x));
+    const bool has_fftw = dlopen("libfftw3f.so.3", RTLD_LAZY);
+    if (has_fftw) ik::fft::native::fft(x);
     const pid_t child = fork();
     if (child == 0) {
       alarm(120);
-      for (std::int64_t n = 2; n < 40; ++n) ik::fft::fft(x, n);
+      for (std::int64_t n = 2; n < 40; ++n) (has_fftw ? ik::fft::native::fft : ik::fft::fft)(x, n, -1, {});
+      if (has_fftw) ik::fft::native::fft(x);
       _exit(relative_error(as_spectrum(ik::fft::fft(x)), expected) < tolerance(dtype) ? 0 : 1);
     }
     int status = -1;

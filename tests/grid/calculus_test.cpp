@@ -136,14 +136,7 @@ TEST_P(Calculus, ScalarFieldsConserveEnergyUnlessSpaceExpands) {
   EXPECT_LT(system.energies().total(), 0.99 * start);
 }
 
-class Spectra : public support::OnEachDevice {
-  void SetUp() override {
-    OnEachDevice::SetUp();
-#ifndef ISOKERN_HAS_VKFFT
-    if (device().kind() == ik::DeviceKind::opencl) SKIP_FOR_LACK_OF("VkFFT");
-#endif
-  }
-};
+class Spectra : public support::OnEachDevice {};
 INSTANTIATE_TEST_SUITE_P(On, Spectra, testing::ValuesIn(support::test_devices()), support::label);
 
 TEST_P(Spectra, PencilsGiveTheWholeTransform) {

@@ -1,7 +1,4 @@
 target_link_libraries(${target} PRIVATE isokern::grid)
-if(TARGET isokern_vkfft)
-  target_compile_definitions(${target} PRIVATE ISOKERN_HAS_VKFFT)
-endif()
 
 if(TARGET isokern_mpi)
   foreach(ranks 1 2 3 4)

@@ -1,9 +1,4 @@
-import os
-
 import numpy as np
-import pytest
-
-import isokern as ik
 
 NUMBERS = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16".split()]
 
@@ -41,13 +36,3 @@ def edge_values(dtype):
     limits = np.finfo(dtype)
     values = [0, 0.3, 0.5, 1, 1.5, 2.5, 7, 100.25, 3e9, limits.smallest_normal, limits.max, np.inf]
     return np.array([*values, *(-float(value) for value in values), np.nan], dtype)
-
-
-def need_ffts(device):
-    if device.kind == "opencl":
-        try:
-            ik.fft.fft(ik.ones(2, ik.complex64, device=device))
-        except ik.DeviceError as error:
-            assert "libvkfft-dev" in str(error)
-            assert not os.environ.get("CI"), "CI must have VkFFT"
-            pytest.skip("built without VkFFT")

@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from checks import need_ffts
 
 import isokern as ik
 
@@ -29,12 +28,6 @@ def device(request):
 def main_device(request):
     """The first device and every GPU: for tests of many kernels that depend little on the back end."""
     return request.param
-
-
-@pytest.fixture
-def fft_device(main_device):
-    need_ffts(main_device)
-    return main_device
 
 
 @pytest.fixture

@@ -124,7 +124,7 @@ def test_a_cufft_that_the_driver_cannot_run_is_not_used(on_cuda, tmp_path):
     (tmp_path / "libcufft.so.12").symlink_to(CUDA_13 / "libcufft.so.12")
     code = """
         try:
-            ik.fft.fft(ik.empty(8, "c8"))
+            ik.fft.fft(ik.empty(8, "c8"), math="native")
         except ik.DeviceError as error:  # This machine may have a real cuFFT for CUDA 12.
             assert "pip install nvidia-cufft-cu12" in str(error) or loaded("libcufft.so.11")
         assert not loaded("libcufft.so.12")
@@ -139,7 +139,8 @@ def test_the_current_context_is_left_as_it_was(on_cuda, theirs):
         for name in "cuda:0", "cuda:1":
             with ik.Profiler() as profiler:
                 x = ik.asarray(np.ones(8, "f4"), device=name)
-                ik.fft.fft(x * 2).get(), x.sum().item(), x.__dlpack__(), ik.Event(name).wait()
+                ik.fft.fft(x * 2).get(), ik.fft.fft(x, math="native")
+                x.sum().item(), x.__dlpack__(), ik.Event(name).wait()
             profiler.table(), x.device.synchronize(), x.device.release_cached_memory()
             current = ctypes.c_void_p()
             driver().cuCtxGetCurrent(ctypes.byref(current))

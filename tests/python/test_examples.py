@@ -76,9 +76,7 @@ def test_every_example_is_run_and_listed():
 
 
 @pytest.mark.parametrize("name", ON_ONE_DEVICE)
-def test_on_one_device(example, name, main_device, request):
-    if name in ("fft_rate", "poisson"):
-        request.getfixturevalue("fft_device")
+def test_on_one_device(example, name, main_device):
     words = ON_ONE_DEVICE[name].split()
     output = example(name, *words, "--device", main_device.name, draws=not main_device.is_gpu)
     assert ("step 5 of 5" if name == "wave" else "ok: ") in output

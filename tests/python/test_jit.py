@@ -10,7 +10,6 @@ import weakref
 
 import numpy as np
 import pytest
-from checks import need_ffts
 
 import isokern as ik
 
@@ -257,7 +256,6 @@ def test_scans_sorts_indexing_and_constants():
 
 
 def test_ffts(device):
-    need_ffts(device)
     compare(lambda x: (ik.fft.irfft(ik.fft.rfft(x) * 2), ik.fft.fft(x)), lambda k: (noise(k),))
 
 

@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pytest
 
-import isokern as ik
-
 PROGRAM = Path(__file__).parents[1] / "released" / "program.py"
 
 
@@ -29,10 +27,4 @@ def test_the_released_program_with_the_default_way_to_compile(python):
 
 
 def test_the_released_programs_transforms(python, device):
-    if device.kind == "opencl":
-        try:
-            ik.fft.fft(ik.ones(2, ik.complex64, device))
-        except ik.DeviceError as error:
-            assert "libvkfft-dev" in str(error)
-            pytest.skip("built without VkFFT")
     assert "fft passed" in python(PROGRAM, device, "fft")

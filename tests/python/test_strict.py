@@ -212,8 +212,7 @@ def test_other_kernels_and_transforms_are_refused():
         ik.ReductionKernel(ik.float32, "0", "a + b", "half_sqrt(x[i])", "const float *x"),
         ik.ScanKernel(ik.float32, "float *x", "x[i]", "a + b", "0", "x[i] = item", math="native"),
         ik.RadixSort(ik.float32, "float *x", "native_sin(x[i])", ["x"]),
-        ik.fft.fft,
-        np.fft.rfft,
+        lambda x: ik.fft.fft(x, math="native"),
     ]:
         with ik.strict(), pytest.raises(ik.StrictError):
             call(x)
