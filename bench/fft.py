@@ -24,7 +24,8 @@ FORMS = ["fftn:f4", "fftn:f8", "rfftn:f4", "irfftn:f4", "rfftn:f8", "irfftn:f8"]
 def cufft(case: str, x: ik.Array, result: ik.Array, sizes: tuple[int, ...], axes: tuple[int, ...]) -> Library:
     """One plan, run from buffer to buffer. It may overwrite its input, which isokern may not."""
     cupy, plans = importlib.import_module("cupy"), importlib.import_module("cupyx.scipy.fft")
-    given, out = cupy.asarray(x.get()), cupy.empty(result.shape, result.dtype)
+    given = cupy.random.random(x.nbytes // x.real.itemsize, x.real.dtype).view(x.dtype).reshape(x.shape)
+    out = cupy.empty(result.shape, result.dtype)
     plan = plans.get_fft_plan(
         given, sizes, axes, "RC"[x.dtype.kind == "c"] + "2" + "RC"[out.dtype.kind == "c"]
     )
@@ -52,7 +53,7 @@ def ratio(case: str, device: ik.Device, total_bytes: int) -> float:
         sides.append(cufft(case, x, function(x, *arguments), *arguments))
     else:
         sides.append(Library("peer", {case: lambda: function(x, *arguments, norm, math="native")}))
-    times = race(sides, case, device.is_gpu, seconds=0.15)
+    times = race(sides, case, device.is_gpu, seconds=0.004 if device.is_gpu else 0.15)
     return times["isokern"] / times["peer"]
 
 
