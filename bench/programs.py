@@ -176,6 +176,25 @@ program(
 program("float16 axpy", lambda xp, x, y: 2 * x + y, normal("f2"), normal("f2"))
 program("float16 softmax", softmax, reals(-1, 1024, dtype="f2"), torch=lambda t, x: t.softmax(x, -1))
 
-for dtype in ("f4", "f8"):
-    program(f"A @ B, {dtype}", lambda xp, a, b: a @ b, reals(dtype=dtype), reals(dtype=dtype))
-program("A @ A.T, odd", lambda xp, a: a[1:] @ a[1:].T, reals(-1, 1001, less=2))
+
+def chained(xp: Any, a: Any, b: Any) -> Any:
+    return xp.matmul(a, b, order="fma") if xp.__name__ == "isokern" else a @ b
+
+
+for dtype, (order, product) in itertools.product(
+    ("f4", "f8"), (("", lambda xp, a, b: a @ b), (", fma", chained))
+):
+    square = reals(dtype=dtype)
+    program(f"A @ B, {dtype}{order}", product, square, square)
+    program(
+        f"A @ B.T, odd, {dtype}{order}",
+        functools.partial(lambda product, xp, a, b: product(xp, a[3:, 1:], b[7:, 1:].T), product),
+        *[reals(dtype=dtype, less=2)] * 2,
+    )
+program("A @ B, complex", lambda xp, a, b: a @ b, *[reals(dtype="c8", less=2)] * 2)
+for side in (3, 8, 16, 24, 32):
+    program(f"A @ B, batch of {side}", lambda xp, a, b: a @ b, *[reals(-1, side, side)] * 2)
+program("A @ x", lambda xp, a: a @ a[0], reals())
+program("x @ A", lambda xp, a: a[0] @ a, reals())
+for side in (3, 64):
+    program(f"A.T @ B, {side} columns", lambda xp, a, b: a.T @ b, *[reals(-1, side)] * 2)

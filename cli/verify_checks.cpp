@@ -182,6 +182,13 @@ Results transforms(Device device, DType dtype) {
   return {fft::irfft2(noise(device, {17, 65}, complex128))};
 }
 
+Results products(Device device, DType dtype, ProductOrder order) {
+  const Array a = noise(device, {301, 523}, dtype), b = noise(device, {523, 259}, dtype, 2);
+  const Array small = noise(device, {99, 5, 5}, dtype),
+              z = noise(device, {70, 70}, promote_types(dtype, complex64));
+  return {matmul(a, b, order), matmul(a, a[0], order), matmul(small, small, order), matmul(z, z, order)};
+}
+
 constexpr Check checks[] = {
     {"math float32", false, [](Device device) { return real_math(device, float32); }, true},
     {"math float64", true, [](Device device) { return real_math(device, float64); }, true},
@@ -203,6 +210,8 @@ constexpr Check checks[] = {
     {"segments", false, segments},
     {"fft float32", false, [](Device device) { return transforms(device, float32); }},
     {"fft float64", true, [](Device device) { return transforms(device, float64); }},
+    {"products", false, [](Device device) { return products(device, float32, ProductOrder::tree); }},
+    {"fma products", true, [](Device device) { return products(device, float64, ProductOrder::fma); }},
 };
 
 }  // namespace

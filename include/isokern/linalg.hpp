@@ -1,4 +1,4 @@
-// Products and norms of matrices and tensors, beyond those of reductions.hpp. All are summed by the tree.
+// Products and norms of matrices and tensors, beyond those of reductions.hpp.
 #pragma once
 
 #include "isokern/reductions.hpp"
@@ -6,9 +6,19 @@
 ISOKERN_API_BEGIN
 namespace isokern {
 
-/// NumPy's subscripts. An axis that only one operand has is summed first. Then pairs are contracted, each
-/// time the one that shrinks the most, so the order depends on the shapes alone.
-Array einsum(std::string_view subscripts, ListOf<Array> operands);
+/// How products are summed. Either way the bits are the same on every device. With `fma` each result is
+/// `c = 0; for k ascending: c = fma(a[k], b[k], c)`: about twice as fast for large matrices, with a larger
+/// error.
+enum class ProductOrder { tree, fma };
+
+Array dot(const Array& a, const Array& b, ProductOrder order);
+Array matmul(const Array& a, const Array& b, ProductOrder order);
+Array tensordot(const Array& a, const Array& b, const Shape& a_axes, const Shape& b_axes, ProductOrder order);
+Array tensordot(const Array& a, const Array& b, std::int64_t count, ProductOrder order);
+
+/// NumPy's subscripts. An axis that only one operand has is summed first, by the tree. Then pairs are
+/// contracted, each time the one that shrinks the most, so the order depends on the shapes alone.
+Array einsum(std::string_view subscripts, ListOf<Array> operands, ProductOrder order = ProductOrder::tree);
 /// Summed over the last axis of each.
 Array inner(const Array& a, const Array& b);
 /// Of vectors with three items along the axis.

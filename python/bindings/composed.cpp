@@ -5,10 +5,6 @@
 namespace isokern::python {
 namespace {
 
-Array contracted(const Array& a, const Array& b, const Shape& a_axes, const Shape& b_axes) {
-  return tensordot(a, b, a_axes, b_axes);
-}
-
 Array searched(const Array& sorted, const Array& values, bool right) {
   return searchsorted(sorted, values, right ? Side::right : Side::left);
 }
@@ -20,6 +16,8 @@ std::vector<Array> distinct(const Array& a, bool indices, bool inverse_indices, 
 }
 
 }  // namespace
+
+void bind_products(nb::module_& module);
 
 void bind_composed(nb::module_& module) {
   const auto a = "a"_a, b = "b"_a, axis = "axis"_a, equal_nan = "equal_nan"_a;
@@ -40,7 +38,6 @@ void bind_composed(nb::module_& module) {
   define_function(module, "_repeat", repeat, a, "repeats"_a, any_axis);
   define_function(module, "_round", round, "x"_a, "decimals"_a);
   define_function(module, "_searchsorted", searched, a, "v"_a, "right"_a);
-  define_function(module, "_tensordot", contracted, a, b, "a_axes"_a, "b_axes"_a);
   define_function(module, "_tile", tile, a, "reps"_a);
   define_function(module, "_tril", tril, a, "k"_a);
   define_function(module, "_triu", triu, a, "k"_a);
@@ -48,6 +45,7 @@ void bind_composed(nb::module_& module) {
   define_function(module, "_unstack", unstack, a, axis);
   define_function(module, "_vecdot", vecdot, a, b, axis);
   define_function(module, "_vstack", vstack, "arrays"_a);
+  bind_products(module);
 }
 
 }  // namespace isokern::python

@@ -131,7 +131,6 @@ void bind_numerics(nb::module_& module) {
 }
 
 void bind_linalg(nb::module_& module) {
-  define_inner(module, "_einsum", einsum);
   define_inner(module, "_inner", inner);
   define_inner(module, "_cross", cross);
   define_inner(module, "_kron", kron);

@@ -86,16 +86,6 @@ void define(nb::module_& module, ArrayClass& type, const char* name,
             "ddof"_a = 0.0, "keepdims"_a = false, "correction"_a = 0.0, doc);
 }
 
-void define(nb::module_& module, ArrayClass& type, const char* name,
-            Array (*function)(const Array&, const Array&), const char* doc) {
-  const auto body = [function](nb::handle a, nb::handle b) {
-    const Array left = to_array(a, array_in(b)), right = to_array(b, &left);
-    return computed([&] { return function(left, right); });
-  };
-  module.def(name, body, "a"_a, "b"_a, doc);
-  if (function == dot) type.def(name, body, "b"_a, doc);
-}
-
 }  // namespace
 
 void bind_reductions(nb::module_& module, ArrayClass& array) {
@@ -111,9 +101,6 @@ void bind_reductions(nb::module_& module, ArrayClass& array) {
   define(module, array, "count_nonzero", count_nonzero, "How many items are not zero.");
   define(module, array, "var", var, "The variance, in one pass and with no cancellation.");
   define(module, array, "std", stddev, "The standard deviation, in one pass and with no cancellation.");
-  define(module, array, "dot", dot, "NumPy's dot product, summed by the tree.");
-  define(module, array, "vdot", vdot, "The sum of `conj(a) * b` over all items.");
-  define(module, array, "matmul", matmul, "The matrix product, summed by the tree. It is no BLAS.");
   module.def(
       "norm",
       [](nb::handle a, double order, nb::handle axis, bool keepdims) {

@@ -11,7 +11,8 @@ from isokern._core import Array
 from isokern._creation import asarray, together
 from isokern._keywords import cast, delivered
 from isokern._manipulation import moveaxis
-from isokern._typing import ArrayLike, Casting, DTypeLike
+from isokern._products import chains
+from isokern._typing import ArrayLike, Casting, DTypeLike, ProductOrder
 
 __all__ = ["cross", "diag", "diagflat", "einsum", "inner", "kron", "trace"]
 
@@ -30,8 +31,9 @@ def einsum(
     dtype: DTypeLike = None,
     casting: Casting = "safe",
     optimize: Any = False,
+    order: ProductOrder = "tree",
 ) -> Array:
-    """Einstein's summation, by the tree. It contracts pairs in its own order, whatever `optimize` is."""
+    """Einstein's summation. It chooses the pairs itself, whatever `optimize` is. `order` is `matmul`'s."""
     if operands and isinstance(operands[0], str):
         subscripts, arrays = operands[0], together(*operands[1:])
     else:
@@ -42,7 +44,7 @@ def einsum(
         dtype = np.result_type(out, *arrays)
     if dtype is not None:
         arrays = [cast(a, dtype, casting, f"operand {k}") for k, a in enumerate(arrays)]
-    return delivered(_core._einsum(subscripts, arrays), out, casting)
+    return delivered(_core._einsum(subscripts, arrays, chains("einsum", order, *arrays)), out, casting)
 
 
 def inner(a: ArrayLike, b: ArrayLike, /) -> Array:

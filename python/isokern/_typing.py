@@ -15,4 +15,5 @@ DeviceLike: TypeAlias = Union["Device", str, None]
 DTypeLike: TypeAlias = npt.DTypeLike | None
 HostArray: TypeAlias = npt.NDArray[Any]
 Outs: TypeAlias = tuple[Union["Array", None], Union["Array", None]] | None
+ProductOrder: TypeAlias = Literal["tree", "fma"]
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]

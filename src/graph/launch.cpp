@@ -5,8 +5,8 @@
 #include "core/text.hpp"
 #include "graph/interpreter/interpreter.hpp"
 #include "graph/passes.hpp"
+#include "graph/products.hpp"
 #include "primitives/map/map.hpp"
-#include "primitives/product/product.hpp"
 #include "primitives/reduce/reduce.hpp"
 
 namespace isokern::detail {
@@ -63,42 +63,6 @@ std::shared_ptr<primitives::Reducer> make_reducer(const Steps& steps) {
       new primitives::Reducer{{name, std::move(text)}, std::move(spec)});
 }
 
-// Whether the steps only sum the product of two arrays' items, each perhaps converted.
-bool is_product(const Steps& steps) {
-  static const Operation& multiply = operation("multiply");
-  const std::span<const Step> list = steps.list();
-  if (list.size() < 4 || list.size() > 6 || list.back().fold != Fold::Kind::sum) return false;
-  const Step& product = steps[list.back().inputs[0]];
-  const auto operand_of = [&](Value value) {
-    const Step& load = steps[value].code == Step::Code::cast ? steps[steps[value].inputs[0]] : steps[value];
-    return load.code == Step::Code::item && steps.operands[load.operand].buffer ? int(load.operand) : -1;
-  };
-  const auto is_result = [](const Step& step) {
-    return step.code == Step::Code::fold || step.code == Step::Code::store;
-  };
-  return product.operation == &multiply &&
-         (product.dtype.is_integer() || product.dtype == float32 || product.dtype == float64) &&
-         operand_of(product.inputs[0]) == 0 && operand_of(product.inputs[1]) == 1 &&
-         std::ranges::count_if(list, is_result) == 1;
-}
-
-std::shared_ptr<primitives::Multiplier> make_multiplier(const Steps& steps) {
-  const Step& product = steps[steps.list().back().inputs[0]];
-  const std::string statements = steps.statements_text(), operands[] = {"a", "b"};
-  const auto factor = [&](int k) {
-    return cat(statements, "return ", Steps::name_of(product.inputs[k]), ";");
-  };
-  const auto text = [&](const char* name) {
-    return operation_text(operation(name), product.dtype, product.dtype, operands);
-  };
-  return std::shared_ptr<primitives::Multiplier>(
-      new primitives::Multiplier{{"product", steps.kernel_text({{"first", factor(0)},
-                                                                {"second", factor(1)},
-                                                                {"multiply", text("multiply"), false},
-                                                                {"add", text("add"), false}})},
-                                 product.dtype});
-}
-
 }  // namespace
 
 void launch_map(const Steps& steps, runtime::Context& context, primitives::Operands operands,
@@ -116,11 +80,7 @@ void launch_reduce(const Steps& steps, runtime::Context& context, primitives::Op
                    const Shape& shape, primitives::AxisMask along,
                    std::span<runtime::Buffer* const> results) {
   interpreter::run_or({steps, context, operands, shape, along, results}, [&] {
-    if (shape.size() > 2 && is_product(steps)) {
-      const auto multiplier =
-          kernels<primitives::Multiplier>().get(steps.key(), [&] { return make_multiplier(steps); });
-      if (primitives::try_to_multiply(*multiplier, context, operands, shape, along, *results[0])) return;
-    }
+    if (try_to_launch_product(steps, context, operands, shape, along, *results[0])) return;
     const auto reducer = kernels<primitives::Reducer>().get(steps.key(), [&] { return make_reducer(steps); });
     primitives::reduce(*reducer, context, operands, shape, along, results);
   });

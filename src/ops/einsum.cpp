@@ -4,6 +4,7 @@
 #include "isokern/linalg.hpp"
 #include "isokern/views.hpp"
 #include "ops/composing.hpp"
+#include "ops/products.hpp"
 
 namespace isokern {
 namespace {
@@ -35,7 +36,8 @@ std::string without_repeats(const std::string& labels) {
 
 class Contraction {
  public:
-  Contraction(std::string_view subscripts, ListOf<Array> operands) : subscripts_(subscripts) {
+  Contraction(std::string_view subscripts, ListOf<Array> operands, ProductOrder order)
+      : subscripts_(subscripts), operands_(operands), order_(order) {
     std::string text(subscripts);
     std::erase(text, ' ');
     const std::size_t arrow = text.find("->");
@@ -68,7 +70,10 @@ class Contraction {
 
  private:
   [[noreturn]] void refuse(std::string_view cause) const {
-    throw ValueError(cat("einsum: the subscripts '", subscripts_, "' do not fit: ", cause));
+    std::string shapes;
+    for (const Array& operand : operands_)
+      shapes += cat(shapes.empty() ? " shapes " : " and ", to_string(operand.shape()));
+    throw ValueError(cat("einsum: the subscripts '", subscripts_, "' do not fit", shapes, ": ", cause));
   }
 
   std::string expanded(std::string labels, std::size_t unnamed) const {
@@ -153,14 +158,20 @@ class Contraction {
   // Of one term, or of the product of two. The summed axes count in the order in which they were written.
   LabelledArray contracted(std::size_t first, std::size_t second, const std::string& kept) const {
     const std::string labels = without_repeats(kept + terms_[first].labels + terms_[second].labels);
-    Array products = terms_[first].aligned(labels);
-    if (second != first) products = products * terms_[second].aligned(labels);
+    const Array left = terms_[first].aligned(labels);
+    if (second != first && order_ == ProductOrder::fma)
+      return {detail::summed_products(left, terms_[second].aligned(labels), labels.size() - kept.size(), 0,
+                                      order_),
+              kept};
+    const Array products = second == first ? left : left * terms_[second].aligned(labels);
     Shape summed;
     for (std::size_t d = kept.size(); d < labels.size(); ++d) summed.push_back(std::int64_t(d));
     return {summed.empty() ? products : sum(products, summed, false, dtype_), kept};
   }
 
   std::string_view subscripts_;
+  ListOf<Array> operands_;
+  ProductOrder order_;
   DType dtype_;
   std::vector<LabelledArray> terms_;
   std::map<char, std::int64_t> extents_;
@@ -170,12 +181,12 @@ class Contraction {
 
 }  // namespace
 
-Array einsum(std::string_view subscripts, ListOf<Array> operands) {
+Array einsum(std::string_view subscripts, ListOf<Array> operands, ProductOrder order) {
   const std::vector<Argument> all(operands.begin(), operands.end());
-  if (all.size() < 3 || result_type(all) != float16) return Contraction(subscripts, operands).result();
+  if (all.size() < 3 || result_type(all) != float16) return Contraction(subscripts, operands, order).result();
   std::vector<Array> wide;  // No partial product is rounded.
   for (const Array& operand : operands) wide.push_back(operand.astype(float32));
-  return Contraction(subscripts, wide).result().astype(float16);
+  return Contraction(subscripts, wide, order).result().astype(float16);
 }
 
 }  // namespace isokern
