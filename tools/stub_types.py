@@ -13,7 +13,8 @@ from typing import Any, Literal, NoReturn, SupportsIndex, final, overload
 import numpy as np
 
 import isokern._core
-from isokern._typing import ArrayLike, Axes, Casting, DeviceLike, DTypeLike, HostArray, Outs, ProductOrder, ShapeLike
+from isokern._typing import ArrayLike, Axes, Casting, DeviceLike, DTypeLike, HostArray, Outs, ShapeLike
+from isokern._typing import ProductOrder
 """
 GRID_IMPORTS = "from isokern import Statistics\nfrom isokern._core import Array\n"
 
