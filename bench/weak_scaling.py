@@ -2,39 +2,35 @@
 
 import argparse
 
-from timing import Library, race
+from grids import times, wave_step
 
 import isokern as ik
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--device")
+parser.add_argument("--device", type=ik.device, default=ik.device())
 parser.add_argument("--side", type=int, default=512, help="of each rank's cube")
 parser.add_argument("--bandwidth", type=float, default=12.5, help="the network's GB/s for each rank")
 parser.add_argument("--latency", type=float, default=5, help="microseconds for each message")
+parser.add_argument("--link", type=float, default=25, help="GB/s between the device and the host")
 args = parser.parse_args()
 
-STAGES = 5
-grid = ik.grid.Grid(args.side, device=args.device)
-f, v = ik.grid.Field(grid, halo=1), ik.grid.Field(grid)
-f[...] = ik.random.Philox(1, grid.device).uniform(grid.shape, ik.float64)
-stepper = ik.grid.Stepper([f, v], lambda t: [v, ik.grid.laplacian(f)])
+STAGES, FACE_MB = 5, 8e-6 * args.side**2
 
 
-def face_cost(axis: int) -> None:
-    """Out to the host and back, and the slab behind it as a kernel of its own."""
-    face = (slice(None),) * axis + (slice(0, 1),)
-    f[face] = ik.asarray(f[face].get(), device=grid.device)
-    v[face] += sum(1e-9 * f.shifted(*shift)[face] for shift in [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, 0, 1)])
+def step_with(sent_axes: int):
+    """The first axes are sent. The others have walls, whose cost stands for that of wrapping."""
+    edges = [ik.grid.Edge.periodic() if axis < sent_axes else ik.grid.Edge.neumann() for axis in range(3)]
+    return wave_step(ik.grid.Grid(args.side, device=args.device, loopback=True), edges=edges)
 
 
-works = {"step": lambda: stepper.step(0, 0.01)} | {f"face {d}": lambda d=d: face_cost(d) for d in range(3)}
-costs = {name: race([Library("ms", works, grid.device.synchronize)], name, True)["ms"] for name in works}
-print("Measured, in ms:", ", ".join(f"{name} {ms:.3g}" for name, ms in costs.items()))
+alone = wave_step(ik.grid.Grid(args.side, device=args.device))
+ms = times(args.device, alone=alone, **{f"{2 * axes} faces": step_with(axes) for axes in (1, 2, 3)})
+print("Measured, in ms:", ", ".join(f"{name} {each:.3g}" for name, each in ms.items()))
 print("\n| ranks | layout | modelled ms a step | efficiency |\n| --- | --- | --- | --- |")
-for layout in (1, 1, 1), (2, 1, 1), (2, 2, 1), (2, 2, 2), (4, 4, 4), (10, 10, 10):
-    split = [axis for axis in range(3) if layout[axis] > 1]
-    network = (
-        1e-3 * args.latency * (3 ** len(split) - 1) + 2 * len(split) * 8e-6 * args.side**2 / args.bandwidth
-    )
-    step = STAGES * (max(costs["step"] / STAGES, network) + sum(2 * costs[f"face {d}"] for d in split))
-    print(f"| {layout[0] * layout[1] * layout[2]} | {layout} | {step:.1f} | {costs['step'] / step:.0%} |")
+for layout in (1, 1, 1), (2, 1, 1), (2, 2, 1), (2, 2, 2), (10, 10, 10):
+    axes = sum(ranks > 1 for ranks in layout)
+    measured = ms[f"{2 * axes} faces" if axes else "alone"]
+    # The faces follow each other through the copy out, the network and the copy in, while the middle runs.
+    trip = 1e-3 * args.latency * (3**axes - 1) + FACE_MB * (2 * axes / args.bandwidth + 2 / args.link)
+    step = measured + STAGES * max(0, trip * bool(axes) - ms["alone"] / STAGES)
+    print(f"| {layout[0] * layout[1] * layout[2]} | {layout} | {step:.1f} | {ms['alone'] / step:.0%} |")

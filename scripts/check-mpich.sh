@@ -14,4 +14,4 @@ use() {
 trap 'use "$own" "$launcher"' EXIT
 use "$(command -v mpicxx.mpich)" "$(command -v mpiexec.mpich)"
 ISOKERN_TEST_DEVICES=${ISOKERN_TEST_DEVICES:-cpu} \
-  ctest --test-dir "$build" --output-on-failure --no-tests=error -R '^(grid_on_.*|python/grid)$'
+  ctest --test-dir "$build" --output-on-failure --no-tests=error -R '^(grid_on_.*|python/grid|python/simulations)$'

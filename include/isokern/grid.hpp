@@ -1,4 +1,4 @@
-// Three-dimensional grids, shared among the ranks of an MPI job. Link with isokern::grid.
+// Grids of one, two or three dimensions, shared among the ranks of an MPI job. Link with isokern::grid.
 //
 // Every rank must make the calls marked "collective", in the same order and from one thread at a time.
 #pragma once
@@ -8,6 +8,7 @@
 #include "isokern/grid/field.hpp"
 #include "isokern/grid/formula.hpp"
 #include "isokern/grid/grid.hpp"
+#include "isokern/grid/multigrid.hpp"
 #include "isokern/grid/scalar_fields.hpp"
 #include "isokern/grid/spectral.hpp"
 #include "isokern/grid/stencil.hpp"

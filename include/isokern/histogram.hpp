@@ -42,5 +42,10 @@ inline Histogram histogram2d(const Array& x, const Array& y, ListOf<Binning> bin
   return histogramdd({x, y}, bins, options);
 }
 
+namespace detail {
+/// Each value's bin in `histogram`, or -1, and the edges. Without a range, it is that of `extremes`.
+std::pair<Array, Array> histogram_bins(const Array& x, const Binning& bins, const Array& extremes);
+}  // namespace detail
+
 }  // namespace isokern
 ISOKERN_API_END

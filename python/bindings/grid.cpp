@@ -1,28 +1,23 @@
-// Ranks, grids, fields and checkpoints.
+// Ranks and grids.
 #include "grid.hpp"
 
-#include <nanobind/stl/array.h>
+#include <nanobind/stl/pair.h>
 
 namespace isokern::python {
 namespace {
 
 using namespace grid;
-using GridField = grid::Field;
 
-/// One integer for all three axes, or three. None is 0.
-Triple to_triple(nb::handle object, const std::string& what) {
-  const Shape given = object.is_none() ? Shape{0} : to_shape(object);
-  if (!PySequence_Check(object.ptr())) return {given[0], given[0], given[0]};
-  if (given.size() != 3)
-    throw ValueError(what + " needs three entries, for x, y and z, not " + to_string(given));
-  return {given[0], given[1], given[2]};
-}
-
-std::optional<std::array<double, 3>> to_box(nb::handle object) {
+std::optional<std::array<double, 3>> to_box(nb::handle object, std::size_t ndim) {
   std::array<double, 3> box{};
   if (object.is_none()) return {};
-  if (nb::try_cast(object, box)) return box;
-  if (!nb::try_cast(object, box[0])) refuse("box must be one length, or three for x, y and z", object);
+  if (std::vector<double> given; nb::try_cast(object, given) && given.size() == ndim) {
+    std::ranges::copy(given, box.begin());
+    return box;
+  }
+  const char* const wanted[] = {"box must be one length", "box must be one length, or two for x and y",
+                                "box must be one length, or three for x, y and z"};
+  if (!nb::try_cast(object, box[0])) refuse(wanted[ndim - 1], object);
   return std::array{box[0], box[0], box[0]};
 }
 
@@ -38,58 +33,88 @@ std::string to_device_name(nb::handle device) {
   return device.is_none() ? "" : nb::isinstance<nb::str>(device) ? to_text(device) : to_device(device).name();
 }
 
-Edge to_edge(nb::handle object) {
-  if (!nb::isinstance<Edge>(object)) refuse("an edge must be an Edge", object);
-  return nb::cast<Edge>(object);
+void make_grid(Grid* self, nb::handle given, nb::handle ranks, nb::handle box, nb::handle device,
+               nb::handle comm, bool loopback) {
+  Shape shape = to_shape(given);
+  if (!PySequence_Check(given.ptr())) shape.resize(3, shape[0]);
+  if (shape.empty() || shape.size() > 3)
+    throw ValueError("Grid: the shape needs one, two or three entries, not " + to_string(shape));
+  const Grid::Options options{to_triple(ranks, int(shape.size()), "ranks"), to_box(box, shape.size()),
+                              to_device_name(device),
+                              comm.is_none() ? std::nullopt : std::optional(to_communicator(comm)), loopback};
+  released([&] { new (self) Grid(shape, options); });
 }
 
-/// One Edge for all six faces, or for each axis an Edge or a pair.
-std::array<Edges, 3> to_edges(nb::handle object) try {
-  std::array<Edges, 3> edges{};
-  if (object.is_none()) return edges;
-  const bool is_one = nb::isinstance<Edge>(object);
-  if (!is_one && (!PySequence_Check(object.ptr()) || nb::len(object) != 3))
-    refuse("edges must be an Edge, or a list of three, for x, y and z", object);
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const nb::object entry = is_one ? nb::borrow(object) : object[axis];
-    const bool is_pair = PySequence_Check(entry.ptr()) && nb::len(entry) == 2;
-    edges[axis] = is_pair ? Edges(to_edge(entry[0]), to_edge(entry[1])) : Edges(to_edge(entry));
-  }
-  return edges;
-} catch (...) {
-  blame(object);
+Binning to_grid_binning(nb::handle bins, nb::handle range, Device device) {
+  const nb::object ndim = nb::module_::import_("numpy").attr("ndim");
+  if (converting(bins, [&] { return to_integer(ndim(bins)); }) > 0) return to_array_on(bins, device);
+  std::pair<double, double> ends;
+  if (!range.is_none() && !nb::try_cast(range, ends)) refuse("a range is two numbers", range);
+  return {to_integer(bins), range.is_none() ? std::nullopt : std::optional(ends)};
 }
 
-Reduce to_reduce(const std::string& name) {
-  const char* const names[] = {"sum", "mean", "prod", "min", "max"};
-  for (int kind = 0; kind < 5; ++kind) {
-    if (name == names[kind]) return Reduce(kind);
+Cloud to_cloud(const std::string& name) {
+  const char* const names[] = {"nearest", "linear", "quadratic"};
+  for (int cloud = 0; cloud < 3; ++cloud) {
+    if (name == names[cloud]) return Cloud(cloud);
   }
-  throw ValueError("a reduction must be 'sum', 'mean', 'prod', 'min' or 'max', not '" + name + "'");
+  throw ValueError("the cloud must be 'nearest', 'linear' or 'quadratic', not '" + name + "'");
 }
 
-nb::dict reduce_named(const Grid& grid, const nb::kwargs& given) {
-  std::vector<Reduction> reductions;
-  for (const auto [name, pair] : given) {
-    if (!nb::isinstance<nb::tuple>(pair) || nb::len(pair) != 2)
-      refuse("each reduction is a pair such as ('sum', values)", pair);
-    reductions.push_back(
-        {to_text(name), to_reduce(nb::str(pair[0]).c_str()), to_array_on(pair[1], grid.device())});
+void bind_global_results(nb::class_<Grid>& type) {
+  bind_whole_reductions<Grid>(
+      type, [](const Grid& self) { return self.device(); },
+      "Over the whole grid or some of its axes, for each component, with the same bits on any ranks. "
+      "Collective.");
+  for (const auto& [name, method] :
+       {std::pair("argmin", &Grid::argmin), std::pair("argmax", &Grid::argmax)}) {
+    type.def(
+        name,
+        [find = method](const Grid& self, nb::handle values) {
+          return computed([&, array = to_array_on(values, self.device())] { return (self.*find)(array); });
+        },
+        "values"_a, "For each component, the point's number in C order over the whole grid. Collective.");
   }
-  const auto results = released([&] { return grid.reduce(reductions); });
-  nb::dict named;
-  for (const Reduction& reduction : reductions)
-    named[reduction.name.c_str()] = wrap(results.at(reduction.name));
-  return named;
+  type.def(
+          "bincount",
+          [](const Grid& self, nb::handle index, nb::handle weights, nb::handle minlength) {
+            return computed([&, array = to_array_on(index, self.device()), least = to_integer(minlength),
+                             terms = to_optional_array_on(weights, self.device())] {
+              return self.bincount(array, terms, least);
+            });
+          },
+          "index"_a, "weights"_a = nb::none(), "minlength"_a = 0,
+          "Counts, or exact sums of weights, over all ranks' items. Collective.")
+      .def(
+          "histogram",
+          [](const Grid& self, nb::handle values, nb::handle bins, nb::handle range, bool density,
+             nb::handle weights) {
+            const Histogram found = released([&, array = to_array_on(values, self.device()),
+                                              binning = to_grid_binning(bins, range, self.device()),
+                                              terms = to_optional_array_on(weights, self.device())] {
+              return self.histogram(array, binning, terms, density);
+            });
+            return wrap({found.counts, found.edges[0]});
+          },
+          "values"_a, "bins"_a = 10, "range"_a = nb::none(), "density"_a = false, "weights"_a = nb::none(),
+          "NumPy's counts and edges, over all ranks' items. Collective.")
+      .def(
+          "deposit",
+          [](const Grid& self, nb::handle positions, nb::handle weights, const std::string& cloud,
+             double offset) {
+            return computed([&, rows = to_array_on(positions, self.device()),
+                             terms = to_array_on(weights, self.device())] {
+              return self.deposit(rows, terms, to_cloud(cloud), offset);
+            });
+          },
+          "positions"_a, "weights"_a = 1.0, nb::kw_only(), "cloud"_a = "linear", "offset"_a = 0.0,
+          "The exact sums, at this rank's points, of all ranks' particles. The box wraps. Collective.");
 }
 
 nb::object gather(const Grid& grid, nb::handle values, int root) {
   const auto whole =
       released([&, array = to_array_on(values, grid.device())] { return grid.gather(array, root); });
-  if (!whole) return nb::none();
-  nb::object host = numpy.empty(from_shape(whole->shape), from_dtype(whole->dtype));
-  std::copy(whole->bytes.begin(), whole->bytes.end(), static_cast<char*>(HostBytes(host, true).data()));
-  return host;
+  return whole ? from_host_array(*whole) : nb::none();
 }
 
 nb::object scatter(const Grid& grid, nb::handle given, int root) {
@@ -133,26 +158,23 @@ void bind_communicator(nb::module_& module) {
 
 void bind_grid_class(nb::module_& module) {
   nb::class_<Grid> type(module, "Grid", "Which points of a box each rank holds.");
-  type.def(
-          "__init__",
-          [](Grid* self, nb::handle shape, nb::handle ranks, nb::handle box, nb::handle device,
-             nb::handle comm) {
-            const Grid::Options options{to_triple(ranks, "ranks"), to_box(box), to_device_name(device),
-                                        to_communicator(comm)};
-            released([&, points = to_triple(shape, "shape")] { new (self) Grid(points, options); });
-          },
-          "shape"_a, nb::kw_only(), "ranks"_a = nb::none(), "box"_a = nb::none(), "device"_a = nb::none(),
-          "communicator"_a = nb::none(),
-          "Ranks that are 0 or not given are chosen. By default the points lie 1 apart. Collective.")
-      .def_prop_ro("shape", [](const Grid& self) { return from_triple(self.shape()); })
-      .def_prop_ro("ranks", [](const Grid& self) { return from_triple(self.ranks()); })
-      .def_prop_ro("local_shape", [](const Grid& self) { return from_triple(self.local_shape()); })
-      .def_prop_ro("local_start", [](const Grid& self) { return from_triple(self.local_start()); })
-      .def_prop_ro(
-          "box", [](const Grid& self) { return nb::make_tuple(self.box()[0], self.box()[1], self.box()[2]); })
-      .def_prop_ro(
-          "spacing",
-          [](const Grid& self) { return nb::make_tuple(self.spacing(0), self.spacing(1), self.spacing(2)); })
+  type.def("__init__", make_grid, "shape"_a, nb::kw_only(), "ranks"_a = nb::none(), "box"_a = nb::none(),
+           "device"_a = nb::none(), "communicator"_a = nb::none(), "loopback"_a = false,
+           "Of one to three axes; a number gives a cube. Ranks that are 0 or not given are chosen. By "
+           "default the "
+           "points lie 1 apart. Collective.")
+      .def_prop_ro("ndim", &Grid::ndim)
+      .def_prop_ro("shape", [](const Grid& self) { return on_axes(self, self.shape()); })
+      .def_prop_ro("ranks", [](const Grid& self) { return on_axes(self, self.ranks()); })
+      .def_prop_ro("local_shape", [](const Grid& self) { return on_axes(self, self.local_shape()); })
+      .def_prop_ro("local_start", [](const Grid& self) { return on_axes(self, self.local_start()); })
+      .def_prop_ro("box", [](const Grid& self) { return on_axes(self, self.box()); })
+      .def_prop_ro("spacing",
+                   [](const Grid& self) {
+                     std::array<double, 3> spacings{};
+                     for (int axis = 0; axis < self.ndim(); ++axis) spacings[axis] = self.spacing(axis);
+                     return on_axes(self, spacings);
+                   })
       .def("__repr__",
            [](nb::handle self) {
              return nb::str("Grid({0.shape}, ranks={0.ranks}, box={0.box}, device={0.device.name!r})")
@@ -177,8 +199,6 @@ void bind_grid_class(nb::module_& module) {
           },
           "whole"_a,
           "This rank's part of an array over the whole grid. Of a random draw, only that part is made.")
-      .def("reduce", reduce_named,
-           "Named reductions in one pass, as in `reduce(mass=('sum', rho))`. Collective.")
       .def(
           "statistics",
           [](const Grid& self, nb::handle values) {
@@ -192,82 +212,46 @@ void bind_grid_class(nb::module_& module) {
            "The whole NumPy array on the root, and None elsewhere. Collective.")
       .def("scatter", scatter, "whole"_a.none(), "root"_a = 0,
            "Each rank's part of the root's array. Collective.");
-  for (const char* name : {"sum", "mean", "prod", "min", "max"}) {
-    type.def(
-        name,
-        [kind = to_reduce(name)](const Grid& self, nb::handle values) {
-          return computed(
-              [&, array = to_array_on(values, self.device())] { return self.reduce(kind, array); });
-        },
-        "values"_a, "Over the whole grid, for each component, with the same bits on any ranks. Collective.");
-  }
-}
-
-void bind_field(nb::module_& module) {
-  nb::class_<Edge>(module, "Edge",
-                   "What lies past a face, which is half a spacing beyond the outermost points.")
-      .def_static("periodic", &Edge::periodic)
-      .def_static("dirichlet", &Edge::dirichlet, "value"_a = 0.0, "The field has this value on the face.")
-      .def_static("neumann", &Edge::neumann, "slope"_a = 0.0, "It has this derivative along the axis there.");
-
-  nb::class_<GridField, Array>(module, "Field", nb::is_final(),
-                               "An array of this rank's points with a halo around it. It starts as zeros.")
-      .def(
-          "__init__",
-          [](GridField* self, const Grid& grid, nb::handle dtype, nb::handle halo, nb::handle components,
-             nb::handle edges) {
-            const GridField::Options options{to_field_dtype(dtype), to_triple(halo, "halo"),
-                                             to_shape(components), to_edges(edges)};
-            released([&] { new (self) GridField(grid, options); });
-          },
-          "grid"_a, "dtype"_a = nb::none(), nb::kw_only(), "halo"_a = 0, "components"_a = nb::tuple(),
-          "edges"_a = nb::none())
-      .def_prop_ro("grid", &GridField::grid)
-      .def_prop_ro("halo", [](const GridField& self) { return from_triple(self.halo()); })
-      .def_prop_ro("with_halos", [](const GridField& self) { return wrap(self.with_halos()); })
-      .def("shifted", &GridField::shifted, "dx"_a = 0, "dy"_a = 0, "dz"_a = 0,
-           "At each point, the value this many points further on.")
-      .def("component", &GridField::component, "index"_a,
-           "A view along the first axis that is still a Field.")
-      .def("exchange_halos", &GridField::exchange_halos, Released(),
-           "Fill the halo. The next expression overlaps with it. Collective.");
-
-  module.def(
-      "add_halos",
-      [](const Grid& grid, nb::handle values, nb::handle halo, nb::handle edges) {
-        return released([&, array = to_array_on(values, grid.device()), halo = to_triple(halo, "halo"),
-                         edges = to_edges(edges)] { return add_halos(grid, array, halo, edges); });
-      },
-      "grid"_a, "values"_a, "halo"_a, "edges"_a = nb::none(),
-      "A new field of these values, with its halo filled. Collective.");
-  module.def("strip_halos", strip_halos, Released(), "field"_a, "A contiguous copy of the interior.");
-}
-
-template <class Fields>
-void bind_checkpoints(nb::module_& module) {
-  module.def(
-      "save",
-      [](nb::handle path, const Fields& fields) {
-        released([&, name = to_path(path)] { grid::save(name, fields); });
-      },
-      "path"_a, "fields"_a,
-      "Write a field, or a list of them stacked, as one .npy file of the whole grid. Collective.");
-  module.def(
-      "load",
-      [](nb::handle path, const Fields& fields) {
-        released([&, name = to_path(path)] { grid::load(name, fields); });
-      },
-      "path"_a, "fields"_a, "Fill fields from what any number of ranks saved. Collective.");
+  bind_global_results(type);
 }
 
 }  // namespace
 
+grid::Triple to_triple(nb::handle object, int ndim, const std::string& what) {
+  Shape given = object.is_none() ? Shape{0} : to_shape(object);
+  if (!PySequence_Check(object.ptr())) return {given[0], given[0], given[0]};
+  const char* const wanted[] = {"one entry", "two entries, for x and y", "three entries, for x, y and z"};
+  if (std::ssize(given) != ndim)
+    throw ValueError(what + " needs " + wanted[ndim - 1] + ", not " + to_string(given));
+  given.resize(3, 0);
+  return {given[0], given[1], given[2]};
+}
+
+Reduce to_reduce(const std::string& name) {
+  const char* const names[] = {"sum", "mean", "prod", "min", "max"};
+  for (int kind = 0; kind < 5; ++kind) {
+    if (name == names[kind]) return Reduce(kind);
+  }
+  throw ValueError("a reduction must be 'sum', 'mean', 'prod', 'min' or 'max', not '" + name + "'");
+}
+
+std::vector<Reduction> to_reductions(const nb::kwargs& given, Device device) {
+  std::vector<Reduction> reductions;
+  for (const auto [name, pair] : given) {
+    if (!nb::isinstance<nb::tuple>(pair) || nb::len(pair) != 2)
+      refuse("each reduction is a pair such as ('sum', values)", pair);
+    reductions.push_back({to_text(name), to_reduce(nb::str(pair[0]).c_str()), to_array_on(pair[1], device)});
+  }
+  return reductions;
+}
+
 void bind_grid(nb::module_& module) {
+  const nb::exception<ConvergenceError> error(module, "ConvergenceError", PyExc_RuntimeError);
+  error.attr("__doc__") = "A solver or a step-size control has given up.";
   bind_communicator(module);
   bind_grid_class(module);
-  bind_field(module);
-  bind_checkpoints<GridField>(module);
-  bind_checkpoints<std::vector<GridField>>(module);
+  bind_grid_fields(module);
+  bind_grid_files(module);
 }
 
 }  // namespace isokern::python

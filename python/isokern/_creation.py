@@ -21,6 +21,13 @@ def _upload(obj: Any, dtype: DTypeLike, device: DeviceLike) -> Array:
     return result
 
 
+def _are_alike_on(items: Any, device: DeviceLike) -> bool:
+    if not isinstance(items, list | tuple) or not items or not isinstance(items[0], Array):
+        return False
+    form = items[0].shape, items[0].dtype, _core.device(device)
+    return all(isinstance(x, Array) and (x.shape, x.dtype, x.device) == form for x in items)
+
+
 def asarray(
     obj: Any, dtype: DTypeLike = None, device: DeviceLike = None, *, copy: bool | None = None
 ) -> Array:
@@ -31,6 +38,8 @@ def asarray(
     if not isinstance(obj, Array):
         if not isinstance(obj, np.ndarray) and _interop.is_on_cuda(obj):
             obj = _interop.share_cuda(obj)
+        elif copy is not False and dtype is None and _are_alike_on(obj, device):
+            return _core.stack(obj)
         elif copy is not False:
             return _upload(obj, dtype, device)
         elif hasattr(obj, "__dlpack__"):

@@ -1,4 +1,4 @@
-"""Three-dimensional grids, shared among the ranks of an MPI job.
+"""Grids of one, two or three dimensions, shared among the ranks of an MPI job.
 
 Without `mpirun` the same program runs on one rank. Every rank must make the calls marked "collective", in
 the same order.
@@ -8,12 +8,15 @@ import atexit as _atexit
 import sys as _sys
 
 import isokern._core  # noqa: F401  (It makes the module below.)
+from isokern._grid import AdaptiveStepper as AdaptiveStepper
 from isokern._grid import Communicator as Communicator
+from isokern._grid import ConvergenceError as ConvergenceError
 from isokern._grid import Edge as Edge
 from isokern._grid import Energies as Energies
 from isokern._grid import Field as Field
 from isokern._grid import Formula as Formula
 from isokern._grid import Grid as Grid
+from isokern._grid import Multigrid as Multigrid
 from isokern._grid import ScalarFields as ScalarFields
 from isokern._grid import Spectral as Spectral
 from isokern._grid import StencilKernel as StencilKernel
@@ -29,6 +32,9 @@ from isokern._grid import save as save
 from isokern._grid import second_derivative as second_derivative
 from isokern._grid import second_derivative_eigenvalue as second_derivative_eigenvalue
 from isokern._grid import strip_halos as strip_halos
+from isokern._grid_results import PowerSpectrum as PowerSpectrum
+from isokern._output import Output as Output
+from isokern._stale import StaleHaloWarning as StaleHaloWarning
 
 
 @_atexit.register

@@ -16,6 +16,11 @@ Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Reci
   });
   Array array = array_of(std::make_shared<Storage>(context, dtype, Layout::contiguous(shape)));
   Storage& storage = *handle_of(array).storage;
+  for (const Input& input : recipe.inputs) {
+    const Origin* origin = input.storage && !shape.empty() ? input.storage->origin.get() : nullptr;
+    if (origin && (!storage.origin || origin->weight > storage.origin->weight))
+      storage.origin = input.storage->origin;
+  }
   std::unique_lock lock(graph_lock());
   const std::vector<Input> none = storage.set_recipe(std::move(recipe));
   const bool has_piled_up = storage.notes.backlog > longest_backlog;
@@ -40,6 +45,7 @@ runtime::Context& context_of(const Array& array) { return handle_of(array).stora
 Input input_of(const Array& array, DType converted_to) {
   const Handle& handle = handle_of(array);
   if (handle.dtype != converted_to) check_cast(handle.dtype, converted_to);
+  note_read(handle);
   return {handle.owner, handle.dtype, converted_to,
           handle.is_whole() ? nullptr : std::make_unique<Layout>(handle.layout)};
 }

@@ -191,6 +191,11 @@ void Lowering::prepare(bool waits) {
   }
 }
 
+void Lowering::finish_arrivals(bool last_axis_only) const {
+  if (runtime::Lookahead::rehearsal()) return;
+  for (const Touched& touched : touched_) touched.storage->finish_arrival(last_axis_only);
+}
+
 std::optional<Box> Lowering::clear_of_arrivals() const {
   std::optional<Box> box;
   for (const Touched& touched : touched_) {

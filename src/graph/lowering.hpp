@@ -20,6 +20,7 @@ class Lowering {
 
   /// Orders the launch with other libraries' work. It waits for items that are on their way, if `waits`.
   void prepare(bool waits = true);
+  void finish_arrivals(bool last_axis_only) const;
   /// The part of the kernel's shape that touches no items that are on their way, if there are any.
   std::optional<Box> clear_of_arrivals() const;
 

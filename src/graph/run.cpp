@@ -5,6 +5,7 @@
 #include "graph/launch.hpp"
 #include "graph/lowering.hpp"
 #include "graph/orphans.hpp"
+#include "graph/overlap.hpp"
 #include "runtime/lookahead.hpp"
 
 namespace isokern::detail {
@@ -40,31 +41,14 @@ std::vector<Box> boxes_of(const FusedKernel& kernel) {
   return boxes;
 }
 
-// The middle runs while items arrive, and the slabs around it afterwards.
 void run_around_arrivals(const FusedKernel& kernel, Lowering& lowering, const Box& middle) {
-  const auto run_box = [&](const Box& box) {
-    if (box.empty()) return;
-    primitives::OperandList operands = lowering.steps.operands;
-    std::vector<Layout> layouts(operands.size());
-    for (std::size_t k = 0; k < operands.size(); ++k) {
-      if (operands[k].source < primitives::Operand::Source::item) continue;
-      layouts[k] = operands[k].layout->narrowed(box);
-      operands[k].layout = &layouts[k];
-    }
-    operands.push_back({});
-    launch_map(lowering.steps, *kernel.context, {operands.data(), operands.size()}, box.extents(), false);
-  };
   lowering.prepare(/*waits=*/false);
-  run_box(middle);
-  lowering.prepare();
-  Box rest = Box::whole(kernel.shape);
-  for (std::size_t axis = 0; axis < kernel.shape.size(); ++axis) {
-    Box before = rest, after = rest;
-    before.high[axis] = rest.low[axis] = middle.low[axis];
-    after.low[axis] = rest.high[axis] = middle.high[axis];
-    run_box(before);
-    run_box(after);
-  }
+  map_around(
+      kernel.shape, middle, closed(lowering.steps),
+      [&](primitives::Operands operands, const Shape& shape) {
+        launch_map(lowering.steps, *kernel.context, operands, shape, false);
+      },
+      [&](bool last_axis_only) { lowering.finish_arrivals(last_axis_only); });
 }
 
 // Within a box every load is a plain one. That is what a CPU needs for its vectors, and is no more work on a

@@ -154,9 +154,10 @@ bool Storage::exclude_arrival(DType item, const Layout& view, Box& box) const {
   return !arrival_ || arrival_->exclude(item, view, box);
 }
 
-void Storage::finish_arrival() {
+void Storage::finish_arrival(bool last_axis_only) {
   if (!is_arriving()) return;
   std::lock_guard lock(arrival_lock_);
+  if (arrival_ && last_axis_only) return arrival_->finish_last_axis();
   if (arrival_) arrival_->finish();
   arrival_.reset();
   arriving_ = false;

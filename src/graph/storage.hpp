@@ -11,6 +11,7 @@
 #include "core/internal.hpp"
 #include "core/spin_lock.hpp"
 #include "graph/folds.hpp"
+#include "graph/origin.hpp"
 #include "isokern/array.hpp"
 #include "primitives/iteration.hpp"
 #include "runtime/view.hpp"
@@ -65,6 +66,8 @@ class Arrival {
  public:
   virtual ~Arrival() = default;
   virtual void finish() = 0;
+  /// Waits at least until `exclude` need not shrink the last axis.
+  virtual void finish_last_axis() = 0;
   /// Shrinks `box` to where `view` touches only items that are already there. False if it cannot tell.
   virtual bool exclude(DType dtype, const Layout& view, Box& box) const = 0;
 };
@@ -101,7 +104,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   bool is_arriving() const { return arriving_.load(std::memory_order_acquire); }
   /// As `Arrival::exclude`.
   bool exclude_arrival(DType item, const Layout& view, Box& box) const;
-  void finish_arrival();
+  void finish_arrival(bool last_axis_only = false);
 
   runtime::Context& context;
   const DType dtype;
@@ -113,6 +116,9 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// Other libraries can reach the memory.
   std::atomic<bool> exported{false};
   bool read_only = false;
+  /// These two are set before another thread can reach it.
+  std::shared_ptr<Origin> origin;
+  bool is_watched = false;
   /// Planned launches that read it, and writers that wait for them.
   std::atomic<int> holds{0}, waiting_writers{0};
 
@@ -179,6 +185,15 @@ struct Handle {
   Layout layout;
   std::shared_ptr<Token> maker;
 };
+
+inline void note_read(const Handle& handle) {
+  if (handle.storage->is_watched && !handle.storage->exported) [[unlikely]]
+    handle.storage->origin->note_read(handle.dtype, handle.layout);
+}
+inline void note_write(const Handle& handle) {
+  if (handle.storage->is_watched) [[unlikely]]
+    handle.storage->origin->note_write(handle.dtype, handle.layout);
+}
 
 [[noreturn]] void refuse_null_array();
 void note_use_on_tape(const Array& array);

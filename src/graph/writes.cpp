@@ -74,6 +74,7 @@ class Obstacles {
     target.finish_arrival();
     const runtime::View bytes{target.buffer(), uint8, Layout::contiguous({std::int64_t(target.bytes())})};
     const auto copy = std::make_shared<Storage>(target.context, target.dtype, target.layout);
+    copy->origin = target.origin;
     copy->start_with(primitives::duplicate(bytes).buffer);
     const std::lock_guard lock(graph_lock());
     for (Input *at = target.first_reader(), *next = nullptr; at; at = next) {
@@ -128,6 +129,7 @@ class Attempt {
       for (const Absorbed& known : absorbed_) has_withdrawn_ = known.value->notes.is_withdrawn = true;
       lock.unlock();
       run(kernels_);
+      for (const Store& store : stores_) note_write(handle_of(store.target));
       for (const Absorbed& known : absorbed_) absorb(known);
       return true;
     }
@@ -224,6 +226,7 @@ runtime::View writable(const Array& array) {
   check_writable(array);
   runtime::View view = readable(array);
   release_readers(*handle_of(array).storage);
+  note_write(handle_of(array));
   return view;
 }
 

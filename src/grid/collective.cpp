@@ -3,14 +3,20 @@
 #include <algorithm>
 #include <array>
 
+#include "core/hash.hpp"
 #include "core/text.hpp"
-#include "isokern/error.hpp"
+#include "isokern/strict.hpp"
 
 namespace isokern::grid {
 
+bool is_common(const Communicator& communicator, std::string_view own) {
+  const std::uint64_t hash = hash_bytes(own);
+  return std::ranges::count(from_all(communicator, hash), hash) == communicator.size();
+}
+
 void together(const Communicator& communicator, const std::function<void()>& work) {
   if (communicator.size() == 1) return work();
-  enum Outcome : char { fine, value, type, memory, io, other };
+  enum Outcome : char { fine, value, type, index, memory, io, strict, other };
   Outcome outcome = fine;
   struct {
     int code;
@@ -21,6 +27,8 @@ void together(const Communicator& communicator, const std::function<void()>& wor
   } catch (const std::exception& error) {
     outcome = dynamic_cast<const ValueError*>(&error)    ? value
               : dynamic_cast<const TypeError*>(&error)   ? type
+              : dynamic_cast<const IndexError*>(&error)  ? index
+              : dynamic_cast<const StrictError*>(&error) ? strict
               : dynamic_cast<const MemoryError*>(&error) ? memory
               : dynamic_cast<const IoError*>(&error)     ? io
                                                          : other;
@@ -37,6 +45,8 @@ void together(const Communicator& communicator, const std::function<void()>& wor
   switch (*failed) {
     case value: throw ValueError(text);
     case type: throw TypeError(text);
+    case index: throw IndexError(text);
+    case strict: throw StrictError(text);
     case memory: throw MemoryError(text);
     case io: throw IoError(text, failure.code);
     default: throw DeviceError(text);

@@ -17,6 +17,9 @@ std::vector<T> from_all(const Communicator& communicator, const T& mine) {
   return all;
 }
 
+/// Whether all ranks give the same bytes.
+bool is_common(const Communicator& communicator, std::string_view own);
+
 /// Runs work that does not communicate. If it throws on any rank, the same error is thrown on all.
 void together(const Communicator& communicator, const std::function<void()>& work);
 

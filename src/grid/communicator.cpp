@@ -57,9 +57,9 @@ Transport& mpi_transport(const int* handle) {
 
 }  // namespace
 
-Communicator Communicator::world() {
-  return is_one_of_several() ? Communicator(mpi_transport(nullptr)) : self();
-}
+Communicator Communicator::world() { return is_one_of_several() ? mpi_world() : self(); }
+
+Communicator Communicator::mpi_world() { return Communicator(mpi_transport(nullptr)); }
 
 Communicator Communicator::self() {
   static auto* const alone = new Alone;
@@ -87,6 +87,16 @@ Device Communicator::pick_device(std::string_view name) const {
 }
 
 void Communicator::barrier() const { from_all(*this, char()); }
+
+std::string Communicator::broadcast(std::string bytes) const {
+  bytes.resize(from_all(*this, bytes.size())[0]);
+  std::vector<Message> sends, receives;
+  for (int peer = 1; peer < size() && rank() == 0; ++peer)
+    sends.push_back({peer, 0, bytes.data(), bytes.size()});
+  if (rank() > 0) receives.push_back({0, 0, bytes.data(), bytes.size()});
+  transport_->start(detail::Purpose::agreeing, sends, receives);
+  return bytes;
+}
 
 void Communicator::abort(int status) const {
   std::fflush(nullptr);

@@ -2,10 +2,12 @@
 #include <cmath>
 
 #include "core/text.hpp"
-#include "grid/partition.hpp"
+#include "grid/extension.hpp"
+#include "grid/site.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
 #include "isokern/grid/stencil.hpp"
+#include "isokern/views.hpp"
 
 namespace isokern::grid {
 namespace {
@@ -19,72 +21,119 @@ std::span<const double> first_weights(int order) {
   return {weights[order / 2 - 1], std::size_t(order / 2)};
 }
 
-// Integers become reals first, since their sums and differences would wrap.
-Array neighbour(const Field& field, int axis, std::int64_t distance) {
-  const Array items =
-      field.shifted(axis == 0 ? distance : 0, axis == 1 ? distance : 0, axis == 2 ? distance : 0);
-  const DType dtype = result_type({items, 1.0});
-  return dtype == items.dtype() ? items : items.astype(dtype);
-}
-
-// Calls `add(weight, distance)` unless the axis has a single point.
-template <class Add>
-void for_each_weight(const Field& field, int axis, int order, const Add& add) {
-  const std::span<const double> weights = first_weights(order);
-  if (field.grid().shape()[axis] == 1) return;
-  if (field.halo()[axis] < order / 2) {
-    throw ValueError(cat("a difference of order ", order, " along ", "xyz"[axis],
-                         " reaches past the field's halo of ", text_of(field.halo()), ": it needs ",
-                         order / 2));
-  }
-  for (int distance = 1; distance <= order / 2; ++distance) add(weights[distance - 1], distance);
-}
-
 void add_to(std::optional<Array>& total, const Array& term) { total = total ? *total + term : term; }
 
-Array second_derivatives(const Field& field, std::initializer_list<int> axes, int order) {
-  std::optional<Array> total;
-  double centre = 0;
-  for (const int axis : axes) {
-    const double spacing = field.grid().spacing(axis);
-    for_each_weight(field, axis, order, [&](double first, int distance) {
-      const double weight = 2 * first / distance / (spacing * spacing);
-      add_to(total, weight * (neighbour(field, axis, distance) + neighbour(field, axis, -distance)));
-      centre -= 2 * weight;
-    });
+class Differences {
+ public:
+  // Along one axis, or by default all.
+  Differences(const Differentiated& given, int order, std::optional<int> only = {})
+      : line_(given.file, given.line), grid_(grid_under(given.values)), weights_(first_weights(order)) {
+    for (int axis = 0; axis < grid_.ndim(); ++axis) {
+      if (only && axis != grid_axis(grid_, *only)) continue;
+      axes.push_back(axis);
+      halo_[axis] = grid_.shape()[axis] > 1 ? order / 2 : 0;
+    }
+    const std::optional<Field> field = Site::field_of(given.values);
+    for (int axis = 0; field && axis < grid_.ndim(); ++axis) {
+      if (field->halo()[axis] >= halo_[axis]) continue;
+      throw ValueError(cat("a difference of order ", order, " along ", "xyz"[axis],
+                           " reaches past the field's halo of ", text_of(grid_, field->halo()), ": it needs ",
+                           order / 2));
+    }
+    padded = field ? field->with_halos() : extended(grid_, given.values, halo_);
+    if (field) halo_ = field->halo();
   }
-  return total ? *total + centre * field : zeros_like(neighbour(field, 0, 0));
+
+  Array first(int axis) const {
+    std::optional<Array> total;
+    for_each_weight(axis, [&](double weight, int distance) {
+      add_to(total, weight / grid_.spacing(axis) * (neighbour(axis, distance) - neighbour(axis, -distance)));
+    });
+    return total ? *total : zeros_like(neighbour(0, 0));
+  }
+
+  Array sum_of_seconds() const {
+    std::optional<Array> total;
+    double centre = 0;
+    for (const int axis : axes) {
+      const double spacing = grid_.spacing(axis);
+      for_each_weight(axis, [&](double first, int distance) {
+        const double weight = 2 * first / distance / (spacing * spacing);
+        add_to(total, weight * (neighbour(axis, distance) + neighbour(axis, -distance)));
+        centre -= 2 * weight;
+      });
+    }
+    return total ? *total + centre * neighbour(0, 0) : zeros_like(neighbour(0, 0));
+  }
+
+  detail::SmallVector<int, 3> axes;
+  Array padded;
+
+ private:
+  // Integers become reals first, since their sums and differences would wrap.
+  Array neighbour(int axis, std::int64_t distance) const {
+    Box window{on_axes(grid_, halo_), local_points(grid_)};
+    window.low[axis] += distance;
+    for (int k = 0; k < grid_.ndim(); ++k) window.high[k] += window.low[k];
+    const Array items = part_of(padded, window);
+    return items.dtype().element().is_real() ? items : items.astype(result_type({items, 1.0}));
+  }
+
+  // Calls `add(weight, distance)` unless the axis has a single point.
+  template <class Add>
+  void for_each_weight(int axis, const Add& add) const {
+    for (int distance = 1; grid_.shape()[axis] > 1 && distance <= std::ssize(weights_); ++distance)
+      add(weights_[distance - 1], distance);
+  }
+
+  CallingLine line_;
+  Grid grid_;
+  std::span<const double> weights_;
+  Triple halo_{};
+};
+
+Array stacked(const std::array<Array, 3>& gradient) {
+  return stack(
+      {gradient.begin(), std::ranges::find_if(gradient, [](const Array& a) { return !a.handle(); })});
 }
 
 }  // namespace
 
-Array derivative(const Field& field, int axis, int order) {
-  axis = grid_axis(axis);
+Differentiated::Differentiated(const std::array<Array, 3>& gradient, const char* file, int line)
+    : Differentiated(stacked(gradient), file, line) {}
+
+Array derivative(const Differentiated& field, int axis, int order) {
+  const Differences differences(field, order, axis);
+  return differences.first(differences.axes[0]);
+}
+
+Array second_derivative(const Differentiated& field, int axis, int order) {
+  return Differences(field, order, axis).sum_of_seconds();
+}
+
+std::array<Array, 3> gradient(const Differentiated& field, int order) {
+  const Differences differences(field, order);
+  std::array<Array, 3> slopes;
+  for (const int axis : differences.axes) slopes[axis] = differences.first(axis);
+  return slopes;
+}
+
+Array divergence(const Differentiated& field, int order) {
+  const int ndim = grid_under(field.values).ndim();
+  const Shape components = components_of(field.values.shape(), ndim);
+  if (components.empty() || components[0] != ndim)
+    throw ValueError(cat("divergence: the field needs ", ndim, " components, not ", to_string(components)));
+  Differences differences(field, order);
+  const Array all = differences.padded;
   std::optional<Array> total;
-  for_each_weight(field, axis, order, [&](double weight, int distance) {
-    add_to(total, weight / field.grid().spacing(axis) *
-                      (neighbour(field, axis, distance) - neighbour(field, axis, -distance)));
-  });
-  return total ? *total : zeros_like(neighbour(field, 0, 0));
+  for (const int axis : differences.axes) {
+    differences.padded = all[axis];
+    add_to(total, differences.first(axis));
+  }
+  return total.value_or(Array());
 }
 
-Array second_derivative(const Field& field, int axis, int order) {
-  return second_derivatives(field, {grid_axis(axis)}, order);
-}
-
-std::array<Array, 3> gradient(const Field& field, int order) {
-  return {derivative(field, 0, order), derivative(field, 1, order), derivative(field, 2, order)};
-}
-
-Array divergence(const Field& field, int order) {
-  if (field.ndim() < 4 || field.shape()[0] != 3)
-    throw ValueError(
-        cat("divergence: the field needs 3 components, not ", to_string(field.options().components)));
-  const auto term = [&](int axis) { return derivative(field.component(axis), axis, order); };
-  return term(0) + term(1) + term(2);
-}
-
-Array laplacian(const Field& field, int order) { return second_derivatives(field, {0, 1, 2}, order); }
+Array laplacian(const Differentiated& field, int order) { return Differences(field, order).sum_of_seconds(); }
 
 double derivative_eigenvalue(double k, double spacing, int order) {
   double total = 0, distance = 0;
@@ -102,3 +151,7 @@ double second_derivative_eigenvalue(double k, double spacing, int order) {
 }
 
 }  // namespace isokern::grid
+
+isokern::Array isokern::operator*(const Argument& factor, const std::array<Array, 3>& gradient) {
+  return factor * grid::stacked(gradient);
+}

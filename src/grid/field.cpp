@@ -1,9 +1,9 @@
 #include "isokern/grid/field.hpp"
 
-#include <cmath>
-
 #include "core/text.hpp"
-#include "grid/partition.hpp"
+#include "grid/halo.hpp"
+#include "grid/site.hpp"
+#include "grid/walls.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/views.hpp"
 
@@ -12,41 +12,32 @@ namespace {
 
 constexpr std::int64_t line_bytes = 64, shortest_aligned_row = 8 * line_bytes;
 
-// Only the ranks at a face fill it, so an edge that the items cannot follow must be refused before.
-void check_edge(const Edge& edge, DType dtype) {
-  if (edge.kind == Edge::Kind::periodic) return;
-  if (!std::isfinite(edge.value)) throw ValueError(cat("Field: an edge's value is ", edge.value));
-  if (dtype.element().is_real() || (edge.kind == Edge::Kind::neumann && edge.value == 0)) return;
-  if (edge.kind == Edge::Kind::neumann || dtype.element().kind() != DType::Kind::signed_int)
-    throw TypeError(
-        cat("Field: items of ", dtype.name(), " cannot follow this edge: use reals, or a slope of 0"));
-  if (Scalar(2 * edge.value).to(dtype.element()).as<double>() != 2 * edge.value)
-    throw ValueError(
-        cat("Field: items of ", dtype.name(), " cannot have the mean ", edge.value, " on a face"));
-}
-
 // It looks at no rank's own share, so that every rank throws the same.
-void check(const Grid& grid, const Field::Options& options) {
+Field::Options checked(const Grid& grid, Field::Options options) {
   if (options.dtype == float16) throw TypeError("Field: grids do not compute in float16: use float32");
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::int64_t width = options.halo[axis], share = grid.shape()[axis] / grid.ranks()[axis];
-    if (width < 0) throw ValueError(cat("Field: the halo ", text_of(options.halo), " is negative"));
+  for (int axis = grid.ndim(); axis < 3; ++axis) options.halo[axis] = 0, options.edges[axis] = {};
+  for (int axis = 0; axis < grid.ndim(); ++axis) {
+    const std::int64_t width = options.halo[axis], share = grid.partition().least_share(axis);
+    if (width < 0) throw ValueError(cat("Field: the halo ", text_of(grid, options.halo), " is negative"));
     if (width > share)
       throw ValueError(cat("Field: a halo of ", width, " along ", "xyz"[axis],
                            " is wider than a rank's share of ", share, " points"));
-    const Edges& edges = options.edges[axis];
-    if ((edges.low.kind == Edge::Kind::periodic) != (edges.high.kind == Edge::Kind::periodic))
-      throw ValueError(cat("Field: only one of the two edges along ", "xyz"[axis], " is periodic"));
-    for (const Edge& edge : {edges.low, edges.high}) check_edge(edge, options.dtype);
+    for (Edge* edge : {&options.edges[axis].low, &options.edges[axis].high}) {
+      if (Array* values = edge->varying ? std::get_if<Array>(&*edge->varying) : nullptr)
+        *values = eval(values->to_device(grid.device()));
+    }
+    check_edges(grid, options, axis);
   }
+  return options;
 }
 
 // Long rows are padded so that each one's interior starts a cache line, which allows wide loads and stores.
-Array allocate(const Grid& grid, const Field::Options& options) {
+Array allocate_padded(const Grid& grid, const Field::Options& options) {
   Shape shape = options.components;
-  for (int axis = 0; axis < 3; ++axis) shape.push_back(grid.local_shape()[axis] + 2 * options.halo[axis]);
+  for (int axis = 0; axis < grid.ndim(); ++axis)
+    shape.push_back(grid.local_shape()[axis] + 2 * options.halo[axis]);
   const auto item = std::int64_t(options.dtype.size());
-  const std::int64_t row = shape.back(), halo = options.halo[2];
+  const std::int64_t row = shape.back(), halo = options.halo[grid.ndim() - 1];
   const std::int64_t unit =
       halo && line_bytes % item == 0 && row * item >= shortest_aligned_row ? line_bytes / item : 1;
   Shape pitched = shape;
@@ -58,38 +49,59 @@ Array allocate(const Grid& grid, const Field::Options& options) {
 
 }  // namespace
 
-Field::Field(const Grid& grid, const Options& options) : grid_(grid), options_(options) {
-  check(grid, options);
-  with_halos_ = allocate(grid, options);
-  Array::operator=(shifted(0, 0, 0));
+Field::Field(const Grid& grid, const Options& options) {
+  const Options own = checked(grid, options);
+  with_halos_ = allocate_padded(grid, own);
+  const detail::Handle& handle = detail::handle_of(with_halos_);
+  handle.storage->origin = site_ = std::make_shared<Site>(grid, own, handle.layout);
+  handle.storage->is_watched = true;
+  options_ = site_->options;
+  Array::operator=(shifted(0));
 }
+
+Field::Field(Array with_halos, std::shared_ptr<Site> site)
+    : with_halos_(std::move(with_halos)), site_(std::move(site)), options_(site_->options) {
+  const Shape components = components_of(with_halos_.shape(), grid().ndim());
+  if (components != options_->components)
+    options_ = std::make_shared<Options>(Options{options_->dtype, halo(), components, options_->edges});
+  Array::operator=(shifted(0));
+}
+
+const Grid& Field::grid() const { return site_->grid; }
+const Field::Options& Field::options() const { return *options_; }
 
 Array Field::shifted(std::int64_t dx, std::int64_t dy, std::int64_t dz) const {
   const Triple shift = {dx, dy, dz};
   Box window;
   for (int axis = 0; axis < 3; ++axis) {
-    if (shift[axis] < -halo()[axis] || shift[axis] > halo()[axis])
-      throw ValueError(
-          cat("the shift ", text_of(shift), " reaches past the field's halo of ", text_of(halo())));
+    if (shift[axis] < -halo()[axis] || shift[axis] > halo()[axis]) {
+      throw ValueError(cat("the shift ",
+                           to_string(Shape(shift.data(), shift.data() + std::max(axis + 1, grid().ndim()))),
+                           " reaches past the field's halo of ", text_of(grid(), halo())));
+    }
+    if (axis >= grid().ndim()) continue;
     window.low.push_back(halo()[axis] + shift[axis]);
-    window.high.push_back(window.low[axis] + grid_.local_shape()[axis]);
+    window.high.push_back(window.low[axis] + grid().local_shape()[axis]);
   }
   return part_of(with_halos_, window);
 }
 
 Field Field::component(std::int64_t index) const {
-  if (options_.components.empty()) throw IndexError("component: the field has no component axes");
-  Field part = *this;
-  part.with_halos_ = with_halos_[index];
-  part.options_.components = components_of(part.with_halos_.shape());
-  part.Array::operator=(part.shifted(0, 0, 0));
-  return part;
+  if (options_->components.empty()) throw IndexError("component: the field has no component axes");
+  return {with_halos_[index], site_};
+}
+
+void Field::exchange_halos() const { fill_halos({this, 1}); }
+
+void Field::exchange_halos(double time) const {
+  site_->time = time;
+  exchange_halos();
 }
 
 Field add_halos(const Grid& grid, const Array& values, const Triple& halo,
                 const std::array<Edges, 3>& edges) {
-  const Shape shape = checked_shape("add_halos", values, as_shape(grid.local_shape()));
-  Field field(grid, {values.dtype(), halo, components_of(shape), edges});
+  const Shape shape = checked_shape("add_halos", values, local_points(grid));
+  Field field(grid, {values.dtype(), halo, components_of(shape, grid.ndim()), edges});
   field.assign(values);
   field.exchange_halos();
   return field;

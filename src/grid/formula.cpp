@@ -84,6 +84,7 @@ class Tripwire final : public Arrival {
  public:
   explicit Tripwire(std::shared_ptr<bool> tripped) : tripped_(std::move(tripped)) {}
   void finish() override { *tripped_ = true; }
+  void finish_last_axis() override { finish(); }
   bool exclude(DType, const Layout&, Box&) const override { return false; }
 
  private:
@@ -182,15 +183,16 @@ struct Formula::State {
   Array substituted(const Array& root, ListOf<Array> at) const {
     if (at.size() != variables.size())
       throw TypeError(cat("Formula: it takes ", variables.size(), " arrays, but ", at.size(), " were given"));
+    // Under `jit`, any use of the stand-ins as arrays would evaluate them.
+    const Storage& whole = *root.handle()->storage;
     std::unordered_map<const Storage*, Array> made;
     Shape shape;
     for (std::size_t k = 0; k < at.size(); ++k) {
       check_device("Formula", at[0].device().context(), at[k]);
       shape = broadcast_shapes(shape, at[k].shape());
-      made[handle_of(variables[k]).storage] =
-          at[k].dtype() == root.dtype() ? at[k] : at[k].astype(root.dtype());
+      made[variables[k].handle()->storage] = at[k].dtype() == whole.dtype ? at[k] : at[k].astype(whole.dtype);
     }
-    const Array result = rebuilt(*handle_of(root).storage, at[0].device().context(), made);
+    const Array result = rebuilt(whole, at[0].device().context(), made);
     return result.shape() == shape ? result : broadcast_to(result, shape).astype(result.dtype());
   }
 

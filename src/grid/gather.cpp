@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "grid/collective.hpp"
 #include "grid/partition.hpp"
+#include "grid/site.hpp"
 #include "io/npy_header.hpp"
 #include "isokern/views.hpp"
 
@@ -38,8 +39,8 @@ std::vector<HostArray> allocate_parts(const Grid& grid, const HostArray& whole) 
   std::vector<HostArray> parts;
   parts.reserve(grid.communicator().size());
   for (int rank = 0; rank < grid.communicator().size(); ++rank)
-    parts.push_back(allocate(whole.dtype,
-                             joined(components_of(whole.shape), Partition::of(grid).box_of(rank).extents())));
+    parts.push_back(allocate(whole.dtype, joined(components_of(whole.shape, grid.ndim()),
+                                                 grid.partition().box_of(rank).extents())));
   return parts;
 }
 
@@ -50,7 +51,7 @@ void for_each_piece(const Grid& grid, const HostArray& whole, std::vector<HostAr
   const std::size_t item = whole.dtype.size();
   for (std::size_t rank = 0; rank < parts.size(); ++rank) {
     char* at = parts[rank].bytes.data();
-    for_each_run(whole.shape, Partition::of(grid).box_of(int(rank)),
+    for_each_run(whole.shape, grid.partition().box_of(int(rank)),
                  [&](std::int64_t offset, std::int64_t count) {
                    copy(offset * item, at, count * item);
                    at += count * item;
@@ -81,9 +82,9 @@ std::optional<HostArray> Grid::gather(const Array& values, int root) const {
   std::vector<HostArray> parts;
   together(communicator_, [&] {
     check_root(*this, root);
-    mine = to_host(broadcast_to(values, checked_shape("gather", values, as_shape(local_shape_))));
+    mine = to_host(broadcast_to(values, checked_shape("gather", values, local_points(*this))));
     if (rank() != root) return;
-    whole = allocate(mine.dtype, joined(components_of(mine.shape), as_shape(shape_)));
+    whole = allocate(mine.dtype, joined(components_of(mine.shape, ndim_), partition_->points()));
     parts = allocate_parts(*this, whole);
   });
   move(*this, rank() != root, messages(*this, root, parts, mine));
@@ -102,9 +103,9 @@ Array Grid::scatter(const HostArray* whole, int root) const {
     check_root(*this, root);
     if (rank() != root) return;
     if (!whole) throw ValueError("scatter: the root gave no array");
-    if (whole->shape != joined(components_of(whole->shape), as_shape(shape_)) ||
+    if (whole->shape != joined(components_of(whole->shape, ndim_), partition_->points()) ||
         whole->bytes.size() != checked_size(whole->shape, 1) * whole->dtype.size()) {
-      throw ValueError(cat("scatter: the last three axes must be ", text_of(shape_),
+      throw ValueError(cat("scatter: ", last_axes(ndim_), " must be ", text_of(*this, shape_),
                            ", but the array has shape ", to_string(whole->shape)));
     }
     description = describe(whole->dtype, whole->shape);
@@ -116,9 +117,9 @@ Array Grid::scatter(const HostArray* whole, int root) const {
   const io::NpyHeader header = io::parse_npy_header(from_all(communicator_, description)[root].data());
   HostArray mine;
   if (rank() != root)
-    mine = allocate(header.dtype, joined(components_of(header.shape), as_shape(local_shape_)));
+    mine = allocate(header.dtype, joined(components_of(header.shape, ndim_), local_points(*this)));
   move(*this, rank() == root, messages(*this, root, parts, mine));
-  return asarray(rank() == root ? parts[root] : mine, device_);
+  return placed_on(*this, asarray(rank() == root ? parts[root] : mine, device_));
 }
 
 }  // namespace isokern::grid

@@ -6,16 +6,28 @@
 #include "core/text.hpp"
 #include "grid/collective.hpp"
 #include "grid/partition.hpp"
+#include "grid/site.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
 
 namespace isokern::grid {
 namespace {
 
-// A face across z is scattered through memory, and so costs several times as much.
+// A face across the last axis is scattered through memory, and so costs several times as much.
 constexpr double face_costs[] = {1, 1.01, 4};
 
-Triple choose_ranks(const Triple& shape, const Triple& given, std::int64_t count) {
+struct Request {
+  int ndim;
+  Triple shape, ranks;
+
+  std::string text_of(const Triple& triple) const {
+    return to_string(Shape(triple.data(), triple.data() + ndim));
+  }
+  bool operator==(const Request&) const = default;
+};
+
+Triple choose_ranks(const Request& request, std::int64_t count) {
+  const auto& [ndim, shape, given] = request;
   Triple best{};
   double least = INFINITY;
   bool multiplies = false;
@@ -25,9 +37,11 @@ Triple choose_ranks(const Triple& shape, const Triple& given, std::int64_t count
       bool allowed = count % (x * y) == 0, fits = true;
       double cost = 0;
       for (int axis = 0; axis < 3; ++axis) {
-        allowed = allowed && (given[axis] == 0 || given[axis] == ranks[axis]);
+        allowed =
+            allowed && (axis >= ndim ? ranks[axis] == 1 : given[axis] == 0 || given[axis] == ranks[axis]);
         fits = fits && ranks[axis] <= shape[axis];
-        if (ranks[axis] > 1) cost += face_costs[axis] * double(ranks[axis]) / double(shape[axis]);
+        if (allowed && ranks[axis] > 1)
+          cost += face_costs[axis + 3 - ndim] * double(ranks[axis]) / double(shape[axis]);
       }
       multiplies = multiplies || allowed;
       if (allowed && fits && cost < least) best = ranks, least = cost;
@@ -35,60 +49,84 @@ Triple choose_ranks(const Triple& shape, const Triple& given, std::int64_t count
   }
   if (!multiplies)
     throw ValueError(
-        cat("Grid: ranks ", text_of(given), " do not multiply to the ", count, " that the job has"));
+        cat("Grid: ranks ", request.text_of(given), " do not multiply to the ", count, " that the job has"));
   if (best[0] == 0) {
-    throw ValueError(cat("Grid: shape ", text_of(shape), " is too small for ", count, " ranks",
-                         given == Triple{} ? "" : " laid out as " + text_of(given), ": each needs a point"));
+    throw ValueError(cat("Grid: shape ", request.text_of(shape), " is too small for ", count, " ranks",
+                         given == Triple{} ? "" : " laid out as " + request.text_of(given),
+                         ": each needs a point"));
   }
   return best;
 }
 
 }  // namespace
 
-Grid::Grid(const Triple& shape, const Options& options)
-    : communicator_(options.communicator ? *options.communicator : Communicator::world()),
+Grid::Grid(const Options& options, const Shape& shape)
+    : communicator_(options.communicator ? *options.communicator
+                    : options.loopback   ? Communicator::mpi_world()
+                                         : Communicator::world()),
       device_(communicator_.pick_device(options.device)),
-      shape_(shape) {
-  const std::vector<Partition> asked = from_all(communicator_, Partition{shape, options.ranks});
+      ndim_(int(shape.size())),
+      loopback_(options.loopback) {
+  if (shape.empty() || shape.size() > 3)
+    throw ValueError(cat("Grid: the shape needs one, two or three entries, not ", to_string(shape)));
+  if (loopback_ && &communicator_.transport() == &Communicator::self().transport())
+    throw ValueError("Grid: a loopback needs one of MPI's communicators");
+  const Request own{ndim_, as_triple(shape, 1), as_triple(on_axes(*this, options.ranks), 0)};
+  const std::vector<Request> asked = from_all(communicator_, own);
   for (std::size_t rank = 1; rank < asked.size(); ++rank) {
-    if (asked[rank] == asked[0]) continue;
-    throw ValueError(cat("Grid: rank 0 asks for shape ", text_of(asked[0].shape), " on ranks ",
-                         text_of(asked[0].ranks), ", but rank ", rank, " for ", text_of(asked[rank].shape),
-                         " on ", text_of(asked[rank].ranks)));
+    const Request &first = asked[0], &other = asked[rank];
+    if (other == first) continue;
+    throw ValueError(cat("Grid: rank 0 asks for shape ", first.text_of(first.shape), " on ranks ",
+                         first.text_of(first.ranks), ", but rank ", rank, " for ", other.text_of(other.shape),
+                         " on ", other.text_of(other.ranks)));
   }
-  if (checked_size(as_shape(shape), 1) == 0)
-    throw ValueError(cat("Grid: shape ", text_of(shape), " has no points"));
-  for (int axis = 0; axis < 3; ++axis) {
-    box_[axis] = options.box ? (*options.box)[axis] : double(shape[axis]);
-    if (!(box_[axis] > 0) || std::isinf(box_[axis]))
-      throw ValueError(cat("Grid: the box's lengths must be positive, not ", box_[axis]));
-  }
+  if (checked_size(shape, 1) == 0) throw ValueError(cat("Grid: shape ", to_string(shape), " has no points"));
+  together(communicator_, [&] {
+    for (int axis = 0; axis < 3; ++axis) {
+      box_[axis] = options.box && axis < ndim_ ? (*options.box)[axis] : double(own.shape[axis]);
+      if (!(box_[axis] > 0) || std::isinf(box_[axis]))
+        throw ValueError(cat("Grid: the box's lengths must be positive, not ", box_[axis]));
+    }
+  });
   const auto boxes = from_all(communicator_, box_);
   if (std::count(boxes.begin(), boxes.end(), box_) != communicator_.size())
     throw ValueError("Grid: the ranks ask for boxes of different lengths");
-  ranks_ = choose_ranks(shape, options.ranks, communicator_.size());
-  const Box mine = Partition::of(*this).box_of(rank());
-  local_start_ = as_triple(mine.low);
-  local_shape_ = as_triple(mine.extents());
+  share_out({ndim_, own.shape, choose_ranks(own, communicator_.size())});
 }
 
-double Grid::spacing(int axis) const { return box_[grid_axis(axis)] / double(shape_[grid_axis(axis)]); }
+void Grid::share_out(Partition partition) {
+  const Box mine = partition.box_of(rank());
+  shape_ = partition.shape;
+  ranks_ = partition.ranks;
+  local_start_ = as_triple(mine.low, 0);
+  local_shape_ = as_triple(mine.extents(), 1);
+  partition.plans = std::make_shared<Partition::Plans>();
+  partition_ = std::make_shared<Partition>(std::move(partition));
+}
+
+double Grid::spacing(int axis) const {
+  axis = grid_axis(*this, axis);
+  return box_[axis] / double(shape_[axis]);
+}
 
 Array Grid::coordinates(int axis, DType dtype, double offset) const {
-  axis = grid_axis(axis);
+  axis = grid_axis(*this, axis);
   if (!dtype.is_real() && !dtype.is_complex())
     throw TypeError(cat("coordinates: the dtype must be real, not ", dtype.name()));
-  Shape shape(3, 1);
-  shape[axis] = local_shape_[axis];
-  const Array index = arange(shape[axis], int64, device_).reshape(shape) + local_start_[axis];
-  return (index.astype(dtype) + offset) * spacing(axis);
+  const Array index =
+      along_axis(*this, axis, arange(local_shape_[axis], int64, device_)) + local_start_[axis];
+  return placed_on(*this, (index.astype(dtype) + offset) * spacing(axis));
 }
 
 Array Grid::local_part(const Array& whole) const {
-  if (whole.shape() != joined(components_of(whole.shape()), as_shape(shape_)))
-    throw ValueError(cat("local_part: the last three axes must be ", text_of(shape_),
+  if (int(whole.ndim()) < ndim_ || !broadcasts_to(whole.shape(), partition_->points()))
+    throw ValueError(cat("local_part: ", last_axes(ndim_), " must be ", text_of(*this, shape_),
                          ", but the array has shape ", to_string(whole.shape())));
-  return part_of(whole, Partition::of(*this).box_of(rank())).to_device(device_);
+  Box mine = partition_->box_of(rank());
+  for (int axis = 0; axis < ndim_; ++axis) {
+    if (whole.shape()[whole.ndim() - ndim_ + axis] == 1) mine.low[axis] = 0, mine.high[axis] = 1;
+  }
+  return part_of(whole, mine).to_device(device_);
 }
 
 }  // namespace isokern::grid

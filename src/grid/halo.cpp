@@ -1,45 +1,71 @@
-// The halo exchange. First a rank fills what it can alone: edges of the box, and axes that wrap within it.
-// Then it sends to all its neighbours at once, those filled parts included, which makes the corners right.
+#include "grid/halo.hpp"
+
+#include "graph/evaluate.hpp"
 #include "graph/exports.hpp"
-#include "graph/storage.hpp"
 #include "graph/writes.hpp"
-#include "grid/partition.hpp"
-#include "grid/shipment.hpp"
-#include "isokern/elementwise.hpp"
-#include "isokern/grid/field.hpp"
+#include "grid/halo_plan.hpp"
+#include "grid/site.hpp"
+#include "grid/walls.hpp"
+#include "primitives/map/listed_copy.hpp"
 #include "primitives/map/map.hpp"
 
 namespace isokern::grid {
 namespace {
 
-constexpr int directions = 27;
+constexpr std::size_t most_wrapped_together = 8;
+// A slab at the ends of long rows is up to this thick. A kernel that takes parts of cache lines is a third
+// slower.
+constexpr std::int64_t slab_bytes = 256;
 
-runtime::View narrowed(runtime::View view, const Box& box) {
-  view.layout = view.layout.narrowed(box);
-  return view;
-}
+struct Exchanged {
+  const Field* field;
+  const HaloPlan* plan;
+  runtime::View padded;
 
-Box with_range(Box box, int axis, std::int64_t start, std::int64_t count) {
-  box.low[axis] = start;
-  box.high[axis] = start + count;
-  return box;
+  // Each component's first item.
+  runtime::View components() const {
+    return {padded.buffer,
+            padded.dtype,
+            {{checked_size(field->options().components, 1)},
+             {component_stride(padded.layout, field->grid().ndim())},
+             padded.layout.offset}};
+  }
+  runtime::View part(const Box& box) const {
+    return {padded.buffer, padded.dtype, padded.layout.narrowed(box)};
+  }
+};
+
+// Messages have all components of one point side by side.
+runtime::View packed_like(const runtime::View& components, runtime::BufferPtr buffer) {
+  return {std::move(buffer), components.dtype, Layout::contiguous(components.layout.shape)};
 }
 
 class HaloArrival final : public detail::Arrival {
  public:
-  HaloArrival(Shipment shipment, const Field& field, const Triple& margin)
+  HaloArrival(std::unique_ptr<Shipment> shipment, const Exchanged& exchanged)
       : shipment_(std::move(shipment)),
-        dtype_(field.dtype()),
-        padded_(detail::handle_of(field.with_halos()).layout),
-        points_(field.grid().local_shape()),
-        margin_(margin) {}
+        components_(exchanged.components()),
+        halos_(detail::readable(exchanged.plan->halos)),
+        padded_(Site::of(*exchanged.field).padded),
+        points_(local_points(exchanged.field->grid())),
+        margin_(exchanged.plan->margin),
+        early_receives_(exchanged.plan->early_receives),
+        early_points_(std::int64_t(exchanged.plan->early_points)) {
+    std::int64_t& last = margin_[points_.size() - 1];
+    std::int64_t thickness = slab_bytes / std::int64_t(components_.dtype.size());
+    while (8 * thickness > points_.back()) thickness /= 2;
+    if (last > 0) last = std::max(last, thickness);
+  }
 
-  void finish() override { shipment_.finish(); }
+  void finish() override { unpack(SIZE_MAX, halos_.layout.size()); }
+  void finish_last_axis() override { unpack(early_receives_, early_points_); }
 
   bool exclude(DType dtype, const Layout& view, Box& box) const override {
-    if (dtype != dtype_ || !is_window(view)) return false;
-    for (std::size_t k = 0, axis = box.low.size() - 3; k < 3; ++k, ++axis) {
-      if (margin_[k] == 0) continue;
+    const std::size_t ndim = points_.size();
+    if (dtype != components_.dtype || !window_in(padded_, int(ndim), view) ||
+        !std::equal(points_.begin(), points_.end(), view.shape.end() - ndim))
+      return false;
+    for (std::size_t k = 0, axis = box.low.size() - ndim; k < ndim; ++k, ++axis) {
       box.low[axis] = std::max(box.low[axis], margin_[k]);
       box.high[axis] = std::min(box.high[axis], points_[k] - margin_[k]);
     }
@@ -47,143 +73,76 @@ class HaloArrival final : public detail::Arrival {
   }
 
  private:
-  // Whether it is the interior, shifted within the halo, of some components.
-  bool is_window(const Layout& view) const {
-    if (view.rank() < 3 || view.offset < padded_.offset) return false;
-    const std::size_t first = view.rank() - 3, own_first = padded_.rank() - 3;
-    const std::int64_t component = padded_.shape[own_first] * padded_.strides[own_first];
-    for (std::size_t axis = 0; axis < first; ++axis) {
-      if (view.strides[axis] % component != 0) return false;
-    }
-    std::int64_t rest = (view.offset - padded_.offset) % component;
-    for (std::size_t k = 0; k < 3; ++k) {
-      const std::int64_t stride = padded_.strides[own_first + k];
-      if (view.shape[first + k] != points_[k] || view.strides[first + k] != stride ||
-          rest / stride + points_[k] > padded_.shape[own_first + k]) {
-        return false;
-      }
-      rest %= stride;
-    }
-    return true;
+  void unpack(std::size_t receives, std::int64_t end) {
+    if (end <= unpacked_) return;
+    runtime::View packed = packed_like(components_, shipment_->finish(receives)), list = halos_;
+    packed.layout.offset = unpacked_ * packed.layout.size();
+    list.layout = list.layout.narrowed({{std::exchange(unpacked_, end)}, {end}});
+    primitives::copy_listed({{{components_, packed}}}, &list, nullptr);
   }
 
-  Shipment shipment_;
-  DType dtype_;
+  std::unique_ptr<Shipment> shipment_;
+  runtime::View components_, halos_;
   Layout padded_;
-  Triple points_, margin_;
+  Shape points_;
+  Triple margin_;
+  std::size_t early_receives_;
+  std::int64_t early_points_, unpacked_ = 0;
 };
 
-class Exchange {
- public:
-  explicit Exchange(const Field& field)
-      : field_(field),
-        partition_(Partition::of(field.grid())),
-        place_(partition_.place_of(field.grid().rank())),
-        halo_(field.halo()),
-        points_(field.grid().local_shape()),
-        view_(detail::writable(field.with_halos())) {
-    for (int axis = 0; axis < 3; ++axis) {
-      filled_.low.push_back(halo_[axis]);
-      filled_.high.push_back(halo_[axis] + points_[axis]);
-    }
+void wrap_alike(std::span<const Exchanged> alike) {
+  const HaloPlan& plan = *alike[0].plan;
+  if (plan.wraps.empty()) return;
+  if (alike.size() == 1 && plan.wraps.size() == 2 &&
+      alike[0].part(plan.wraps[0].halo).layout.is_contiguous()) {
+    for (const auto& [halo, rim] : plan.wraps) primitives::copy(alike[0].part(halo), alike[0].part(rim));
+    return;
   }
+  std::vector<primitives::ListedCopy> copies;
+  for (const Exchanged& each : alike) copies.push_back({each.components(), each.components()});
+  const runtime::View to = detail::readable(plan.wrap_to), from = detail::readable(plan.wrap_from);
+  primitives::copy_listed(copies, &to, &from);
+}
 
-  void fill_alone(int axis) {
-    const std::int64_t width = halo_[axis], count = points_[axis];
-    if (width == 0) return;
-    for (const int side : {-1, 1}) {
-      if (has_neighbour(axis, side)) continue;
-      if (is_periodic(axis)) {
-        primitives::copy(narrowed(view_, halo_on(filled_, axis, side)),
-                         narrowed(view_, rim_on(filled_, axis, -side)));
-      } else {
-        reflect(axis, side);
-      }
-    }
-    if (!has_neighbour(axis, -1)) filled_.low[axis] = 0;
-    if (!has_neighbour(axis, 1)) filled_.high[axis] = count + 2 * width;
-  }
-
-  void start_with_neighbours() {
-    Triple margin{};
-    for (int axis = 0; axis < 3; ++axis) margin[axis] = partition_.ranks[axis] > 1 ? halo_[axis] : 0;
-    if (margin == Triple{}) return;
-    std::vector<Parcel> sends, receives;
-    for (int tag = 0; tag < directions; ++tag) {
-      const int sides[] = {tag / 9 - 1, tag / 3 % 3 - 1, tag % 3 - 1};
-      Box rim = filled_, halo = filled_;
-      Triple place = place_;
-      bool exists = tag != directions / 2;
-      for (int axis = 0; axis < 3; ++axis) {
-        if (sides[axis] == 0) continue;
-        exists = exists && margin[axis] > 0 && has_neighbour(axis, sides[axis]);
-        place[axis] = (place[axis] + sides[axis] + partition_.ranks[axis]) % partition_.ranks[axis];
-        rim = rim_on(rim, axis, sides[axis]);
-        halo = halo_on(halo, axis, sides[axis]);
-      }
-      if (!exists) continue;
-      sends.push_back({partition_.rank_at(place), tag, narrowed(view_, rim)});
-      receives.push_back({partition_.rank_at(place), directions - 1 - tag, narrowed(view_, halo)});
-    }
-    Shipment shipment(field_.grid().communicator().transport(), detail::Purpose::halos, view_.context(),
-                      sends, std::move(receives));
-    detail::Storage& storage = *detail::handle_of(field_).storage;
-    if (storage.exported) return shipment.finish();  // Another library would not wait.
-    storage.expect(std::make_unique<HaloArrival>(std::move(shipment), field_, margin));
-  }
-
- private:
-  bool is_periodic(int axis) const { return field_.options().edges[axis].low.kind == Edge::Kind::periodic; }
-
-  bool has_neighbour(int axis, int side) const {
-    const std::int64_t count = partition_.ranks[axis], place = place_[axis] + side;
-    return count > 1 && (is_periodic(axis) || (place >= 0 && place < count));
-  }
-
-  Box halo_on(const Box& box, int axis, int side) const {
-    return with_range(box, axis, side < 0 ? 0 : halo_[axis] + points_[axis], halo_[axis]);
-  }
-  // The interior points that the neighbour on that side needs.
-  Box rim_on(const Box& box, int axis, int side) const {
-    return with_range(box, axis, side < 0 ? halo_[axis] : points_[axis], halo_[axis]);
-  }
-
-  // Each halo point follows from its mirror image in the face.
-  void reflect(int axis, int side) const {
-    const Edges& edges = field_.options().edges[axis];
-    const Edge& edge = side < 0 ? edges.low : edges.high;
-    const std::int64_t outermost = side < 0 ? halo_[axis] : halo_[axis] + points_[axis] - 1;
-    const auto layer = [&](std::int64_t index) {
-      return part_of(field_.with_halos(), with_range(filled_, axis, index, 1));
-    };
-    for (std::int64_t depth = 0; depth < halo_[axis]; ++depth) {
-      const Array mirror = layer(outermost - side * depth);
-      const double distance = double(side * (2 * depth + 1)) * field_.grid().spacing(axis);
-      const bool is_odd = edge.kind == Edge::Kind::dirichlet;
-      const auto constant = [&](double factor) { return Scalar(edge.value * factor).to(field_.dtype()); };
-      layer(outermost + side * (depth + 1))
-          .assign(is_odd            ? constant(2) - mirror
-                  : edge.value == 0 ? mirror
-                                    : constant(distance) + mirror);
-    }
-  }
-
-  const Field& field_;
-  Partition partition_;
-  Triple place_, halo_, points_;
-  runtime::View view_;
-  Box filled_;
-};
+void send_rims(const Exchanged& exchanged, bool is_used_at_once) {
+  const HaloPlan& plan = *exchanged.plan;
+  if (plan.margin == Triple{}) return;
+  const runtime::View components = exchanged.components(), rims = detail::readable(plan.rims);
+  detail::Transport& transport = exchanged.field->grid().communicator().transport();
+  auto shipment = std::make_unique<Shipment>(
+      transport, detail::Purpose::halos, rims.context(), plan.sends, plan.receives, components.bytes(),
+      [&](const runtime::BufferPtr& buffer) {
+        primitives::copy_listed({{{packed_like(components, buffer), components}}}, nullptr, &rims);
+      });
+  // A program's own MPI call could wait for a rank that waits for these messages.
+  if (!is_used_at_once && !transport.is_only_user) shipment->send();
+  auto arrival = std::make_unique<HaloArrival>(std::move(shipment), exchanged);
+  detail::Storage& storage = *detail::handle_of(*exchanged.field).storage;
+  if (storage.exported) return arrival->finish();  // Another library would not wait.
+  storage.expect(std::move(arrival));
+}
 
 }  // namespace
 
-void Field::exchange_halos() const {
-  if (halo() == Triple{}) return;
+void fill_halos(std::span<const Field> fields, ExchangeOptions options) {
   detail::ExportGuard exports;
-  exports.add(*detail::handle_of(*this).storage);
-  Exchange exchange(*this);
-  for (int axis = 0; axis < 3; ++axis) exchange.fill_alone(axis);
-  exchange.start_with_neighbours();
+  std::vector<Exchanged> all;
+  for (const Field& field : fields) {
+    if (field.halo() == Triple{} || field.size() == 0) continue;
+    if (options.fills_walls) fill_walls(field);
+    exports.add(*detail::handle_of(field).storage);
+    all.push_back({&field, HaloPlan::of(field).get(), detail::writable(field.with_halos())});
+  }
+  for (std::size_t first = 0, end = 0; first < all.size(); first = end) {
+    while (end < std::min(all.size(), first + most_wrapped_together) && all[end].plan == all[first].plan &&
+           all[end].padded.dtype.size() == all[first].padded.dtype.size())
+      ++end;
+    wrap_alike(std::span(all).subspan(first, end - first));
+  }
+  for (const Exchanged& each : all) {
+    send_rims(each, options.is_used_at_once);
+    Site::of(*each.field).note_exchange(each.padded.layout);
+  }
 }
 
 }  // namespace isokern::grid

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <deque>
 #include <vector>
 
 #include "grid/transport.hpp"
@@ -31,7 +32,11 @@ struct Progress {
 
 const char* text_of(Purpose purpose) {
   constexpr const char* texts[] = {"at a barrier, a new grid, a gather, a scatter or a checkpoint",
-                                   "exchanging halos", "reducing", "transforming", "moving a whole grid"};
+                                   "exchanging halos",
+                                   "reducing",
+                                   "transforming",
+                                   "moving a whole grid",
+                                   "depositing particles"};
   return texts[int(purpose)];
 }
 
@@ -43,6 +48,15 @@ bool has_ended() {
 
 void check_running() {
   if (has_ended()) throw DeviceError("MPI has been finalized, so grids cannot be used any more");
+}
+
+pid_t starting_process = 0;
+
+void end_mpi(int status, void*) {
+  if (getpid() != starting_process || has_ended()) return;
+  std::fflush(nullptr);
+  if (status != 0) MPI_Abort(MPI_COMM_WORLD, status);
+  MPI_Finalize();
 }
 
 // Each core counts in equal parts for the ranks that may run on it.
@@ -79,15 +93,18 @@ class MpiTransport final : public Transport {
   std::unique_ptr<Transfer> start(Purpose purpose, std::span<const Message> sends,
                                   std::span<const Message> receives) override {
     auto transfer = std::make_unique<Requests>(*this, purpose);
-    const auto post = [&](const Message& message, const auto& operation) {
-      for (std::size_t done = 0; done < message.bytes; done += longest_message) {
-        operation(static_cast<char*>(message.data) + done,
-                  int(std::min(longest_message, message.bytes - done)), MPI_BYTE, message.peer, message.tag,
-                  communicator_, &transfer->list.emplace_back());
-      }
-    };
-    for (const Message& message : receives) post(message, MPI_Irecv);
-    for (const Message& message : sends) post(message, MPI_Isend);
+    for (const Message& message : receives) {
+      transfer->post(message, MPI_Irecv);
+      transfer->receive_ends.push_back(transfer->list.size());
+    }
+    transfer->unsent.assign(sends.begin(), sends.end());
+    held_back().push_back(transfer.get());
+    if (sends.empty() || !sends[0].wait_for_data) {
+      transfer->send();
+    } else {
+      // MPI must end before the device's driver does, whose memory it may still be using.
+      [[maybe_unused]] static const int registered = on_exit(end_mpi, nullptr);
+    }
     return transfer;
   }
 
@@ -102,6 +119,7 @@ class MpiTransport final : public Transport {
   }
 
   void say_farewell() {
+    send_all();
     own_.is_final = true;
     tell(own_, farewell_);
   }
@@ -121,12 +139,65 @@ class MpiTransport final : public Transport {
       transport.own_.purposes[transport.own_.operations++ % Progress::remembered] = purpose;
     }
     ~Requests() override {
-      if (has_ended()) return;
+      if (has_ended()) {
+        std::erase(held_back(), this);
+        return;
+      }
+      send_all();
       for (MPI_Request& request : list) transport.wait(request);
     }
+
+    template <class Operation>
+    void post(const Message& message, const Operation& operation) {
+      for (std::size_t done = 0; done < message.bytes; done += longest_message) {
+        operation(static_cast<char*>(message.data) + done,
+                  int(std::min(longest_message, message.bytes - done)), MPI_BYTE, message.peer, message.tag,
+                  transport.communicator_, &list.emplace_back());
+      }
+    }
+
+    bool is_held_back() const { return std::ranges::count(held_back(), this) > 0; }
+    void send() override {
+      while (is_held_back()) send_next();
+    }
+
+    void receive(std::size_t number) override {
+      check_running();
+      for (std::size_t k = number ? receive_ends[number - 1] : 0; k < receive_ends[number]; ++k) {
+        while (!held_back().empty() && !is_done(list[k])) send_next();
+        transport.wait(list[k]);
+      }
+    }
+
     MpiTransport& transport;
     std::vector<MPI_Request> list;
+    std::vector<std::size_t> receive_ends;
+    std::deque<Message> unsent;
   };
+
+  // Messages leave in the order in which they were started, and all before a rank waits for another.
+  static std::deque<Requests*>& held_back() {
+    static auto* const all = new std::deque<Requests*>;
+    return *all;
+  }
+  static void send_next() {
+    Requests& oldest = *held_back().front();
+    if (!oldest.unsent.empty()) {
+      try {
+        if (oldest.unsent.front().wait_for_data) oldest.unsent.front().wait_for_data();
+      } catch (const Error& error) {
+        std::fprintf(stderr, "isokern: rank %d cannot send, so the job ends: %s\n", oldest.transport.rank,
+                     error.what());
+        oldest.transport.abort(1);
+      }
+      oldest.post(oldest.unsent.front(), MPI_Isend);
+      oldest.unsent.pop_front();
+    }
+    if (oldest.unsent.empty()) held_back().pop_front();
+  }
+  static void send_all() {
+    while (!held_back().empty()) send_next();
+  }
 
   int previous() const { return (rank + size - 1) % size; }
 
@@ -195,15 +266,6 @@ int before_finalize(MPI_Comm, int, void*, void*) {
   return MPI_SUCCESS;
 }
 
-pid_t starting_process = 0;
-
-void end_mpi(int status, void*) {
-  if (getpid() != starting_process || has_ended()) return;
-  std::fflush(nullptr);
-  if (status != 0) MPI_Abort(MPI_COMM_WORLD, status);
-  MPI_Finalize();
-}
-
 // Returns the key under which a communicator keeps its transport.
 int start_mpi() {
   int started = 0, threading = 0, self_key = 0, transport_key = 0;
@@ -243,6 +305,7 @@ Transport* isokern_mpi_transport(const int* handle) {
   MPI_Comm_get_attr(given, key, &transport, &found);
   if (found) return transport;
   transport = transports().emplace_back(new MpiTransport(given));
+  transport->is_only_user = starting_process != 0;
   MPI_Comm_set_attr(given, key, transport);
   return transport;
 }

@@ -8,7 +8,7 @@ namespace isokern::grid {
 /// Where the modes end up.
 Partition mode_partition(const Grid& grid, bool is_real);
 
-/// Unscaled, both ways.
+/// With the bits of `rfftn` or `fftn`, and of their inverses.
 Array to_modes(const Grid& grid, const Array& values);
 Array from_modes(const Grid& grid, const Array& modes, bool is_real);
 

@@ -25,6 +25,7 @@ struct ScalarFields::State {
         stepper(
             {values, velocities}, [this](double time) { return rates(time); }, options.scheme) {
     for (std::int64_t k = 0; k < std::int64_t(count); ++k) each_value.push_back(values[k]);
+    stepper.allow_replay([this] { return background ? std::nullopt : std::optional<std::uint64_t>(0); });
   }
 
   std::vector<Array> rates(double time) const {
@@ -72,6 +73,7 @@ ScalarFields::Energies ScalarFields::energies(double scale_factor) const {
       values().grid().reduce({{"kinetic", Reduce::mean, kinetic},
                               {"gradient", Reduce::mean, gradient},
                               {"potential", Reduce::mean, state_->potential.value(state_->each_value)}});
+  eval({means["kinetic"], means["gradient"], means["potential"]});
   const double divisor = 2 * scale_factor * scale_factor;
   return {means["kinetic"].item<double>() / divisor, -means["gradient"].item<double>() / divisor,
           means["potential"].item<double>()};

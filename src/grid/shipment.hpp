@@ -7,32 +7,42 @@
 
 namespace isokern::grid {
 
-struct Parcel {
+struct Consignment {
   int peer, tag;
-  runtime::View view;
+  std::size_t items;
 };
 
-/// Moves views between ranks: packed on the device, and staged through page-locked memory. Collective.
+/// Moves items between the devices of ranks. They pass through page-locked memory on the second queue, a
+/// piece at a time, so the copies, the messages and the main queue's work all overlap. Collective.
 class Shipment {
  public:
-  /// What is sent may change once this returns.
+  /// `pack` queues the filling of a buffer with what is sent, one consignment after another.
   Shipment(detail::Transport& transport, detail::Purpose purpose, runtime::Context& context,
-           const std::vector<Parcel>& sends, std::vector<Parcel> receives);
-  /// Waits for the other ranks, and queues the unpacking.
-  void finish();
+           std::span<const Consignment> sends, std::span<const Consignment> receives, std::size_t item_bytes,
+           const std::function<void(const runtime::BufferPtr&)>& pack);
+  Shipment(const Shipment&) = delete;
+
+  /// Otherwise a GPU's messages leave only when this rank next waits for another.
+  void send() { transfer_->send(); }
+  /// Waits for the first receives, by default all. The main queue may then read them.
+  runtime::BufferPtr finish(std::size_t receives = SIZE_MAX);
 
  private:
-  // Parcels side by side, on the device and where MPI can reach them.
+  struct Pinned;
   struct Bundle {
-    Bundle(runtime::Context& context, const std::vector<Parcel>& parcels);
-    std::vector<runtime::View> packed;
-    std::vector<detail::Message> messages;
+    Bundle(runtime::Context& context, std::span<const Consignment> consignments, std::size_t item_bytes);
+    // The bytes from `moved` up to the end of message `k`, if they are worth a copy of their own.
+    std::size_t piece_up_to(std::size_t k, bool is_last) const;
+
     runtime::BufferPtr buffer;
-    std::shared_ptr<void> staging;  // null on the CPU
+    std::shared_ptr<Pinned> pinned;  // null on the CPU
+    char* host;
+    std::vector<detail::Message> messages;
+    std::size_t moved = 0;
   };
 
-  std::vector<Parcel> receives_;
   Bundle outgoing_, incoming_;
+  std::size_t received_ = 0;
   std::unique_ptr<detail::Transfer> transfer_;  // last, so that it ends before its memory does
 };
 

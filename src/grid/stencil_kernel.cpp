@@ -13,7 +13,8 @@ namespace {
 
 using language::Tokens;
 
-constexpr const char* advice = "index a stencil's field by three whole numbers, as in f[1, 0, -1], or by i";
+constexpr const char* advice =
+    "index a stencil's field by a whole number for each axis, as in f[1, 0, -1], or by i";
 
 struct Parameter {
   std::string name, type;  // the type is the text before the name
@@ -74,6 +75,7 @@ class Rewriter {
 
   std::vector<Parameter> parameters;
   std::vector<Neighbour> neighbours;
+  int ndim = 0;  // How many offsets the text gives, if it has any.
 
  private:
   Tokens tokens_of(const char* name, const std::string& text) {
@@ -92,18 +94,20 @@ class Rewriter {
     }
   }
 
-  Triple shift_at(const Tokens& tokens, std::size_t open) const {
+  Triple shift_at(const Tokens& tokens, std::size_t open) {
     const std::vector<language::Range> entries = tokens.arguments(open);
-    if (entries.size() != 3) map_.fail(tokens[open].at, advice);
+    if (entries.empty() || entries.size() > 3 || (ndim && ndim != std::ssize(entries)))
+      map_.fail(tokens[open].at, advice);
+    ndim = int(entries.size());
     Triple shift{};
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < ndim; ++axis) {
       std::string text;
       for (std::size_t k = entries[axis].begin + (tokens[entries[axis].begin] == "+"); k < entries[axis].end;
            ++k)
         text += tokens[k].text;
       const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), shift[axis]);
       if (error != std::errc() || end != text.data() + text.size())
-        map_.fail(tokens[entries[axis].begin].at, advice);
+        map_.fail(tokens[ndim == 1 ? open : entries[axis].begin].at, advice);
     }
     return shift;
   }
@@ -146,6 +150,7 @@ struct StencilKernel::State {
   std::vector<Neighbour> neighbours;
   ElementwiseKernel kernel;
   std::string operation, rewritten;
+  int ndim;
 };
 
 StencilKernel::StencilKernel(ElementwiseKernel::Definition definition) {
@@ -153,11 +158,12 @@ StencilKernel::StencilKernel(ElementwiseKernel::Definition definition) {
   Rewriter rewriter(definition);
   rewriter.rewrite();
   state_ = std::make_shared<State>(State{definition.name, rewriter.parameters, rewriter.neighbours,
-                                         ElementwiseKernel(definition), operation, definition.operation});
+                                         ElementwiseKernel(definition), operation, definition.operation,
+                                         rewriter.ndim});
 }
 
 void StencilKernel::run(ListOf<Operand> operands) const {
-  const auto& [name, parameters, neighbours, kernel, operation, rewritten] = *state_;
+  const auto& [name, parameters, neighbours, kernel, operation, rewritten, ndim] = *state_;
   if (operands.size() != parameters.size())
     throw TypeError(cat("kernel '", name, "' takes ", parameters.size(), " arguments, but ", operands.size(),
                         " were given"));
@@ -165,6 +171,10 @@ void StencilKernel::run(ListOf<Operand> operands) const {
   for (std::size_t k = 0; k < operands.size(); ++k) {
     const Array* array = operands[k].array();
     if (!first) first = array;
+    if (const auto& field = operands[k].field; field && ndim && ndim != field->grid().ndim()) {
+      throw CompileError(cat("kernel '", name, "' gives ", ndim, " offsets, but the grid of '",
+                             parameters[k].name, "' has ", field->grid().ndim(), " axes: ", advice));
+    }
     if (array && array->shape() != first->shape()) {
       throw ValueError(cat("kernel '", name, "': argument '", parameters[k].name, "' has shape ",
                            to_string(array->shape()), ", but the first array has ",
@@ -175,7 +185,8 @@ void StencilKernel::run(ListOf<Operand> operands) const {
   for (const auto& [k, shift] : neighbours) {
     const std::string subject = cat("kernel '", name, "': argument '", parameters[k].name, "'");
     if (!operands[k].field)
-      throw TypeError(cat(subject, " is read at ", text_of(shift), ", so it must be a Field"));
+      throw TypeError(cat(subject, " is read at ", to_string(Shape(shift.data(), shift.data() + ndim)),
+                          ", so it must be a Field"));
     try {
       arguments.emplace_back(operands[k].field->shifted(shift[0], shift[1], shift[2]));
     } catch (const ValueError& error) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -11,18 +12,24 @@ ISOKERN_INTERNAL_BEGIN
 namespace isokern::detail {
 
 /// What an operation is for. Ranks that differ in it have made different calls.
-enum class Purpose : char { agreeing, halos, reducing, transposing, gathering };
+enum class Purpose : char { agreeing, halos, reducing, transposing, gathering, depositing };
 
 struct Message {
   int peer, tag;
   void* data;
   std::size_t bytes;
+  /// Returns once the data is there. Such a message is sent only when something has to wait anyway.
+  std::function<void()> wait_for_data{};
 };
 
 /// Messages on their way. Destroying it waits for them.
 class Transfer {
  public:
   virtual ~Transfer() = default;
+  /// Sends what was held back.
+  virtual void send() = 0;
+  /// Waits for one of the receives, by its number.
+  virtual void receive(std::size_t number) = 0;
 };
 
 /// It lives until the process ends.
@@ -38,6 +45,8 @@ class Transport {
   int rank = 0, size = 1, node_rank = 0, node_size = 1, world_size = 1;
   /// This rank's fair share of the cores that it may use.
   int cores = 0;
+  /// isokern has started MPI, so the program makes no calls of its own.
+  bool is_only_user = false;
 };
 
 /// The two calls that every MPI has in the same form, and allows at any time.

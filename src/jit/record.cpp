@@ -25,6 +25,7 @@ void Recording::note_sources(const Capture& capture, const JitCall& call) {
                                handle.layout.size() * handle.dtype.size() == found.slot->bytes &&
                                found.captured.empty();
     }
+    source.leaves_stale = found.storage->is_watched && found.storage->origin->is_stale();
     source.address = found.storage->buffer()->address();
     // Lazy readers may get a copy of the whole storage, which reaches past the arguments.
     source.may_shift = found.captured.empty() && found.storage->context.limits().has_addresses &&

@@ -38,6 +38,7 @@ class Recording {
     std::int64_t offset = 0;  // The argument's, in bytes.
     std::uintptr_t address = 0;
     bool may_shift = false;  // The argument may lie elsewhere in its storage.
+    bool leaves_stale = false;
   };
   // A storage that the function makes for its results.
   struct Product {

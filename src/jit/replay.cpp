@@ -120,6 +120,10 @@ std::optional<JitOutcome> Recording::replay(const JitCall& call) {
     exports.add(storage);
   }
   if (!try_to_run(bound)) return std::nullopt;
+  for (std::size_t k = 0; k < sources_.size(); ++k) {
+    if (bound[k].storage->is_watched && sources_[k].slot->is_written)
+      bound[k].storage->origin->set_stale(sources_[k].leaves_stale);
+  }
 
   JitOutcome outcome{std::vector<Array>(results_.size()), frame_};
   for (std::size_t k = 0; k < results_.size(); ++k) {

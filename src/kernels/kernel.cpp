@@ -1,6 +1,7 @@
 #include "isokern/kernel.hpp"
 
 #include "core/text.hpp"
+#include "graph/overlap.hpp"
 #include "kernels/kernel_call.hpp"
 #include "primitives/map/map.hpp"
 #include "primitives/reduce/reduce.hpp"
@@ -25,8 +26,15 @@ struct ElementwiseKernel::State : detail::Fusing<primitives::KernelFamily> {
   using Fusing::Fusing;
 
   void run(ListOf<Argument> arguments, const CallOptions& options, std::string* source) const {
-    KernelCall call(plain, arguments, options, /*fuses=*/true);
-    primitives::map(*with(call.fused()), call.context(), call.operands(), call.shape(), source);
+    KernelCall call(plain, arguments, options, /*fuses=*/true, /*overlaps=*/!source);
+    const auto launch = [&](primitives::Operands operands, const Shape& shape) {
+      primitives::map(*with(call.fused()), call.context(), operands, shape, source);
+    };
+    if (const std::optional<Box> middle = call.clear_of_arrivals()) {
+      detail::map_around(call.shape(), *middle, call.operands(), launch, [&](bool last_axis_only) { call.finish_arrivals(last_axis_only); });
+    } else {
+      launch(call.operands(), call.shape());
+    }
     if (!source) call.finish();
   }
 };

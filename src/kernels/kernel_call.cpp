@@ -94,15 +94,19 @@ std::string with_arguments(const std::string& arguments, std::string_view more) 
 }
 
 KernelCall::KernelCall(const primitives::KernelFamily& family, ListOf<Argument> arguments,
-                       const CallOptions& options, bool fuses)
+                       const CallOptions& options, bool fuses, bool overlaps)
     : family_(family),
       arguments_(arguments),
       context_(context_of(family.name(), arguments, options.device)),
       parameters_(family.translation(context_).parameters),
-      fuses_(fuses) {
+      fuses_(fuses),
+      overlaps_(overlaps) {
   runtime::check_strict(family.name(), family.translation(context_).breach);
   check_arguments();
   choose_range(options);
+  for (std::size_t k = 0; k < parameters_.size(); ++k) {
+    if (parameters_[k].item_only && !parameters_[k].written) note_read(handle_of(*arguments[k].array()));
+  }
   SmallVector<std::size_t, 4> lazy;
   for (std::size_t k = 0; k < parameters_.size(); ++k) {
     const codegen::Parameter& parameter = parameters_[k];
@@ -265,7 +269,6 @@ Operand KernelCall::bind_array(std::size_t k) {
   const Handle& handle = handle_of(array);
   if (parameter.item_only) check_length(k);
   evaluate(*handle.storage);
-  handle.storage->finish_arrival();
   if (parameter.written) writable(array);
   exports_.add(*handle.storage);
 
@@ -273,6 +276,8 @@ Operand KernelCall::bind_array(std::size_t k) {
   const Operand::Source source = parameter.item_only ? Operand::Source::item : Operand::Source::pointer;
   const bool walks_whole = range_.start == 0 && range_.step == 1 && handle.layout.shape == index_.shape;
   if (!needs_copy && (parameter.item_only ? walks_whole : handle.layout.is_contiguous())) {
+    if (handle.storage->is_arriving())
+      overlaps_&& parameter.item_only ? arriving_.push_back(&handle) : handle.storage->finish_arrival();
     return {source, handle.storage->buffer().get(), &handle.layout};
   }
 
@@ -284,6 +289,26 @@ Operand KernelCall::bind_array(std::size_t k) {
   }
   view.layout = parameter.item_only ? *walk_of(view.layout) : *view.layout.reshaped({view.layout.size()});
   return {source, view.buffer.get(), &view.layout};
+}
+
+std::optional<Box> KernelCall::clear_of_arrivals() {
+  if (arriving_.empty()) return {};
+  Box box = Box::whole(shape());
+  const bool is_known = std::all_of(arriving_.begin(), arriving_.end(), [&](const Handle* handle) {
+    return handle->storage->exclude_arrival(handle->dtype, handle->layout, box);
+  });
+  // A part of the shape would have an `n` of its own.
+  const codegen::KernelText& text = family_.text();
+  std::string words = cat(text.preamble, " ", text.snippets[0].text);
+  for (const std::string& option : text.options) words += " " + option;
+  if (is_known && !box.empty() && !codegen::mentions(words, "n") && !codegen::mentions(words, "include"))
+    return box;
+  finish_arrivals(false);
+  return {};
+}
+
+void KernelCall::finish_arrivals(bool last_axis_only) {
+  for (const Handle* handle : arriving_) handle->storage->finish_arrival(last_axis_only);
 }
 
 void KernelCall::finish() {

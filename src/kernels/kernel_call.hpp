@@ -35,7 +35,7 @@ std::string with_arguments(const std::string& arguments, std::string_view more);
 class KernelCall {
  public:
   KernelCall(const primitives::KernelFamily& family, ListOf<Argument> arguments, const CallOptions& options,
-             bool fuses = false);
+             bool fuses = false, bool overlaps = false);
 
   runtime::Context& context() const { return context_; }
   primitives::Operands operands() const { return {operands_.data(), operands_.size()}; }
@@ -43,6 +43,10 @@ class KernelCall {
   const FusedArguments* fused() const { return fused_.get(); }
   /// Its items, in C order, are the values of `i`.
   const Shape& shape() const { return index_.shape; }
+  /// If the call `overlaps`, it has not waited for items that are on their way. This is the part of its shape
+  /// that needs none of them. If there is no such part, it waits.
+  std::optional<Box> clear_of_arrivals();
+  void finish_arrivals(bool last_axis_only);
   /// After the launch: copies results back to the views that needed it.
   void finish();
 
@@ -63,10 +67,11 @@ class KernelCall {
   const std::vector<codegen::Parameter>& parameters_;
   const Array* first_array_ = nullptr;
   Progression range_;
-  bool fuses_, keeps_shape_ = false;
+  bool fuses_, overlaps_, keeps_shape_ = false;
   Layout index_;
   primitives::OperandList operands_;
   ExportGuard exports_;
+  SmallVector<const Handle*, 8> arriving_;
   // Operands point into these.
   std::unique_ptr<FusedArguments> fused_;
   std::forward_list<BoundScalar> scalars_;

@@ -22,6 +22,7 @@ bool Array::is_lazy() const { return !handle_of(*this).storage->is_ready(); }
 
 void Array::copy_to_host(void* to) const {
   if (size() == 0) return;
+  note_read(handle_of(*this));
   const Storage& storage = *handle_of(*this).storage;
   // A small part of a large draw is drawn alone.
   if (is_lazy() && nbytes() < storage.bytes() / 2 && !storage.notes.reads_memory)
@@ -63,6 +64,7 @@ Array Array::astype(DType dtype) const { return lazy_copy(*this, dtype); }
 Array Array::copy(std::optional<Device> device) const {
   const bool stays = !device || *device == this->device();
   if (stays && is_lazy()) return eval(astype(dtype()));
+  note_read(handle_of(*this));
   ExportGuard exports;
   exports.add(*handle_of(*this).storage);
   if (stays) return array_of(primitives::duplicate(readable(*this)));

@@ -51,10 +51,11 @@ std::vector<double> spaced(T low, T high, std::int64_t count) {
 }
 
 // An estimate, which the edges beside it correct.
-Binned by_equal_bins(const char* name, const Array& given, const Binning& binning, DType dtype) {
+Binned by_equal_bins(const char* name, const Array& given, const Array& extremes, const Binning& binning,
+                     DType dtype) {
   const std::int64_t count = binning.count;
   if (count < 1) throw ValueError(cat(name, ": there must be at least one bin, not ", count));
-  const auto [low, high] = range_of(name, given, binning);
+  const auto [low, high] = range_of(name, extremes, binning);
   const std::vector<double> wide = given.dtype() == float32 && !binning.range
                                        ? spaced(float(low), float(high), count)
                                        : spaced(low, high, count);
@@ -93,13 +94,15 @@ Binned by_edges(const char* name, const Array& x, const Array& given) {
   return {where((x >= edges[0]) & (x <= edges[-1]), bins, -1), edges};
 }
 
-Binned binned(const char* name, const Array& x, const Binning& binning, bool keeps_float32) {
+Binned binned(const char* name, const Array& x, const Array& extremes, const Binning& binning,
+              bool keeps_float32) {
   if (!x.dtype().is_number() || x.dtype().is_complex())
     throw TypeError(cat(name, ": the values must be integers or reals, not ", x.dtype().name()));
-  if (x.dtype() == float16) return binned(name, x.astype(float32), binning, keeps_float32);
+  if (x.dtype() == float16) return binned(name, x.astype(float32), extremes, binning, keeps_float32);
   if (binning.edges) return by_edges(name, x, *binning.edges);
   const bool is_narrow = x.dtype().is_real() && x.dtype() != float64 && (keeps_float32 || !binning.range);
-  return by_equal_bins(name, x, binning, is_narrow || !x.device().info().has_double ? float32 : float64);
+  return by_equal_bins(name, x, extremes, binning,
+                       is_narrow || !x.device().info().has_double ? float32 : float64);
 }
 
 // The result has the bins in place of `axis`.
@@ -162,8 +165,13 @@ Array bincount(const Array& x, const std::optional<Array>& weights, std::int64_t
   return totals("bincount", x.astype(int64), *count, weights, wide_total(weights), axis);
 }
 
+std::pair<Array, Array> detail::histogram_bins(const Array& x, const Binning& bins, const Array& extremes) {
+  const Binned found = binned("histogram", x, extremes, bins, true);
+  return {found.bins, found.edges};
+}
+
 Histogram histogram(const Array& x, const Binning& bins, const HistogramOptions& options) {
-  const Binned found = binned("histogram", x, bins, true);
+  const Binned found = binned("histogram", x, x, bins, true);
   Array counts = totals("histogram", found.bins, found.count(), options.weights,
                         options.weights ? options.weights->dtype() : int64, options.axis);
   if (options.density) {
@@ -187,7 +195,7 @@ Histogram histogramdd(ListOf<Array> coordinates, ListOf<Binning> bins, const His
       throw ValueError(cat("histogramdd: the coordinates have shapes ", to_string(coordinates[0].shape()),
                            " and ", to_string(x.shape())));
     }
-    const Binned found = binned("histogramdd", x, bins[shape.size() % bins.size()], false);
+    const Binned found = binned("histogramdd", x, x, bins[shape.size() % bins.size()], false);
     flat = shape.empty() ? found.bins : where((flat | found.bins) < 0, -1, flat * found.count() + found.bins);
     shape.push_back(found.count());
     result.edges.push_back(found.edges);

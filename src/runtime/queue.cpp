@@ -72,15 +72,15 @@ void Queue::download(void* to, const Buffer& from, std::size_t offset, std::size
   });
 }
 
-void Queue::start_upload(Buffer& to, const void* from) {
+void Queue::start_upload(Buffer& to, std::size_t offset, const void* from, std::size_t bytes) {
   refuse_if_taping("exchange data with other ranks");
   to.drop_mirror();
-  context_.backend().upload(id_, to.memory(), 0, from, to.bytes());
+  context_.backend().upload(id_, to.memory(), offset, from, bytes);
 }
 
-void Queue::start_download(void* to, const Buffer& from) {
+void Queue::start_download(void* to, const Buffer& from, std::size_t offset, std::size_t bytes) {
   refuse_if_taping("exchange data with other ranks");
-  context_.backend().download(id_, to, from.memory(), 0, from.bytes());
+  context_.backend().download(id_, to, from.memory(), offset, bytes);
 }
 
 std::unique_ptr<Marker> Queue::mark() { return context_.backend().mark(id_); }

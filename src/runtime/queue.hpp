@@ -22,9 +22,9 @@ class Queue {
               std::span<const Varying> varying = {});
   /// Waits for the bytes.
   void download(void* to, const Buffer& from, std::size_t offset, std::size_t bytes);
-  /// Of a whole buffer, with page-locked memory, which must stay until the queue has passed this point.
-  void start_upload(Buffer& to, const void* from);
-  void start_download(void* to, const Buffer& from);
+  /// With page-locked memory, which must stay until the queue has passed this point.
+  void start_upload(Buffer& to, std::size_t offset, const void* from, std::size_t bytes);
+  void start_download(void* to, const Buffer& from, std::size_t offset, std::size_t bytes);
 
   /// Calls `work` with each buffer's memory, or null for a null buffer. It may queue more work and read
   /// results back. A replay calls it again with other memory, so it must own all else that it uses.

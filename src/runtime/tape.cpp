@@ -10,12 +10,20 @@ namespace isokern::runtime {
 namespace {
 
 thread_local Tape* own_tape = nullptr;
+thread_local std::uint64_t unrecordable = 0;
 std::atomic<std::uint64_t> tapes_made{0};
 
 }  // namespace
 
 std::atomic<int> live_tapes{0};
 Tape* tape_of_this_thread() { return own_tape; }
+
+void refuse_if_taping(std::string_view what) {
+  ++unrecordable;
+  if (own_tape) own_tape->refuse(what);
+}
+
+std::uint64_t unrecordable_count() { return unrecordable; }
 
 detail::SmallVector<Memory, 16> memories_of(std::span<const Buffer* const> buffers) {
   detail::SmallVector<Memory, 16> memories;

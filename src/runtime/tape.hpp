@@ -92,9 +92,10 @@ inline Tape* current_tape() {
   return live_tapes.load(std::memory_order_relaxed) ? tape_of_this_thread() : nullptr;
 }
 
-inline void refuse_if_taping(std::string_view what) {
-  if (Tape* tape = current_tape()) tape->refuse(what);
-}
+/// Comes before work that a replay could not repeat.
+void refuse_if_taping(std::string_view what);
+/// How often this thread has done such work.
+std::uint64_t unrecordable_count();
 
 }  // namespace isokern::runtime
 ISOKERN_INTERNAL_END

@@ -1,9 +1,11 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from jobs import FAMILIES, Jobs, find_launcher, mpi4py_on
 
 import isokern as ik
 
@@ -71,3 +73,12 @@ def python(tmp_path):
         return output
 
     return run
+
+
+@pytest.fixture
+def job(tmp_path, tmp_path_factory):
+    """Starts jobs with the MPI that isokern was built with."""
+    jobs = Jobs(tmp_path, find_launcher(os.environ.get("ISOKERN_TEST_MPIEXEC") or "mpirun"))
+    if all(shutil.which(launcher) for launcher, *_ in FAMILIES.values()):
+        jobs.settings = mpi4py_on(jobs.family, tmp_path_factory.mktemp("mpi"))
+    return jobs

@@ -48,6 +48,8 @@ def instances():
         *(mesh, field, mesh.communicator, grid.Edge.periodic(), grid.Spectral(mesh)),
         grid.StencilKernel("double *f", "f[i] = 1"),
         grid.Stepper([field], lambda time: [field]),
+        grid.AdaptiveStepper([field], lambda time: [field]),
+        grid.Multigrid(mesh),
         grid.Formula(lambda p: p, 1),
         grid.ScalarFields(mesh, 1, lambda p: p),
     ]
@@ -121,6 +123,7 @@ def plausible(name, kind):
         "Field]": [field],
         "Callable": lambda *p: p[0],
         "Event": ik.Event(),
+        "Generator": ik.random.Philox(1),
     }
     by_name = {
         "shape": 4,
@@ -195,7 +198,7 @@ def test_each_compiled_parameter_is_named_when_it_is_wrong():
         (
             "grid.save('f', x)",
             TypeError,
-            "save(): argument 'fields' must be an isokern Field or a list of Fields, not Array",
+            "save(): argument 'fields' must be an isokern Field or a list of Fields or a dict, not Array",
         ),
         ("setattr(ik.random.Philox(1), 'state', 3)", TypeError, "Generator.state must be a dict, not int"),
     ],

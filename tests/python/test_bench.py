@@ -49,3 +49,8 @@ def test_the_checks_tell_work_from_its_likeness(ours, main_device):
 
 def test_the_replay_benchmark_checks_and_measures(python):
     assert "plain against NumPy" in python(BENCH / "replay.py", "--device", "cpu")
+
+
+def test_the_grid_benchmark_measures(python):
+    words = "--device", "cpu", "--sides", 8, "--only", "multigrid"
+    assert "12 cycles met" in python(BENCH / "grids.py", *words, ISOKERN_COMPILE="never")

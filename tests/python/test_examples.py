@@ -14,10 +14,12 @@ ON_ONE_DEVICE = {
     "bounding_box": "--points 20000",
     "cell_vectors": "--cells 1000",
     "fft_rate": "--batch 3",
+    "hot_plate": "--grid 12 9 --time 0.2",
     "image_statistics": "--side 300",
     "losses": "--batch 1000",
     "option_price": "--paths 20000 --steps 10",
     "poisson": "--grid 8 9 10",
+    "preheating": "--grid 8 9 10 --steps 4",
     "qubit": "--qubits 10",
     "sandpile": "--grains 500",
     "scalar_fields": "--grid 8 9 10 --steps 5",
@@ -32,8 +34,9 @@ ACROSS_DEVICES = {
     "host_against_device": "--size 5000",
     "solvers": "--size 50",
 }
-DRAWN = {"ellipse_fit", "sandpile", "sort_race", "standing_wave", "wave"}
+DRAWN = {"ellipse_fit", "hot_plate", "preheating", "sandpile", "sort_race", "standing_wave", "wave"}
 PRINT_TIMES = {"function_chain"}
+MANY_KERNELS = {"hot_plate", "preheating"}  # They compile only what pays.
 
 
 @pytest.fixture
@@ -42,7 +45,10 @@ def example(python, tmp_path):
 
     def run(name, *words, draws=False):
         draws = draws and name in DRAWN and present(find_spec("matplotlib"), "matplotlib", "the picture")
-        output = python(EXAMPLES / f"{name}.py", *words, *(["--picture", "out.png"] if draws else []))
+        settings = {"ISOKERN_COMPILE": "auto"} if name in MANY_KERNELS else {}
+        output = python(
+            EXAMPLES / f"{name}.py", *words, *(["--picture", "out.png"] if draws else []), **settings
+        )
         if draws:
             assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
         has_twin = (EXAMPLES / f"{name}.cpp").exists()

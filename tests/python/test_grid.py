@@ -2,16 +2,14 @@
 
 import math
 import os
-import shutil
 import signal
-import subprocess
 import sys
-import sysconfig
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
+from jobs import FAMILIES, Jobs, find_launcher, mpi4py_on
 
 import isokern as ik
 from isokern.grid import (
@@ -174,80 +172,12 @@ def test_slips_are_named(small):
     for slip, error, message in [
         (lambda: Stepper([f, f], lambda t: [1, 2]), ValueError, "given twice"),
         (lambda: Stepper([f], lambda t: None).step(0, 1), TypeError, "a rate for each field"),
-        (lambda: laplacian(2 * f), TypeError, "add_halos"),
+        (lambda: laplacian(2 * f.copy()), TypeError, "add_halos"),
         (lambda: Grid(4, box=(1, 2)), TypeError, "one length, or three"),
         (lambda: small.coordinates(0, "int32"), TypeError, "must be real"),
     ]:
         with pytest.raises(error, match=message):
             slip()
-
-
-def family_of(launcher):
-    said = subprocess.run([launcher, "--version"], capture_output=True, text=True, check=True).stdout
-    return "MPICH" if "HYDRA" in said else "Open MPI"
-
-
-# Debian's names for each MPI's launcher and library, and the library's own.
-FAMILIES = {
-    "MPICH": ("mpiexec.mpich", "libmpich.so.12", "libmpi.so.12"),
-    "Open MPI": ("mpiexec.openmpi", "libmpi.so.40", "libmpi.so.40"),
-}
-
-
-class Jobs:
-    def __init__(self, folder, launcher, **settings):
-        self.folder, self.launcher, self.family = folder, launcher, family_of(launcher)
-        self.settings = settings
-
-    def start(self, ranks, *words):
-        settings = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", **self.settings}
-        settings["HWLOC_COMPONENTS"] = "-opencl"
-        settings["PYTHONPATH"] = os.pathsep.join(os.path.abspath(path) for path in sys.path)
-        crowded = ["--oversubscribe"] if self.family == "Open MPI" else []
-        launcher = [self.launcher, *crowded, "-n", ranks] if ranks else []
-        return subprocess.Popen(
-            [*map(str, [*launcher, *words])],
-            cwd=self.folder,
-            env={**os.environ, **settings},
-            text=True,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-
-    def __call__(self, ranks, *words, fails=False):
-        process = self.start(ranks, *words)
-        try:
-            output = process.communicate(timeout=300)[0]
-        finally:
-            process.terminate()
-        assert (process.returncode != 0) == fails, output
-        return output
-
-
-def find_launcher(name):
-    if not shutil.which(name):
-        assert not os.environ.get("CI"), f"CI must have {name}"
-        pytest.skip(f"needs {name}")
-    return name
-
-
-@pytest.fixture
-def job(tmp_path, tmp_path_factory):
-    """Starts jobs with the MPI that isokern was built with."""
-    jobs = Jobs(tmp_path, find_launcher(os.environ.get("ISOKERN_TEST_MPIEXEC") or "mpirun"))
-    if all(shutil.which(launcher) for launcher, *_ in FAMILIES.values()):
-        jobs.settings = mpi4py_on(jobs.family, tmp_path_factory.mktemp("mpi"))
-    return jobs
-
-
-def mpi4py_on(family, folder):
-    """Settings that choose an MPI for mpi4py's wheel, which knows the library by another name than Debian."""
-    _, installed, wanted = FAMILIES[family]
-    link = folder / wanted
-    link.symlink_to(Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), installed))
-    path = os.pathsep.join(filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")]))
-    return {"MPI4PY_LIBMPI": wanted, "LD_LIBRARY_PATH": path}
 
 
 @pytest.mark.parametrize(
@@ -380,26 +310,29 @@ assert ik.cpu_threads() <= max(1, os.cpu_count() // 4)"""
     job(4, sys.executable, "-c", program)
 
 
-def test_a_job_killed_while_saving_leaves_a_whole_checkpoint(job, tmp_path):
-    program = """
+@pytest.mark.parametrize(("name", "content"), [("f.npy", "f"), ("f.npz", "dict(f=f, count=count)")])
+def test_a_job_killed_while_saving_leaves_a_whole_checkpoint(job, tmp_path, name, content):
+    program = f"""
 import itertools, os, isokern as ik
 f = ik.grid.Field(ik.grid.Grid(128, device="cpu"))
 for count in itertools.count(1):
     f[...] = count
-    ik.grid.save("f.npy", f)
+    ik.grid.save("{name}", {content})
     if count == 1 and f.grid.rank == 1:
         print(os.getpid(), flush=True)"""
     process = job.start(2, sys.executable, "-c", program)
     try:
         rank = int(next(line for line in process.stdout if line.strip().isdigit()))
-        while not (tmp_path / "f.npy.partial").exists():
+        while not (tmp_path / f"{name}.partial").exists():
             assert process.poll() is None
             time.sleep(0.0005)
         os.kill(rank, signal.SIGKILL)
         process.communicate(timeout=120)
     finally:
         process.terminate()
-    saved = np.load(tmp_path / "f.npy")
+    with open(tmp_path / name, "rb") as file:
+        saved = np.load(file)
+        saved = saved if content == "f" else saved["f"]
     assert saved.min() == saved.max() >= 1
-    ik.grid.save(tmp_path / "f.npy", Field(Grid(2, device="cpu")))
-    assert [path.name for path in tmp_path.iterdir()] == ["f.npy"]
+    ik.grid.save(tmp_path / name, Field(Grid(2, device="cpu")))
+    assert [path.name for path in tmp_path.iterdir()] == [name]

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "isokern/device.hpp"
@@ -17,6 +18,8 @@ class Communicator {
   /// Under `mpirun`, all its ranks; otherwise this process alone, and MPI is not loaded. It starts MPI if
   /// the program has not, and then also ends it. Collective the first time.
   static Communicator world();
+  /// The world through MPI, even if it is this process alone.
+  static Communicator mpi_world();
   /// This process alone.
   static Communicator self();
   /// The caller's own, as `MPI_Comm_c2f(communicator)` gives it. isokern works on a duplicate. Collective.
@@ -34,6 +37,8 @@ class Communicator {
 
   /// Collective.
   void barrier() const;
+  /// Rank 0's bytes. Collective.
+  std::string broadcast(std::string bytes) const;
   /// Ends every rank.
   [[noreturn]] void abort(int status = 1) const;
 

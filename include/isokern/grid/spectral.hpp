@@ -1,9 +1,20 @@
 #pragma once
 
+#include <functional>
+
 #include "isokern/grid/grid.hpp"
+#include "isokern/random.hpp"
 
 ISOKERN_API_BEGIN
 namespace isokern::grid {
+
+/// Means over shells of modes. The variance of the values is the sum of `counts * power` past the mean's own
+/// shell, over the box's volume.
+struct PowerSpectrum {
+  Array wavenumbers;  ///< The shells' middles.
+  Array power;        ///< For each component, `|mode|^2 * volume / points^2`. It is 0 in an empty shell.
+  Array counts;       ///< Modes, those that a real transform leaves out included.
+};
 
 /// Fourier transforms over a periodic grid, and what is built on them. All that take values are collective.
 ///
@@ -20,14 +31,32 @@ class Spectral {
   Triple local_mode_start() const;
   /// Radians for each unit of length of this rank's modes, in a shape that broadcasts.
   Array wavenumbers(int axis) const;
+  /// The length of each mode's wave vector.
+  Array wavenumbers() const;
+  /// 2 where a mode also stands for its conjugate, which a real transform leaves out, and else 1.
+  Array multiplicity() const;
 
   Array forward(const Array& values) const;
   Array inverse(const Array& modes) const;
 
+  /// As `Grid::reduce`, over values at the modes.
+  std::map<std::string, Array> reduce(ListOf<Reduction> reductions, const Axes& axes = {},
+                                      bool keepdims = false) const;
+  Array reduce(Reduce kind, const Array& values, const Axes& axes = {}, bool keepdims = false) const {
+    return reduce({{"", kind, values}}, axes, keepdims).at("");
+  }
+  /// Shell `n` has the modes nearest to `n * width`, by default the least wavenumber. Its sum is exact.
+  PowerSpectrum power_spectrum(const Array& values, std::optional<double> width = {}) const;
+  /// Gaussian values with no mean, whose expected power spectrum is `power(wavenumbers())`. It takes one
+  /// draw.
+  Array random_field(random::Generator& generator, const std::function<Array(const Array& k)>& power,
+                     const Shape& components = {}) const;
+
   /// A first derivative drops the Nyquist mode, which only an even size has.
   Array derivative(const Array& values, int axis) const;
+  /// Entries for axes that the grid lacks hold no array.
   std::array<Array, 3> gradient(const Array& values) const;
-  /// Of values whose first axis has three components.
+  /// Of values whose first axis has a component for each of the grid's.
   Array divergence(const Array& values) const;
   Array laplacian(const Array& values) const;
 

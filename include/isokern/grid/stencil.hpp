@@ -1,4 +1,5 @@
-// Stencils read a field's halo as it is: call `exchange_halos` after changing the field.
+// Stencils read a field's halo as it is: call `exchange_halos` after changing the field. A stale halo
+// gives a warning, and in strict mode an error.
 #pragma once
 
 #include "isokern/grid/field.hpp"
@@ -7,21 +8,41 @@
 ISOKERN_API_BEGIN
 namespace isokern::grid {
 
-/// Centred differences of order 2, 4, 6 or 8, which need a halo of half the order. They are lazy
-/// expressions. An axis with a single point contributes nothing, and needs no halo.
-Array derivative(const Field& field, int axis, int order = 2);
-Array second_derivative(const Field& field, int axis, int order = 2);
-std::array<Array, 3> gradient(const Field& field, int order = 2);
-/// Of a field whose first axis has three components.
-Array divergence(const Field& field, int order = 2);
-Array laplacian(const Field& field, int order = 2);
+/// What a difference takes: a field, an expression over fields, or a gradient. It notes the caller's line.
+struct Differentiated {
+  Differentiated(Array values, const char* file = __builtin_FILE(), int line = __builtin_LINE())
+      : values(std::move(values)), file(file), line(line) {}
+  Differentiated(const std::array<Array, 3>& gradient, const char* file = __builtin_FILE(),
+                 int line = __builtin_LINE());
+
+  Array values;
+  const char* file;
+  int line;
+};
+
+/// Centred differences of order 2, 4, 6 or 8. They are lazy expressions. A field needs a halo of half the
+/// order, but none along an axis with a single point, which contributes nothing. For an expression, what
+/// lacks a wide enough halo is copied and exchanged, so that is collective.
+Array derivative(const Differentiated& field, int axis, int order = 2);
+Array second_derivative(const Differentiated& field, int axis, int order = 2);
+/// Entries for axes that the grid lacks hold no array.
+std::array<Array, 3> gradient(const Differentiated& field, int order = 2);
+/// Without this, an unqualified call would find NumPy's `gradient`, as it does for an expression.
+inline std::array<Array, 3> gradient(const Field& field, int order = 2, const char* file = __builtin_FILE(),
+                                     int line = __builtin_LINE()) {
+  return grid::gradient(Differentiated(field, file, line), order);
+}
+/// Its first axis has a component for each of the grid's.
+Array divergence(const Differentiated& field, int order = 2);
+Array laplacian(const Differentiated& field, int order = 2);
 
 /// Those differences multiply the wave `exp(ikx)` by `i` times the first of these, and by the second.
 double derivative_eigenvalue(double k, double spacing, int order = 2);
 double second_derivative_eigenvalue(double k, double spacing, int order = 2);
 
 /// An elementwise kernel over a rank's points, in whose text `f[dx, dy, dz]` is a neighbour in the field `f`.
-/// The offsets are whole numbers written out, so that each call is checked against the halo.
+/// The offsets, one for each axis, are whole numbers written out, so that each call is checked against the
+/// halo.
 class StencilKernel {
  public:
   /// A field, an array of the same shape, or a scalar.
@@ -50,4 +71,12 @@ class StencilKernel {
 };
 
 }  // namespace isokern::grid
+
+namespace isokern {
+/// A gradient times a factor, with its components along a new first axis.
+Array operator*(const Argument& factor, const std::array<Array, 3>& gradient);
+inline Array operator*(const std::array<Array, 3>& gradient, const Argument& factor) {
+  return factor * gradient;
+}
+}  // namespace isokern
 ISOKERN_API_END
