@@ -82,10 +82,10 @@ def report(step: int) -> float:
 def draw(path: str) -> None:
     import h5py
 
-    with h5py.File(args.out) as file, picture(path, "Spectra of chi, later ones lighter") as axes:
+    with h5py.File(args.out) as file, picture(path, "Spectra of chi, from blue to red in time") as axes:
         spectra = file["spectra"]
         for row, (k, power) in enumerate(zip(spectra["k"][:, 1:], spectra["chi"][:, 1:], strict=True)):
-            axes.loglog(k, k**3 * power / (2 * math.pi**2), color=(0.9 * row / len(spectra["k"]), 0.3, 0.5))
+            axes.semilogy(k, k**3 * power / (2 * math.pi**2), color=(0.9 * row / len(spectra["k"]), 0.3, 0.5))
         axes.set(xlabel="k / mass", ylabel="variance for each log k")
 
 

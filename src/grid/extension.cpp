@@ -199,7 +199,7 @@ class Extension {
   }
 
   Array widened(const Node& node) const {
-    const Array own = view_in(node, node.storage->dtype, node.site->padded);
+    Array own = view_in(node, node.storage->dtype, node.site->padded);
     if (node.pad == Triple{}) return own;
     Field::Options options = *node.site->options;
     Box interior{on_axes(grid_, options.halo), points_};

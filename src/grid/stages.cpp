@@ -65,7 +65,8 @@ Stages::Stages(const Unknowns& unknowns, Stepper::Rates rates, int copies) : rat
   }
   if (fields_.empty()) return;
   const Grid& grid = fields_[0].grid();
-  if (grid.device().info().is_gpu && grid.ndim() > 1 && grid.communicator().size() == 1 && !grid.has_loopback())
+  if (grid.device().info().is_gpu && grid.ndim() > 1 && grid.communicator().size() == 1 &&
+      !grid.has_loopback())
     turns_axis_ = -grid.ndim();
 }
 
@@ -111,6 +112,7 @@ void Stages::store(std::vector<Assignment> updates) {
   }
   if (!small.empty()) {
     std::vector<detail::StoragePtr> roots;
+    roots.reserve(large.size());
     for (const Assignment& update : large) roots.push_back(detail::handle_of(*update.value.array()).owner);
     std::unordered_set<const detail::Storage*> seen;
     std::unique_lock lock(detail::graph_lock());
