@@ -109,6 +109,10 @@ class Program {
   /// Throws ValueError if there is none of this name.
   ProgramKernel kernel(std::string_view name) const;
 
+  /// A `__device__` or `__constant__` variable, as an array that the host may read and write. Each device has
+  /// its own. Throws ValueError if there is none of this name.
+  Array get_global(std::string_view name, Device device = {}) const;
+
   /// Compiles now, so that errors come now.
   const Program& build(Device device = {}) const;
   /// The text that the device's compiler is given.

@@ -100,6 +100,14 @@ void bind_program(nb::module_& module) {
           "kernel", [](const Program& program, const std::string& name) { return program.kernel(name); },
           "name"_a, "The kernel of this name.")
       .def(
+          "get_global",
+          [](const Program& program, const std::string& name, nb::handle device) {
+            const Device place = to_device(device);
+            return wrap(released([&] { return program.get_global(name, place); }));
+          },
+          "name"_a, "device"_a = nb::none(),
+          "A `__device__` or `__constant__` variable, as an array to read and write.")
+      .def(
           "build",
           [](const Program& program, nb::handle device) {
             const Device place = to_device(device);

@@ -7,17 +7,13 @@
 #include "graph/exports.hpp"
 #include "graph/writes.hpp"
 #include "kernels/kernel_call.hpp"
+#include "kernels/program_state.hpp"
 #include "kernels/shared_items.hpp"
 #include "primitives/map/map.hpp"
 #include "primitives/program/program.hpp"
 #include "runtime/strict.hpp"
 
 namespace isokern {
-
-struct detail::ProgramState {
-  primitives::Program program;
-  std::vector<std::string> names;
-};
 
 namespace {
 
@@ -65,6 +61,12 @@ class ProgramCall {
     for (std::size_t k = 0; k < arguments.size(); ++k)
       operands.push_back(bind(kernel.parameters[k], arguments[k]));
     make_copies();
+  }
+
+  const runtime::View& written(const Array& array) {
+    const runtime::View& view = views_.emplace_front(detail::writable(array));
+    exports_.add(*detail::handle_of(array).storage);
+    return view;
   }
 
   void finish() {
@@ -190,7 +192,7 @@ Launch Launch::grid(const Shape& grid, const Shape& block, std::size_t shared_by
 std::vector<ProgramParameter> ProgramKernel::parameters(Device device) const {
   std::vector<ProgramParameter> parameters;
   for (const language::WholeParameter& parameter :
-       find_kernel(state_->program, device.context(), name_).parameters) {
+       find_kernel(state_->program(), device.context(), name_).parameters) {
     parameters.push_back(
         {parameter.name, ProgramParameter::Kind(parameter.kind), parameter.dtype, parameter.is_const});
   }
@@ -203,21 +205,22 @@ void ProgramKernel::run(const Launch& launch, ListOf<ProgramArgument> arguments)
     if (const Array* array = array_in(argument)) arrays.emplace_back(*array);
   }
   runtime::Context& context = detail::context_of(name_, arrays, launch.device);
-  const language::WholeKernel& kernel = find_kernel(state_->program, context, name_);
+  const primitives::Program& program = state_->program();
+  const language::WholeKernel& kernel = find_kernel(program, context, name_);
   runtime::check_strict(name_, kernel.breach);
   ProgramCall call(kernel, arguments);
-  state_->program.launch(context, kernel, {launch.global, launch.local, launch.offset, launch.shared_bytes},
-                         call.operands);
+  const Array globals = state_->globals(program, context);
+  program.launch(context, kernel, {launch.global, launch.local, launch.offset, launch.shared_bytes},
+                 call.operands, globals.handle() ? call.written(globals).buffer.get() : nullptr);
   call.finish();
 }
 
-Program::Program(Definition definition) {
-  language::ProgramText text{std::move(definition.source), std::move(definition.options), definition.math,
-                             definition.language};
-  std::vector<std::string> names;
-  for (const language::WholeKernel& kernel : language::translate_program(text, {}).kernels)
-    names.push_back(kernel.name);
-  state_.reset(new detail::ProgramState{primitives::Program(std::move(text)), std::move(names)});
+Program::Program(Definition definition)
+    : state_(new detail::ProgramState({std::move(definition.source), std::move(definition.options),
+                                       definition.math, definition.language})) {}
+
+Array Program::get_global(std::string_view name, Device device) const {
+  return state_->global(name, device.context());
 }
 
 const std::vector<std::string>& Program::kernel_names() const { return state_->names; }
@@ -233,10 +236,10 @@ ProgramKernel Program::kernel(std::string_view name) const {
 }
 
 const Program& Program::build(Device device) const {
-  state_->program.build(device.context());
+  state_->program().build(device.context());
   return *this;
 }
 
-std::string Program::source(Device device) const { return state_->program.source(device.context()); }
+std::string Program::source(Device device) const { return state_->program().source(device.context()); }
 
 }  // namespace isokern

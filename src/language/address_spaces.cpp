@@ -27,7 +27,11 @@ class Inference {
   explicit Inference(Unit& unit) : unit_(unit), outline_(unit.outline), file_(unit.file()) {
     for (const Range range : outline_.variables) {
       for (const Declaration& variable : outline_.read_variables(file_, range.begin)) {
-        constants_[file_[variable.name].text] = {Space::constant, depth_of(file_, variable)};
+        const std::string& name = file_[variable.name].text;
+        constants_[name] = {unit.global_named(name)               ? Space::global
+                            : variable.type.space == Space::local ? Space::local
+                                                                  : Space::constant,
+                            depth_of(file_, variable)};
       }
     }
     for (const FunctionOutline& function : outline_.functions) by_name_[function.name].push_back(&function);
@@ -42,10 +46,12 @@ class Inference {
       request(function.name, spaces);
     }
     for (std::size_t s = first_snippet; s < unit_.pieces.size(); ++s) snippet(unit_.pieces[s]);
-    while (!wanted_.empty()) {
-      const auto [function, spaces] = wanted_.back();
-      wanted_.pop_back();
-      instantiate(*function, spaces);
+    instantiate_wanted();
+    // A function that nothing calls must still find those that it calls.
+    for (auto function = outline_.functions.rbegin(); function != outline_.functions.rend(); ++function) {
+      if (copies_.contains(&*function)) continue;
+      request(function->name, Spaces(parameters(*function).size(), Space::unstated));
+      instantiate_wanted();
     }
     std::vector<Token> out;
     std::size_t k = 0;
@@ -89,6 +95,14 @@ class Inference {
         if (!takes_pointer(all[p])) spaces[p] = Space::unstated;
       }
       if (requested_.emplace(function, spaces).second) wanted_.emplace_back(function, spaces);
+    }
+  }
+
+  void instantiate_wanted() {
+    while (!wanted_.empty()) {
+      const auto [function, spaces] = wanted_.back();
+      wanted_.pop_back();
+      instantiate(*function, spaces);
     }
   }
 

@@ -12,6 +12,7 @@ namespace {
 std::string breach_by(const std::string& name, const CType& type) {
   if ((name.starts_with("native_") || name.starts_with("half_")) && !math_shape(name).empty())
     return cat(name, " is the vendor's function: use isokern's own, without the prefix");
+  if (is_listed(name, "clock clock64") && type.is_known()) return "it reads a clock";
   const std::string_view operation = std::string_view(name).substr(name.find('_') + 1);
   const bool is_atomic = name.starts_with("atom_") || name.starts_with("atomic_");
   if (!is_atomic || !is_listed(operation, "add sub inc dec min max xchg cmpxchg") || type.is_whole())

@@ -64,6 +64,10 @@ CType numeric_result(std::string_view name, std::span<Node* const> arguments, co
 CType builtin_result(const std::string& name, std::span<Node* const> arguments, const Unit& unit) {
   if (is_listed(name, "any all printf")) return CType::of(int32);
   if (is_listed(name, "get_work_dim bit_reverse")) return CType::of(uint32);
+  if (is_listed(name, "ik_ballot ik_count_group")) return CType::of(name == "ik_ballot" ? uint32 : int32);
+  if (is_listed(name, "ik_shuffle ik_fold_lanes") && !arguments.empty()) return promoted(arguments[0]->type);
+  if (is_listed(name, "clock clock64")) return CType::of(int64);
+  if (name == "ik_warp_sync") return {.kind = CType::Kind::nothing};
   if (name.starts_with("get_")) return CType::of(uint64);
   if (name.ends_with("barrier") || name.starts_with("vstore")) return {.kind = CType::Kind::nothing};
   for (const std::string_view prefix : {"convert_", "as_", "make_"}) {

@@ -81,8 +81,33 @@ void for_each_word(std::string_view words, Visit visit) {
   for (const Token& word : builtin_tokens(words, {})) visit(word.text);
 }
 
+// `__float2int_rn` and the others that name two types and a rounding.
+std::string cuda_conversions() {
+  std::string text;
+  const auto define = [&](const std::string& from, const std::string& to) {
+    const auto type = [](const std::string& name) {
+      return name == "ll" ? "long" : name == "ull" ? "ulong" : name;
+    };
+    const bool to_real = is_listed(to, "float double");
+    for (const std::string_view modes : {"ne", "zz", "up", "dn"}) {
+      const std::string value = cat("((", type(from), ")(x))");
+      text += cat("#define __", from, "2", to, "_r", modes[0], "(x) ",
+                  to_real && modes == "ne"
+                      ? cat("((", to, ")", value, ")")
+                      : cat("convert_", type(to), to_real ? "" : "_sat", "_rt", modes[1], value),
+                  "\n");
+    }
+  };
+  for_each_word("int uint ll ull", [&](const std::string& whole) {
+    define("float", whole), define("double", whole), define(whole, "float");
+    if (whole.ends_with("ll")) define(whole, "double");
+  });
+  define("double", "float");
+  return text;
+}
+
 MacroTable make_cuda_functions(Language language) {
-  std::string text = device_text("language/cuda_functions.h");
+  std::string text = device_text("language/cuda_functions.h") + cuda_conversions();
   for (const Family& family : families) {
     if (family.parameters.empty()) continue;
     for_each_word(family.names, [&](const std::string& name) {
@@ -269,15 +294,22 @@ std::string_view unsupported(std::string_view name) {
     return found;
   };
   if (starts("vload_half vloada_half vstore_half vstorea_half convert_half as_half __half")) {
-    return "16-bit floats can only be stored: use a pointer to half, with vload_half and vstore_half";
+    return "16-bit floats can only be stored: use a pointer to half, with vload_half and vstore_half, or in "
+           "CUDA C include cuda_fp16.h";
   }
   if (starts("read_image write_image get_image_ tex1D tex2D tex3D surf1D surf2D surf3D")) {
     return "images and textures are not supported: use arrays";
   }
-  if (starts("sub_group_ get_sub_group_ work_group_ __shfl __ballot __all_sync __any_sync __syncwarp "
-             "__activemask")) {
-    return "warp and sub-group functions are not supported: use local memory and a barrier";
-  }
+  if (starts("__fadd_r __fsub_r __fmul_r __fdiv_r __fmaf_r __frcp_r __fsqrt_r __frsqrt_r __dadd_r __dsub_r "
+             "__dmul_r __ddiv_r __dsqrt_r __fma_r"))
+    return "arithmetic with this rounding is not supported";
+  if (starts("cyl_bessel_") || is_listed(name, "j0f j1f jnf y0f y1f ynf"))
+    return "Bessel functions are not supported";
+  if (starts("atomic_fetch_ atomic_load atomic_store atomic_compare_exchange"))
+    return "OpenCL 2's atomic types are not supported: use atomic_add and its like";
+  if (starts("async_work_group_strided_copy __pipeline_ __float2bfloat __bfloat __nanosleep cudaMalloc "
+             "cudaMemcpy cudaDevice"))
+    return "this function is not supported in kernels: see docs/language.md for what is";
   return is_listed(name, "asm __asm __asm__") ? "inline assembly is not supported" : "";
 }
 

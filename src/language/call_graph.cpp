@@ -26,11 +26,19 @@ bool is_worth_inlining(const CallGraph::Function& function, const Target& target
 
 }  // namespace
 
+bool is_warp_function(const Token& word) {
+  return word.in("ik_shuffle ik_ballot ik_fold_lanes ik_warp_sync");
+}
+
+bool is_meeting_function(const Token& word) {
+  return word.in("barrier work_group_barrier wait_group_events ik_count_group") || is_warp_function(word);
+}
+
 bool is_work_item_function(const Token& word) {
-  return word.in(
-      "get_work_dim get_global_id get_global_size get_global_offset get_local_id get_local_size get_group_id "
-      "get_num_groups barrier work_group_barrier async_work_group_copy "
-      "wait_group_events");
+  return is_meeting_function(word) ||
+         word.in(
+             "get_work_dim get_global_id get_global_size get_global_offset get_local_id get_local_size "
+             "get_group_id get_num_groups async_work_group_copy ik_exchange");
 }
 
 CallGraph::CallGraph(const Unit& unit) {
@@ -157,7 +165,7 @@ CallGraph::Function CallGraph::measure(const Tokens& t, Range range) const {
     } else if (token.is_word() && t[k + 1] == "(" && !is_keyword(token.text)) {
       cost = size = builtin_cost(token.text);
       total.needs_item |= is_work_item_function(token);
-      total.has_barrier |= token.in("barrier work_group_barrier wait_group_events");
+      total.has_barrier |= is_meeting_function(token);
     }
     total.needs_item |= token == "ik_item_state";
     total.sees_group |=

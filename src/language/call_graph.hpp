@@ -36,5 +36,8 @@ class CallGraph {
 
 /// `get_global_id`, `barrier` and the others that only whole kernels may call.
 bool is_work_item_function(const Token& word);
+/// Those of them at which items wait for each other, and those of device/language/warps.h that do.
+bool is_meeting_function(const Token& word);
+bool is_warp_function(const Token& word);
 
 }  // namespace isokern::language

@@ -1,16 +1,10 @@
 #include "core/text.hpp"
+#include "language/check_site.hpp"
 #include "language/rewrite.hpp"
 #include "language/words.hpp"
 
 namespace isokern::language {
 namespace {
-
-std::string quoted(std::string_view text) {
-  std::string out = "\"";
-  for (const char c : text)
-    out += c == '\n' ? "\\n" : c == '"' || c == '\\' || c == '?' ? cat('\\', c) : cat(c);
-  return out += '"';
-}
 
 bool is_integer(const Type& type) {
   return type.dtype && type.dtype->is_integer() && type.pointers == 0 && type.count == 0;
@@ -42,11 +36,7 @@ class Checker {
   }
 
  private:
-  std::string site(std::size_t k) const {
-    const std::string shown = unit_.map->show(t_[k].at, "");
-    return cat("ik_check_site{", quoted(unit_.map->name(t_[k].at)), ", ",
-               quoted(shown.substr(shown.rfind('\n', shown.rfind('\n') - 1))), "}");
-  }
+  std::string site(std::size_t k) const { return check_site(*unit_.map, t_[k]); }
 
   void find_declarations(Range range) {
     for (std::size_t k = range.begin; k < range.end; ++k) {
@@ -72,7 +62,7 @@ class Checker {
     const auto array = arrays_.find(t_[k].text);
     const Parameter* parameter = array == arrays_.end() ? nullptr : array->second.first;
     if (parameter && parameter->item_only) return;
-    const std::string code = user_name(t_[k].text), label = quoted(t_[k].text);
+    const std::string code = user_name(t_[k].text), label = string_literal(t_[k].text);
     // An address may be one past the end.
     const bool reads_item = t_[k + 1] == "[" && t_[k + 2] != "]" && !outline_.starts_type(t_[k - 1]) &&
                             !(t_[k - 1] == "&" && !outline_.ends_operand(t_, k - 2));

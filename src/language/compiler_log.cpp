@@ -100,7 +100,9 @@ std::string in_user_words(std::string_view message) {
   }
   replace_all(text, "\1", " ");
   replace_all(text, "ik_char", "char");
+  replace_all(text, "ik_half_class", "half");
   replace_all(text, "ik_half", "half");
+  replace_all(text, "ik_complex<", "complex<");
   for (const char* prefix : {"iku_", "ikv_", "ikf_", "_cl_", "__private "}) replace_all(text, prefix, "");
   for (char& c : text) c = c < ' ' || c > '~' ? '?' : c;
   return text;

@@ -1,6 +1,10 @@
 #include "language/cuda_memory.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "core/text.hpp"
+#include "language/edits.hpp"
 
 namespace isokern::language {
 namespace {
@@ -16,7 +20,7 @@ class SharedRewriter {
         const std::optional<Declaration> array = dynamic_array(k);
         if (array) file_arrays_[t_[array->name].text] = {k, *array};
         const std::size_t next = array ? array->end + 1 : t_.after(k);
-        if (!array) copy({k, std::min(next, end)}, out_);
+        if (!array) copy_methods({k, std::min(next, end)});
         k = std::min(next, end);
       }
     };
@@ -31,8 +35,11 @@ class SharedRewriter {
   }
 
  private:
-  void copy(Range range, std::vector<Token>& to) const {
-    to.insert(to.end(), t_.list().begin() + range.begin, t_.list().begin() + range.end);
+  void copy_methods(Range range) {
+    for (std::size_t k = range.begin; k < range.end; ++k) {
+      const std::optional<Declaration> array = unit_.to_opencl() ? std::nullopt : dynamic_array(k);
+      array ? point_at_launch(std::exchange(k, array->end), *array, true) : out_.push_back(t_[k]);
+    }
   }
 
   void put(std::string_view text, std::size_t k) {
@@ -47,7 +54,7 @@ class SharedRewriter {
     return is_open ? std::optional(array) : std::nullopt;
   }
 
-  void point_at_launch(std::size_t begin, const Declaration& array) {
+  void point_at_launch(std::size_t begin, const Declaration& array, bool in_method = false) {
     const auto put_type = [&] {
       for (std::size_t k = begin; k < array.name; ++k) {
         if (t_[k] == "__attribute__") {
@@ -62,7 +69,7 @@ class SharedRewriter {
     out_.push_back(t_[array.name]);
     put("= (", array.name);
     put_type();
-    put("*)ik_shared_memory(ik_item_state);", array.name);
+    put(in_method ? "*)ik_shared_for_methods();" : "*)ik_shared_memory(ik_item_state);", array.name);
     if (out_.size() > limit::tokens) unit_.fail(t_[array.name], "this array is used by too many functions");
   }
 
@@ -102,12 +109,50 @@ class SharedRewriter {
   std::map<std::string, std::pair<std::size_t, Declaration>> file_arrays_;
 };
 
+// OpenCL has local variables in kernels alone. The others go into a block that each kernel declares.
+void move_local_variables(Unit& unit) {
+  const Tokens& t = unit.file();
+  if (std::ranges::none_of(t.list(), [](const Token& token) { return token == "__local"; })) return;
+  const Syntax syntax(unit, {});
+  Edits edits;
+  for (const Variable& variable : syntax.variables) {
+    const CType* item = &variable.type;
+    std::int64_t count = 1;
+    for (; item->kind == CType::Kind::array; item = item->inner.get())
+      count = item->count > 0 && item->count < (1 << 24) / count ? count * item->count : 1 << 24;
+    if (item->space != Space::local || variable.definition.end == 0 ||
+        (variable.routine && (variable.routine->is_kernel || variable.routine->owner)))
+      continue;
+    const std::optional<DType> dtype = unit.outline.read_declaration(t, variable.specifiers.begin).type.dtype;
+    if (!dtype || count == 1 << 24)
+      unit.fail(
+          t[variable.name],
+          "on OpenCL devices, a __shared__ variable outside a kernel needs a constant size and a plain type");
+    const std::string type = cat("ik_local", variable.name);
+    if (variable.declarator.begin == variable.specifiers.end) {
+      for (std::size_t k = variable.specifiers.begin; k < variable.specifiers.end; k = t.after(k)) {
+        if (t[k].in("static __local")) edits.replace(0, {k, k + 1}, "");
+      }
+      edits.replace(0, variable.specifiers, "typedef $0", {variable.specifiers});
+    }
+    edits.replace(0, {variable.name, variable.name + 1}, type);
+    for (const Node* use : variable.uses)
+      edits.replace(
+          0, use->range,
+          cat("(*(__local ", type, "*)(ik_moved_memory(ik_item_state) + ", unit.moved_local_bytes, "))"));
+    unit.moved_local_bytes += (count * dtype->size() + 127) / 128 * 128;
+  }
+  if (edits.apply(unit)) unit.outline.read_types(unit.file());
+}
+
 }  // namespace
 
 void adapt_cuda_memory(Unit& unit) {
   unit.pieces[0] = Tokens(SharedRewriter(unit).run(), *unit.map);
   unit.outline.read_file_scope(unit.file());
-  if (unit.to_opencl()) infer_address_spaces(unit);
+  if (!unit.to_opencl()) return;
+  infer_address_spaces(unit);
+  if (unit.pieces.size() == 1) move_local_variables(unit);
 }
 
 }  // namespace isokern::language

@@ -90,23 +90,40 @@ class Stepper {
 
   // Statements that make the calls in which items meet, and leave their results in their places. If `stays`,
   // the root is such a call, and can be made where it is.
-  std::string calls_first(const Node& root, Pattern& pattern, bool stays = false) {
+  std::string calls_first(const Node& node, Pattern& pattern, bool stays = false) {
+    const auto meets = [&](const Node* part) { return divergence_.holds_meeting(*part); };
+    if (!meets(&node)) return "";
+    const bool meets_later =
+        node.parts.size() > 1 && std::any_of(node.parts.begin() + 1, node.parts.end(), meets);
+    if (meets_later && node.kind == Node::Kind::comma) throw Unsteppable{node.at};
+    if (meets_later && is_choice(syntax_, node)) return chosen_calls(node, pattern);
     std::string text;
-    for (const Node* node : nodes_of(root)) {
-      if (!divergence_.is_meeting(*node)) continue;
-      for (std::size_t k = node->has_object; k < node->parts.size(); ++k) guard(*node->parts[k]);
-      if (stays && node == &root.bare()) continue;
-      for (const Node* inner = node; inner != &root; inner = inner->parent) {
-        if (inner != inner->parent->parts[0] && syntax_.token(*inner->parent).in("&& || ? ,"))
-          throw Unsteppable{node->at};
-      }
-      if (node->type.kind == CType::Kind::nothing) throw Unsteppable{node->at};
-      const std::string name = cat("ik_met", node->at);
-      // In two parts, so that the change of the whole call to its name is left for later.
-      text +=
-          cat(type_for(*node), " ", name, " = ", pattern.part({node->range.begin, node->range.begin + 1}));
-      text += cat(pattern.part({node->range.begin + 1, node->range.end}), ";");
-      edits_.replace(0, node->range, name);
+    for (const Node* part : node.parts)
+      text += calls_first(*part, pattern, stays && node.kind == Node::Kind::group);
+    if (!divergence_.is_meeting(node)) return text;
+    for (std::size_t k = node.has_object; k < node.parts.size(); ++k) guard(*node.parts[k]);
+    if (stays) return text;
+    if (node.type.kind == CType::Kind::nothing) throw Unsteppable{node.at};
+    const std::string name = cat("ik_met", node.at);
+    // In two parts, so that the change of the whole call to its name is left for later.
+    text += cat(type_for(node), " ", name, " = ", pattern.part({node.range.begin, node.range.begin + 1}));
+    text += cat(pattern.part({node.range.begin + 1, node.range.end}), ";");
+    edits_.replace(0, node.range, name);
+    return text;
+  }
+
+  // Of `?:`, `&&` and `||`. Items are idle for the part that their test passes over.
+  std::string chosen_calls(const Node& node, Pattern& pattern) {
+    const Node& test = *node.parts[0];
+    const std::string name = cat("ik_test", node.at);
+    const std::size_t own_code = 2 * node.at + 2;
+    std::string text = calls_first(test, pattern);
+    text += cat("const int ", name, " = !ik_idle && (", pattern.part(test.range), ");");
+    edits_.replace(0, {test.range.begin, node.at + 1}, cat(name, " ", t_[node.at].text));
+    for (std::size_t k = 1; k < node.parts.size(); ++k) {
+      text += cat("if (!ik_idle && ", k == 2 || t_[node.at] == "||" ? "" : "!", name,
+                  ") ik_idle = ", own_code, ";");
+      text += calls_first(*node.parts[k], pattern) + wake(own_code);
     }
     return text;
   }
@@ -169,6 +186,9 @@ class Stepper {
   void declaration(const Statement& statement) {
     Pattern pattern;
     for (const Variable* variable : statement.variables) {
+      // An idle item sets nothing, and compilers take the passing of an unset value for code that never runs.
+      if (is_unset_number(*variable))
+        edits_.replace(0, variable->declarator, "$0 = 0", {variable->declarator});
       if (!variable->initializer) continue;
       const Node& value = *variable->initializer;
       const bool stays = divergence_.is_meeting(value.bare());
@@ -257,17 +277,18 @@ void keep_in_step(const Syntax& syntax, Unit& unit, Edits& edits) {
   const Divergence divergence(syntax, unit);
   Edits made;
   try {
-    for (const Routine* routine : divergence.routines) {
+    for (const Routine* routine : divergence.stepped) {
       if (routine->body) Stepper(syntax, divergence, made).routine(*routine);
     }
   } catch (const Unsteppable& refused) {
     if (!divergence.is_certain) return;
-    unit.fail(unit.file()[refused.at],
-              "this kernel returns before a barrier or shares volatile local memory, so on this device its "
-              "barriers must stand in plain statements, ifs and loops: not in a switch, under ?: or &&, or "
-              "beside a goto");
+    unit.fail(
+        unit.file()[refused.at],
+        "this kernel returns before a barrier, has warps or shares volatile memory, so on this device its "
+        "items "
+        "must meet in plain statements, ifs and loops: not in a switch, after a comma or beside a goto");
   }
-  unit.keeps_in_step = !divergence.routines.empty();
+  unit.keeps_in_step = !divergence.stepped.empty();
   edits = std::move(made);
 }
 

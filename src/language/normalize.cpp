@@ -125,6 +125,11 @@ class Normalizer {
       return k + 1;
     }
     if (const std::size_t last = thread_index(k); last != none) return last;
+    if (token == "dim3" && t_[k + 1] == "(" && t_[k + 2] != "*") {
+      put(token, cat("(", cuda_vector_name(token.text), ")"));
+      brace_extents(k + 1, "{");
+      return k;
+    }
     if (token == "dim3") fill_extents(k);
     if (const std::string type = cuda_vector_name(token.text); !type.empty()) {
       put(token, type);
@@ -138,16 +143,34 @@ class Normalizer {
     return none;
   }
 
-  // The extents that a `dim3`'s braces leave out are 1.
+  // The extents that a `dim3`'s brackets leave out are 1.
+  void brace_extents(std::size_t open, const char* opening) {
+    const std::size_t close = t_[open].partner;
+    std::size_t given = 0;
+    for (const Range part : t_.arguments(open)) given += part.begin < part.end;
+    const char* comma = t_[close - 1].in("( { ,") ? "" : ",";
+    replacements_[open] = opening;
+    replacements_[close] = given < 3 ? cat(comma, std::string_view("1,1,1}").substr(2 * given)) : "}";
+  }
+
   void fill_extents(std::size_t k) {
-    for (std::size_t at = k + 1; t_[at].is_word() || t_[at].in("= , {"); at = t_.after(at)) {
-      if (t_[at] != "{") continue;
-      const std::size_t close = t_[at].partner;
-      std::size_t given = 0;
-      for (const Range part : t_.arguments(at)) given += part.begin < part.end;
-      const char* comma = t_[close - 1].in("{ ,") ? "" : ",";
-      if (given < 3) replacements_[close] = cat(comma, std::string_view("1,1,1}").substr(2 * given));
+    if (!t_[k + 1].is_word() && t_[k + 1] != "{") return;
+    for (std::size_t at = k + 1; t_[at].is_word() || t_[at].in("= , { ("); at = t_.after(at)) {
+      if (t_[at] == "{") brace_extents(at, "{");
+      if (t_[at] != "(") continue;
+      const bool is_function =
+          t_[at + 1] == ")" || t_[t_.after(at)] == "{" || (t_[at + 1].is_word() && t_[at + 2].is_word());
+      if (is_function || (at != k + 2 && t_[at - 2] != ",")) return;
+      brace_extents(at, "= {");
     }
+  }
+
+  // Whether the text has a variable of this name.
+  bool is_declared(std::string_view name) const {
+    for (std::size_t k = 0; k < t_.size(); ++k) {
+      if (t_[k] == name && t_[k + 1] != "." && t_[k - 1].is_word() && t_[k - 1] != "return") return true;
+    }
+    return false;
   }
 
   std::size_t thread_index(std::size_t k) {
@@ -166,10 +189,17 @@ class Normalizer {
       put(t_[k], cat("((uint)get_global_id(", d, "))"));
       return k + 10;
     }
-    for (const auto& [name, function] : {std::pair{"threadIdx", "get_local_id"},
-                                         {"blockIdx", "get_group_id"},
-                                         {"blockDim", "get_local_size"},
-                                         {"gridDim", "get_num_groups"}}) {
+    for (const auto& pair : {std::pair{"threadIdx", "get_local_id"},
+                             {"blockIdx", "get_group_id"},
+                             {"blockDim", "get_local_size"},
+                             {"gridDim", "get_num_groups"}}) {
+      const char *const name = pair.first, *const function = pair.second;
+      if (t_[k] == name && t_[k + 1] != "." && t_[k - 1].in("= ( , return") && t_[k + 1].in("; ) ,") &&
+          !is_declared(name)) {
+        const auto along = [&](int each) { return cat("(uint)", function, "(", each, ")"); };
+        put(t_[k], cat("((", cuda_vector_name("uint3"), "){", along(0), ",", along(1), ",", along(2), "})"));
+        return k;
+      }
       if (axis(k, name) < 0) continue;
       put(t_[k], cat("((uint)", function, "(", d, "))"));
       return k + 2;

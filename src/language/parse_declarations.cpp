@@ -106,7 +106,7 @@ Parser::Specifiers Parser::specifiers() {
   bool named = false;
   for (skip_attributes(); next().is_word() || (next() == "::" && !named); skip_attributes()) {
     const Token& word = next();
-    if (is_qualifier(word.text) || word.in("typedef auto") ||
+    if (is_qualifier(word.text) || word.in("typedef auto ik_auto") ||
         is_cpp("typename explicit friend mutable virtual")) {
       qualified.is_const |= word.in("const __constant");
       qualified.is_volatile |= word == "volatile";
@@ -117,7 +117,7 @@ Parser::Specifiers Parser::specifiers() {
       found.is_typedef |= word == "typedef";
       found.is_static |= word.in("static extern");
       found.is_kernel |= word == "__kernel";
-      found.is_auto |= word == "auto" && unit_.is_cuda_text();
+      found.is_auto |= (word == "auto" && unit_.is_cuda_text()) || word == "ik_auto";
       ++k_;
     } else if (is_type_keyword(word.text)) {
       keywords += word.text + ' ';
@@ -315,9 +315,11 @@ void Parser::declaration(Statement* statement, Record* record) {
   }
   const std::size_t begin = k_;
   const Specifiers specified = specifiers();
+  const Range written = {begin, k_};
   if (record && next() == ";" && specified.type.record && !specified.type.record->has_tag)
     record->add("", specified.type);
   for (bool more = next() != ";"; more; more = accept(",")) {
+    const std::size_t start = k_;
     const Declarator declared = declarator(specified.type);
     const std::string& name = t()[declared.name].text;
     const bool is_function = declared.parameters != none &&
@@ -336,7 +338,9 @@ void Parser::declaration(Statement* statement, Record* record) {
       if (statement) statement->variables.push_back(&variable);
       if (record && !specified.is_static) record->add(name, declared.type);
       if (record && accept(":")) binary(1);
+      variable.statement = statement, variable.specifiers = written, variable.declarator = {start, k_};
       initialize(variable, specified.is_auto);
+      variable.definition = {start, k_};
     }
     if (specified.is_typedef && declared.type.record && declared.type.record->spelling.empty() &&
         scopes_.size() == 1 && !declared.type.is_const && declared.type.space == Space::unstated) {

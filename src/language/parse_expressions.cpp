@@ -167,9 +167,10 @@ Node* Parser::postfix(Node* operand) {
 Node* Parser::primary() {
   const std::size_t begin = k_;
   const Token& first = next();
-  if (first == "(" && next(1) == "{") {
+  if (first.in("ik_in_order ik_call_in_order")) ++k_;
+  if (next() == "(" && next(1) == "{") {
     ++k_;
-    const Statement* block = statement();
+    const Statement* block = statement_in_expression();
     expect(")");
     const Node* last = block->parts.empty() ? nullptr : block->parts.back()->value;
     return make(Node::Kind::block, begin, begin, {}, last ? last->type.plain() : CType{});
@@ -238,7 +239,7 @@ Node* Parser::lambda() {
   for (; k_ < t().size() && !next().closes() && !next().in("{ ;"); k_ = t().after(k_)) result = {};
   if (next() != "{") throw Unreadable{};
   std::swap(result, result_);
-  statement();
+  statement_in_expression();
   result_ = result;
   scopes_.pop_back();
   return make(Node::Kind::block, begin, begin, {});

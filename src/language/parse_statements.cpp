@@ -177,6 +177,14 @@ const Statement* Parser::statement() {
   return &made;
 }
 
+const Statement* Parser::statement_in_expression() {
+  const std::size_t first = syntax_.statements.size();
+  const Statement* made = statement();
+  for (std::size_t s = first; s < syntax_.statements.size(); ++s)
+    syntax_.statements[s].is_in_expression = true;
+  return made;
+}
+
 // A snippet may leave out its last semicolon.
 void Parser::end_statement() {
   if (k_ < t().size() && next() != "}") expect(";");

@@ -78,6 +78,7 @@ class Parser {
   void skip_statement(std::size_t end);
   void item(std::size_t end, Record* record);
   const Statement* statement();
+  const Statement* statement_in_expression();
   void read_statement(Statement& statement);
   void for_head(Statement& statement);
   const Node* condition();

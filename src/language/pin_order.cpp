@@ -82,7 +82,7 @@ class Sequencer {
     if (call.is_builtin) {
       const std::string_view shape = math_shape(name);
       return name.starts_with("atom") || name.starts_with("vstore") || name.starts_with("async_") ||
-             name.ends_with("barrier") || name == "printf" ||
+             name.ends_with("barrier") || is_listed(name, "printf memset memcpy") ||
              (shape.find("OUT") != none && std::any_of(call.parts.begin(), call.parts.end(), is_lent));
     }
     const std::vector<const Routine*> bodies = syntax_.bodies(call);

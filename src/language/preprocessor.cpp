@@ -8,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "language/library.hpp"
+#include "language/words.hpp"
 
 namespace isokern::language {
 namespace {
@@ -18,7 +19,24 @@ constexpr std::string_view builtin_headers =
     "device_functions.h "
     "vector_types.h vector_functions.h math_constants.h math.h cmath stdio.h cstdio stdlib.h cstdlib "
     "stdint.h "
+    "cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h "
+    "assert.h cassert string.h cstring time.h ctime pycuda-complex.hpp complex cupy/complex.cuh "
+    "thrust/complex.h cuda/std/complex "
+    "math_functions.h device_atomic_functions.h curand.h "
     "cstdint stddef.h cstddef stdbool.h float.h cfloat limits.h climits";
+
+// These are under device/language/headers.
+constexpr std::string_view own_headers = "cuda_fp16.h cuComplex.h curand_kernel.h";
+
+// Those of C++ and of NVIDIA's libraries, which no folder would make work.
+bool is_vendors_header(std::string_view name) {
+  const auto starts = [&](std::string_view prefix) { return name.starts_with(prefix); };
+  constexpr std::string_view prefixes[] = {
+      "cub/",   "thrust/", "cuda",   "cutlass/", "cute/",    "cooperative_groups/",
+      "cublas", "cufft",   "curand", "cusparse", "cusolver", "cudnn",
+      "nvrtc",  "mma.h",   "pycuda-"};
+  return name.find('.') == none || std::ranges::any_of(prefixes, starts);
+}
 
 const MacroTable& constants() {
   static const auto* const table = new MacroTable(read_macros(device_text("language/constants.h")));
@@ -52,6 +70,7 @@ Preprocessor::Preprocessor(SourceMap& map, const BuildOptions& options, const Ta
                       ? "#define __CUDACC__ 1\n#define __CUDA_ARCH__ 700\n#define __cplusplus 201703L"
                       : "#define __OPENCL_VERSION__ 120\n#define __OPENCL_C_VERSION__ 120");
   if (!target.has_double) expander_.hide("cl_khr_fp64");
+  if (!target.is_opencl_c()) expander_.macros["ik_has_cpp"] = {};
   folders_.emplace_back(".");
   run("options", options.definitions);
 }
@@ -160,6 +179,15 @@ void Preprocessor::include(Line line, std::size_t depth) {
   name = name.substr(1, name.size() - 2);
   const Location at = line[1].at;
   if (name == "pyopencl-complex.h" || (!quoted && is_listed(name, builtin_headers))) return;
+  if (is_listed(name, own_headers)) {
+    if (!included_once_.insert(name).second) return;
+    const std::size_t first = out_.size();
+    read_file(map_.add_file("isokern's " + name, device_text("language/headers/" + name)), depth + 1);
+    flush();
+    // The user's text may go on to define `uint` and its like.
+    for (Token& token : std::span(out_).subspan(first)) token.builtin |= builtin_type(token.text).has_value();
+    return;
+  }
   if (depth == limit::include_depth) {
     map_.fail(at,
               cat("#include nests more than ", limit::include_depth, " deep: does the file include itself?"));
@@ -176,7 +204,10 @@ void Preprocessor::include(Line line, std::size_t depth) {
     if (included_once_.contains(file_identity(path))) return;
     if (auto text = read_plain_file(path)) return read_file(map_.add_file(path, std::move(*text)), depth + 1);
   }
-  if (!is_listed(name, builtin_headers)) map_.fail(at, "cannot find this file: name its folder with -I");
+  if (is_listed(name, builtin_headers)) return;
+  if (is_vendors_header(name))
+    map_.fail(at, cat(name, " is not supported in kernels: see docs/language.md for what is"));
+  map_.fail(at, "cannot find this file: name its folder with -I");
 }
 
 // OpenCL's own pragmas are dropped: extensions are always on, and contraction follows the math mode.
@@ -201,6 +232,7 @@ void Preprocessor::flush() {
       k += 3;
       continue;
     }
+    if (tokens[k] == "assert" && expander_.find("NDEBUG")) tokens[k].text = "ik_unchecked";
     if (out_.size() == limit::tokens)
       map_.fail(tokens[k].at, cat("the text has more than ", limit::tokens, " tokens"));
     out_.push_back(std::move(tokens[k]));

@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "language/breach.hpp"
+#include "language/item_loops.hpp"
 #include "language/library.hpp"
 #include "language/meaning.hpp"
 #include "language/memory_needs.hpp"
@@ -32,7 +33,7 @@ class EntryWriter {
   }
 
   /// What to add after the user's text.
-  std::string write() { return unit_.target.has_threads() ? for_gpu() : for_cpu(); }
+  std::string write(bool in_loops) { return unit_.target.has_threads() ? for_gpu() : for_cpu(in_loops); }
 
  private:
   void read_parameter(Range range) {
@@ -99,10 +100,10 @@ class EntryWriter {
     return cat("[=] { ", copies, "return ik_limit(", code_name(guard->index), "() + (", bound, ")); }()");
   }
 
-  std::string for_cpu() {
+  std::string for_cpu(bool in_loops) {
     std::string reads;
     std::vector<std::string> values;
-    std::size_t slot = 2;
+    std::size_t slot = 3;
     const auto next = [&](std::string_view type) {
       return cat("ik_argument<", type, ">(ik_arg, ", slot++, ")");
     };
@@ -126,10 +127,18 @@ class EntryWriter {
               ? name
               : cat("ik_address{", kind == Kind::local ? "ik_item_state.shared + " : "", name, "}"));
     }
+    if (in_loops) {
+      std::string given;
+      for (const std::string& value : values) given += ", " + value;
+      return cat("IK_ENTRY(", kernel_.entry, ") {\n", reads,
+                 "  ik_run_loops(ik_arg, begin, end, [=](const auto ik_caller, const ik_work_item "
+                 "ik_item_state) IK_INLINED {\n    ",
+                 ItemLoops::name_of(kernel_.name), "(ik_caller", given, ");\n  });\n}\n");
+    }
     return cat("IK_ENTRY(", kernel_.entry, ") {\n", reads, "  ik_run_tiles<",
                function_.has_barrier ? "true" : "false", ">(ik_arg, begin, end, ", loop_limit(),
                ", [=](const ik_work_item ik_item_state) __attribute__((always_inline)) {\n    "
-               "IK_NOTE_ITEM(ik_item_state) ",
+               "ik_note_item(ik_item_state); ",
                call(values), "\n  });\n}\n");
   }
 
@@ -137,7 +146,8 @@ class EntryWriter {
     const bool opencl = unit_.to_opencl();
     std::string head = cat(opencl ? "__kernel" : "extern \"C\" __global__", " void ", kernel_.entry,
                            "(const ik_launch ik_given_launch",
-                           opencl && kernel_.takes_local ? ", __local long16* ik_shared" : "");
+                           opencl && kernel_.takes_local ? ", __local long16* ik_shared" : "",
+                           unit_.has_globals() ? ", IK_GLOBAL char* ik_given_globals" : "");
     std::vector<std::string> values;
     for (std::size_t p = 0; p < kernel_.parameters.size(); ++p) {
       const WholeParameter& parameter = kernel_.parameters[p];
@@ -161,10 +171,16 @@ class EntryWriter {
                               : cat("ik_address{", address, "}"));
     }
     head += ")";
-    const std::string start =
-        cat("{ IK_BEGIN_ITEM(", kernel_.takes_local ? "ik_shared" : "0", ") ",
-            kernel_.sees_group ? "" : "IK_SKIP_PADDING ",
-            opencl && unit_.keeps_in_step && function_.has_barrier ? "IK_GIVE_BALLOT " : "");
+    const std::string start = cat(
+        "{ IK_BEGIN_ITEM(", kernel_.takes_local ? "ik_shared" : "0",
+        unit_.has_globals() ? ", ik_given_globals) " : ", 0) ", kernel_.sees_group ? "" : "IK_SKIP_PADDING ",
+        opencl && unit_.keeps_in_step && function_.has_barrier ? "IK_GIVE_BALLOT " : "",
+        unit_.moved_local_bytes && kernel_.sees_group
+            ? cat("IK_GIVE_MOVED_MEMORY(", unit_.moved_local_bytes, ") ")
+            : "",
+        opencl && unit_.uses_exchange && function_.has_barrier
+            ? cat("IK_GIVE_EXCHANGE(", unit_.target.shares_stack ? 8192 : 1024, ") ")
+            : "");
     if (!opencl || !declares_memory()) return cat(head, " ", start, call(values), " }\n");
 
     // OpenCL allows local variables in a kernel alone, so this one stays a kernel and is not wrapped in one.
@@ -201,10 +217,24 @@ class EntryWriter {
   std::vector<std::pair<Declaration, Range>> declarations_;
 };
 
+// Empty if the kernel got its loops. Otherwise why not.
+std::string try_loops(ItemLoops& loops, const Unit& unit, const FunctionOutline& kernel,
+                      const MemoryNeeds& needs) {
+  constexpr std::int64_t most_private_bytes = 2048;  // A group's must fit the stack.
+  if (needs.private_bytes > most_private_bytes) return "an item's variables take more than 2 KiB";
+  try {
+    loops.write(kernel);
+    return "";
+  } catch (const NoLoops& refusal) {
+    return cat(refusal.reason, " (line ", unit.map->line(unit.file()[refusal.at].at), ")");
+  }
+}
+
 }  // namespace
 
-ProgramTranslation translate_program(const ProgramText& text, const Target& target) {
-  Unit unit({{"program", text.source}}, text.options, {}, text.math, text.language, target);
+ProgramTranslation translate_program(const ProgramText& text, const Target& target, Obstacles obstacles) {
+  if (target.checked) obstacles[""] = "checked mode is on";
+  Unit unit({{"program", text.source}}, text.options, {}, text.math, text.language, target, &text.asked_for);
   const Syntax syntax(unit, {});
   std::map<std::string, std::vector<bool>> writes;
   std::map<std::string, std::string> breaches = {{"", find_breach(syntax, unit)}};
@@ -215,14 +245,24 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
       writes[routine.name].push_back(parameter->type.is_address() && writes_through(syntax, *parameter));
   }
   std::map<std::string, MemoryNeeds> needs = memory_needs(syntax, unit);
-  pin_meaning(syntax, unit, {}, true);
+  const bool wants_loops = !target.has_threads() && !obstacles.contains("");
+  const std::size_t shared_stores = wants_loops ? Meetings(syntax, unit).shared_stores() : 0;
+  const bool has_arrays = has_private_arrays(syntax);
+  pin_meaning(syntax, unit, {}, true, wants_loops);
   const CallGraph graph(unit);
   Draft draft(unit.file());
   rewrite_file(draft, unit, graph, true);
-  ProgramTranslation result{.math = unit.math,
+  ProgramTranslation result{.globals = unit.globals,
+                            .math = unit.math,
                             .has_ambient_item = graph.has_ambient_item,
-                            .has_private_arrays = has_private_arrays(syntax),
+                            .has_private_arrays = has_arrays,
                             .source_map = unit.map};
+  std::optional<ItemLoops> loops;
+  if (wants_loops && (shared_stores > 0 || std::ranges::any_of(unit.file().list(), is_meeting_function))) {
+    if (loops.emplace(unit, graph, draft).meetings().shared_stores() != shared_stores)
+      return translate_program(text, target, {{"", "a store to volatile memory is no plain one"}});
+  }
+  const auto kernel_count = std::ranges::count_if(unit.outline.functions, &FunctionOutline::is_kernel);
   std::string entries;
   for (const FunctionOutline& function : unit.outline.functions) {
     if (!function.is_kernel || function.body == none || function.begin != function.specifiers) continue;
@@ -234,7 +274,21 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
     kernel.private_bytes = needs[function.name].private_bytes;
     if (target.shares_stack && kernel.private_bytes > 0)
       kernel.most_items = stack_bytes / kernel.private_bytes;
-    entries += EntryWriter(unit, draft, function, facts, kernel).write();
+    const bool shares_stores = loops && loops->shares_stores(function);
+    const bool meets = !target.has_threads() && (facts.has_barrier || shares_stores);
+    std::string& obstacle = obstacles[wants_loops ? function.name : ""];
+    if (meets && loops && obstacle.empty())
+      obstacle = try_loops(*loops, unit, function, needs[function.name]);
+    if (shares_stores && !obstacle.empty()) return translate_program(text, target, {{"", obstacle}});
+    const bool in_loops = meets && loops && obstacle.empty();
+    kernel.sees_group = meets;
+    result.has_loops |= in_loops;
+    if (meets) {
+      entries += cat("// Kernel '", function.name, "' runs its items ",
+                     in_loops ? "in loops between barriers" : "as fibers, because " + obstacle, ".\n");
+    }
+    const std::string entry = EntryWriter(unit, draft, function, facts, kernel).write(in_loops);
+    (in_loops && kernel_count > 1 ? kernel.own_entry : entries) += entry;
     const std::vector<bool>& written = writes[function.name];
     for (std::size_t p = 0; p < kernel.parameters.size(); ++p) {
       WholeParameter& parameter = kernel.parameters[p];
@@ -244,15 +298,18 @@ ProgramTranslation translate_program(const ProgramText& text, const Target& targ
     result.kernels.push_back(std::move(kernel));
   }
   const std::string body = draft.emit({0, unit.file().size()}, *unit.map);
-  result.text = cat(unit.prologue(), body, unit.epilogue(), entries);
+  result.text = cat(unit.prologue(), body, unit.epilogue());
+  result.entries = std::move(entries);
   return result;
 }
 
-std::string program_source(const ProgramTranslation& translation, const Target& target, bool wide) {
+std::string program_source(const ProgramTranslation& translation, const Target& target, bool wide,
+                           const WholeKernel* alone) {
   return cat("#define IK_WIDE_LAUNCH ", int(wide), "\n#define IK_AMBIENT_ITEM ",
              int(translation.has_ambient_item), "\n#define IK_HAS_PRIVATE_ARRAYS ",
              int(translation.has_private_arrays), "\n",
-             with_library(translation.text, target, translation.math));
+             with_library(translation.text + (alone ? alone->own_entry : translation.entries), target,
+                          translation.math));
 }
 
 }  // namespace isokern::language

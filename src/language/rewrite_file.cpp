@@ -51,9 +51,11 @@ void rewrite_function(Draft& draft, const Unit& unit, const FunctionOutline& out
 void rewrite_variable(Draft& draft, const Unit& unit, Range range) {
   const Tokens& t = draft.t;
   const Declaration variable = unit.outline.read_declaration(t, range.begin);
+  if (variable.type.space == Space::local && unit.is_cuda_text()) return;
   if (!variable.type.is_const || t[variable.end] != "=" || variable.type.pointers > 0) {
-    unit.fail(t[variable.name],
-              "a variable at file scope must be a constant with a value: pass an array instead");
+    unit.fail(
+        t[variable.name],
+        "outside a Program, a variable at file scope must be a constant with a value: pass an array instead");
   }
   for (std::size_t k = range.begin; k < variable.name; k = t.after(k)) {
     if (t[k].in("static extern const __constant")) draft.set(k, "");

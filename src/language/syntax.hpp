@@ -19,6 +19,9 @@ struct Variable {
   std::size_t piece = 0, name = none;  ///< Where it is declared.
   const Routine* routine = nullptr;    ///< Null at file scope, in a struct and in a snippet.
   std::optional<std::int64_t> value;   ///< Of an integer constant.
+  /// In a statement: which one, the specifiers there, and the declarator without and with its initializer.
+  const Statement* statement = nullptr;
+  Range specifiers, declarator, definition;
   bool is_parameter = false;
   bool is_private = false;  ///< Each call of its function has its own.
   bool is_enumerator = false;
@@ -99,6 +102,7 @@ struct Statement {
   const Node* step = nullptr;
   std::vector<const Statement*> parts;
   std::vector<const Variable*> variables;
+  bool is_in_expression = false;  ///< In a lambda or a statement expression.
 };
 
 /// What a kernel's snippets see besides their arguments: `a`, `b`, `item` and their like have this type.

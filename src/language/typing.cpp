@@ -246,7 +246,8 @@ void Typing::convert(Node& value, const CType& to) const {
 // In CUDA C the user's function joins CUDA's own of that name, and the better match is called.
 bool Typing::means_builtin(Node& call) const {
   const std::optional<std::size_t> arity = cuda_arity(syntax_.token(call).text);
-  if (!unit_.is_cuda_text() || !arity || *arity != call.parts.size() || call.has_object) return false;
+  if (!unit_.is_cuda_text() || !arity || call.has_object) return false;
+  if (*arity != call.parts.size() && !syntax_.token(call).text.starts_with("__shfl")) return false;
   const auto any_argument = [&](const auto& holds) {
     return std::any_of(call.parts.begin(), call.parts.end(),
                        [&](const Node* part) { return holds(part->type); });

@@ -3,10 +3,14 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "language/call_graph.hpp"
+#include "language/complex_class.hpp"
+#include "language/cooperative_groups.hpp"
 #include "language/cuda_memory.hpp"
 #include "language/halves.hpp"
 #include "language/normalize.hpp"
 #include "language/preprocessor.hpp"
+#include "language/supplied.hpp"
 #include "language/syntax.hpp"
 #include "language/words.hpp"
 
@@ -27,12 +31,14 @@ std::string definition(DType dtype) {
 }  // namespace
 
 Unit::Unit(const std::vector<Snippet>& texts, const std::vector<std::string>& options,
-           const std::vector<DType>& dtypes, Math math, Language language, const Target& target)
+           const std::vector<DType>& dtypes, Math math, Language language, const Target& target,
+           const std::set<std::string>* asked_for)
     : target(target), math(math), language(language) {
   preprocess(texts, options);
   builtins = Builtins(target, this->math, this->language);
   outline = Outline(is_cuda_text());
   outline.read_file_scope(file());
+  supply_functions(*this);
   expand_cuda_functions();
   for (const DType dtype : dtypes) need(dtype);
   for (const DType dtype : structs) outline.given_structs[dtype.name()] = dtype;
@@ -43,10 +49,12 @@ Unit::Unit(const std::vector<Snippet>& texts, const std::vector<std::string>& op
     for (const auto& [name, type] : *types) defined_types_.insert(name);
   }
   for (std::size_t k = 1; k < pieces.size(); ++k) outline.read_types(pieces[k]);
+  if (asked_for) find_globals(*this, *asked_for);
   if (is_cuda_text()) {
     resolve_overloads();
     adapt_cuda_memory(*this);
   }
+  move_globals(*this);
   for (const auto& [name, dtype] : outline.given_structs) {
     if (!is_defined(dtype)) need(dtype);
   }
@@ -55,7 +63,9 @@ Unit::Unit(const std::vector<Snippet>& texts, const std::vector<std::string>& op
       if (!token.is_word()) continue;
       const std::optional<Type> type = outline.find_type(token);
       uses_vectors |= (type && type->is_vector()) || implies_vectors(token.text);
-      has_dynamic_shared |= token == "ik_shared_memory";
+      has_dynamic_shared |= token.in("ik_shared_memory ik_shared_for_methods");
+      has_half_class |= token == "ik_half_of_bits" && !to_opencl();
+      uses_exchange |= token == "ik_exchange" || (target.lanes() == 1 && is_warp_function(token));
       uses_complex |= token.text.starts_with("cfloat_") || token.text.starts_with("cdouble_");
     }
   }
@@ -77,9 +87,12 @@ void Unit::preprocess(const std::vector<Snippet>& texts, const std::vector<std::
     if (is_cuda_text()) run(language);
   }
   mark_half_type(lists);
+  uses_complex = has_complex_class = is_cuda_text() && names_complex_class(lists);
   for (std::vector<Token>& list : lists) {
-    pieces.push_back(normalize(Tokens(std::move(list), *map), language,
-                               parsed.float_literals || !target.has_double, *map));
+    Tokens tokens(std::move(list), *map);
+    if (is_cuda_text()) tokens = lower_cooperative_groups(tokens, *map);
+    if (has_complex_class) tokens = lower_complex_class(tokens, target, *map);
+    pieces.push_back(normalize(tokens, language, parsed.float_literals || !target.has_double, *map));
   }
 }
 
@@ -136,6 +149,13 @@ void Unit::find_given_structs() {
   }
 }
 
+const GlobalVariable* Unit::global_named(std::string_view name) const {
+  const auto found = std::ranges::find(globals, name, &GlobalVariable::name);
+  return found != globals.end() && found->is_in_buffer ? &*found : nullptr;
+}
+
+bool Unit::has_globals() const { return std::ranges::any_of(globals, &GlobalVariable::is_in_buffer); }
+
 void Unit::need(DType dtype) {
   uses_vectors |= dtype.kind() == DType::Kind::vector;
   uses_complex |= dtype.is_complex();
@@ -161,6 +181,9 @@ std::string Unit::prologue() const {
   std::string text = target.kind == DeviceKind::cpu    ? "#pragma GCC diagnostic ignored \"-Wnarrowing\"\n"
                      : target.kind == DeviceKind::cuda ? "#pragma nv_diag_suppress 2361\n"
                                                        : "";
+  // These come first, since they change types that the rest of the library names.
+  text += cat(has_half_class ? "IK_HALF_CLASS\n" : "",
+              has_complex_class ? "IK_COMPLEX_CLASS IK_COMPLEX_OPERATORS\n" : "");
   text += builtins.definitions(uses_vectors, uses_complex);
   for (const auto& [name, code] : open_overloads_) {
     text += cat("template <class... A> IK_FN auto ", user_name(name), "(A... a) -> decltype(", code,

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "language/builtins.hpp"
+#include "language/globals.hpp"
 #include "language/outline.hpp"
 #include "language/translate.hpp"
 
@@ -13,9 +14,11 @@ namespace isokern::language {
 constexpr std::size_t arguments_piece = 1, first_snippet = 2;
 
 struct Unit {
-  /// The first text is at file scope; the others see its macros and types.
+  /// The first text is at file scope; the others see its macros and types. Only a Program has
+  /// `asked_for`: see globals.hpp.
   Unit(const std::vector<Snippet>& texts, const std::vector<std::string>& options,
-       const std::vector<DType>& dtypes, Math math, Language language, const Target& target);
+       const std::vector<DType>& dtypes, Math math, Language language, const Target& target,
+       const std::set<std::string>* asked_for = nullptr);
 
   const Tokens& file() const { return pieces[0]; }
   bool is_cuda_text() const { return language == Language::cuda; }
@@ -34,10 +37,18 @@ struct Unit {
   Outline outline{false};
   Builtins builtins{target, math, language};
   bool uses_vectors = false, uses_complex = false, has_dynamic_shared = false, keeps_in_step = false;
+  bool has_half_class = false, has_complex_class = false;  ///< CUDA's C++ types, with operators.
+  bool uses_exchange = false;  ///< Local memory of our own, for warps and collectives.
   /// The structs that skeletons and arguments name, each after those that it holds.
   std::vector<DType> structs;
   /// Names that are both a swizzle and a struct's field.
   std::set<std::string> shared_names;
+
+  std::size_t moved_local_bytes = 0;
+  std::vector<GlobalVariable> globals;
+  /// Null unless it is in the buffer.
+  const GlobalVariable* global_named(std::string_view name) const;
+  bool has_globals() const;
 
   void need(DType dtype);
 

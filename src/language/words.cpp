@@ -56,6 +56,7 @@ std::optional<DType> builtin_type(std::string_view word) {
                                                                   {"uint64_t", uint64},
                                                                   {"cl_mem_fence_flags", uint32},
                                                                   {"event_t", int32},
+                                                                  {"clock_t", int64},
                                                                   {half_type, float16}};
     for (std::uint32_t id = 0; id < number_count; ++id) {
       const DType type = DType::from_id(id);

@@ -127,7 +127,7 @@ TEST(BadInput, IsShownWhereItIs) {
       {"int f(int k) { return f(k); }", "recursion"},
       {"void f() { half h; }", "16-bit floats"},
       {"int f() { return get_global_id(0); }", "only a Program"},
-      {"__device__ int f() { return __shfl_down_sync(1, 2, 3); }", "warp and sub-group"}};
+      {"__device__ int f() { return __shfl_down_sync(1, 2, 3); }", "only a Program"}};
   for (const auto& [text, message] : cases) EXPECT_CONTAINS(refusal(text), message);
   EXPECT_CONTAINS(refusal("", "float *x, flaot y"), "arguments:1:11: the type of 'y' is unknown");
   EXPECT_CONTAINS(refusal("", "float *x, int x"), "two arguments are named 'x'");

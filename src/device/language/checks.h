@@ -1,5 +1,5 @@
 // Checked mode, on the CPU: what C leaves undefined is reported, and replaced by something harmless.
-// provides: ik_check_*
+// provides: ik_check_* ik_report ik_known_arrays
 #pragma once
 
 #include "vector_type.h"
@@ -9,6 +9,7 @@ extern "C" int snprintf(char* to, ulong room, const char* format, ...);
 
 // "operation:1:5", and the user's line with its caret.
 struct ik_check_site { const char *place, *line; };
+#define ik_check_site_of(place, line) (ik_check_site{place, line})
 
 template <class... Values> IK_CALLED void ik_report(ik_check_site site, const char* format, Values... values) {
   char what[200], message[800];
@@ -24,9 +25,9 @@ template <class T> IK_FN T& ik_within(T* items, long index, long length, const c
   return *(T*)spare;
 }
 
-// The arrays that pointers may have come from, by argument.
+// The arrays that pointers may have come from, by argument. Local memory follows those.
 struct ik_known_array { const char *begin, *end, *name; };
-static thread_local ik_known_array ik_known_arrays[64];
+static thread_local ik_known_array ik_known_arrays[96];
 
 template <class T> IK_FN T* ik_check_note(T* items, long length, int k, const char* name) {
   if (k < 64) ik_known_arrays[k] = {(const char*)items, (const char*)(items + length), name};
@@ -54,6 +55,27 @@ IK_FN T& ik_check_argument(T* items, long length, I index, const char* name, ik_
 template <class T> constexpr long ik_length_of = -1;
 template <class T> constexpr long ik_length_of<T*> = 0;
 template <class T, ulong N> constexpr long ik_length_of<T[N]> = N;
+
+// `count` items at `items`, which came from the array or pointer `origin`.
+template <class T, class Origin> IK_FN T* ik_check_at(T* items, long count, Origin&& origin, const char* name, ik_check_site site) {
+  const char* const from = (const char*)items;
+  ik_known_array source = {};
+  if constexpr (ik_length_of<ik_plain_t<Origin>> > 0) {
+    source = {(const char*)&origin, (const char*)&origin + sizeof origin, name};
+  } else {
+    const char* const near = origin ? (const char*)(ulong)origin : from;
+    for (const ik_known_array& array : ik_known_arrays) {
+      if (!array.name || near < array.begin || near > array.end) continue;
+      if (from >= array.begin && from + count * sizeof(T) <= array.end) return items;
+      if (!source.name || near < array.end) source = array;
+    }
+  }
+  if (!source.name || (from >= source.begin && from + count * sizeof(T) <= source.end)) return items;
+  const long size = sizeof(T), first = (from - source.begin) / size;
+  ik_report(site, "index %ld is outside %s, which has %ld items", first < 0 ? first : first + count - 1, source.name, (source.end - source.begin) / size);
+  alignas(128) static thread_local char spare[16 * sizeof(T)];
+  return (T*)spare;
+}
 
 template <class A, class I> IK_FN auto ik_check_index(A& items, I index, const char* name, ik_check_site site) -> decltype(items[index]) {
   constexpr long length = ik_length_of<ik_plain_t<A>>;

@@ -1,11 +1,21 @@
 // `half` as OpenCL has it without extensions: only in memory, behind vload_half and vstore_half.
-// provides: ik_half IK_VLOAD_HALF IK_VSTORE_HALF
+// provides: ik_half ik_half_of_bits ik_bits_of_half ik_directed_half IK_VLOAD_HALF IK_VSTORE_HALF
 #pragma once
 
 #include "base.h"
 
 // A struct, so that arithmetic on the bits does not compile.
+#ifdef IK_HAS_HALF_CLASS
+typedef ik_half_class ik_half;
+#else
 typedef struct { ushort bits; } ik_half;
+#endif
+IK_FN ushort ik_bits_of_half(ik_half h) { return h.bits; }
+IK_FN ik_half ik_half_of_bits(ushort bits) {
+  ik_half h;
+  h.bits = bits;
+  return h;
+}
 
 // `mode` is the last letter of _rte, _rtz, _rtp or _rtn.
 IK_FN ushort ik_directed_half(float x, int mode) {

@@ -8,8 +8,8 @@
 #define ik_anyone(holds) ik_vote(ik_item_state, holds)
 
 #if IK_CPU
-static thread_local int ik_ballot;
-#define IK_BALLOT(it) ik_ballot
+static thread_local int ik_votes;
+#define IK_BALLOT(it) ik_votes
 #define ik_unless_idle(value) ik_in_order({ return ik_idle ? IK_TYPEOF(value)() : IK_TYPEOF(value)(value); })
 #else
 #define IK_BALLOT(it) (*it.ballot)
@@ -20,8 +20,8 @@ static thread_local int ik_ballot;
     ik_own.it; \
   })
 #define IK_GIVE_BALLOT \
-  __local int ik_ballot; \
-  ik_item_state.ballot = &ik_ballot;
+  __local int ik_votes; \
+  ik_item_state.ballot = &ik_votes;
 #endif
 
 // Whether it holds for any item of the group. All must ask.

@@ -32,6 +32,8 @@ struct alignas(sizeof(T) * (N == 3 ? 4 : N)) ik_vec : ik_storage<T, N> {
     ((next = put(next, more)), ...);
     (void)next;
   }
+  template <class I, class = ik_integer<I>> IK_METHOD T& operator[](I k) { return this->v[k]; }
+  template <class I, class = ik_integer<I>> IK_METHOD const T& operator[](I k) const { return this->v[k]; }
   // The selectors are in swizzle.h.
   template <class Selector> IK_METHOD auto operator[](Selector) -> decltype(Selector::of(*this)) { return Selector::of(*this); }
   template <class Selector> IK_METHOD auto operator[](Selector) const -> decltype(Selector::of(*this)) { return Selector::of(*this); }

@@ -27,34 +27,56 @@ typedef int ik_work_id;
 struct ik_fibers {
   void (*run)(void (*item)(void* context, long k), void* context, long count);
   void (*wait)();
+  uint (*meet)(uint lanes);
 };
 
 struct ik_work_item {
   const ik_launch* launch;
   ik_work_id x, y, z;
   long local[3], group[3];
-  char* shared;
-  void (*wait)();
+  char *shared, *globals;
+  const ik_fibers* fibers;
   int idle;
 };
 
 // Methods and operators find this one, since no parameter of that name hides it.
 #if IK_AMBIENT_ITEM
 static thread_local ik_work_item ik_item_state;
-#define IK_NOTE_ITEM(it) ::ik_item_state = it;
-#else
-#define IK_NOTE_ITEM(it)
 #endif
+
+static thread_local char* ik_shared;
+IK_FN char* ik_shared_for_methods() { return ik_shared; }
+
+// For group_checks.h. A warp's clock counts its meetings.
+#if IK_CHECKED
+static thread_local struct {
+  long group, shared_bytes;
+  const char* shared;
+  int place, count, warp_clocks[32], met_at[1024];
+} ik_running;
+#endif
+
+IK_FN void ik_note_item(ik_work_item it) {
+#if IK_AMBIENT_ITEM
+  ik_item_state = it;
+#endif
+#if IK_CHECKED
+  ik_running.place = ((it.local[2] * it.launch->tile[1] + it.local[1]) * it.launch->tile[0] + it.local[0]) % 1024;
+#endif
+}
 
 IK_FN ulong ikf_get_global_id(ik_work_item it, uint d) { return IK_ALONG(d, it.x, it.y, it.z, 0); }
 IK_FN ulong ikf_get_local_id(ik_work_item it, uint d) { return IK_OF(it.local, d, 0); }
 IK_FN ulong ikf_get_group_id(ik_work_item it, uint d) { return IK_OF(it.group, d, 0); }
-IK_FN void ikf_barrier(ik_work_item it, uint) { it.wait(); IK_NOTE_ITEM(it) }
+IK_FN void ikf_barrier(ik_work_item it, uint) { it.fibers->wait(); ik_note_item(it); }
 #else
 typedef struct {
   const ik_launch* launch;
   IK_LOCAL char* shared;
+  IK_GLOBAL char* globals;
   IK_LOCAL int* ballot;
+  IK_LOCAL ulong* exchange;
+  IK_LOCAL char* moved;
   int idle;
 } ik_work_item;
 
@@ -66,6 +88,10 @@ IK_FN ulong ikf_get_group_id(ik_work_item it, uint d) { return IK_ASK(get_group_
 IK_FN ulong ik_place_in_grid(ik_work_item it, uint d) { return IK_ASK(get_global_id, d); }
 #define IK_NOTE_LAUNCH
 #define ikf_barrier(it, flags) barrier(flags)
+#define IK_GIVE_MOVED_MEMORY(bytes) \
+  __local long16 ik_moved[bytes / 128]; \
+  ik_item_state.moved = (__local char*)ik_moved;
+IK_FN __local char* ik_moved_memory(ik_work_item it) { return it.moved; }
 #else
 IK_FN ulong ikf_get_local_id(ik_work_item it, uint d) { return IK_ALONG(d, threadIdx.x, threadIdx.y, threadIdx.z, 0); }
 #define IK_BLOCK(axis, d) ((IK_WIDE_LAUNCH ? it.launch->tiles[d] : 0) + (ulong)blockIdx.axis)
@@ -74,16 +100,18 @@ IK_FN ulong ikf_get_group_id(ik_work_item it, uint d) { return IK_ALONG(d, IK_BL
 IK_FN ulong ik_place_in_grid(ik_work_item it, uint d) { return IK_ALONG(d, IK_IN_GRID(x, 0), IK_IN_GRID(y, 1), IK_IN_GRID(z, 2), 0); }
 IK_FN void ikf_barrier(ik_work_item it, uint flags) { __syncthreads(); }
 extern __shared__ __align__(128) char ik_shared[];
+IK_FN char* ik_shared_for_methods() { return ik_shared; }
 
 // Methods and operators find this one, since no parameter of that name hides it.
 #if IK_AMBIENT_ITEM
 __shared__ ik_launch ik_noted_launch;
+__shared__ char* ik_noted_globals;
 struct ik_ambient_item {
-  operator ik_work_item() const { return {&ik_noted_launch, ik_shared}; }
+  operator ik_work_item() const { return {&ik_noted_launch, ik_shared, ik_noted_globals}; }
 };
 static __device__ const ik_ambient_item ik_item_state = {};
 #define IK_NOTE_LAUNCH \
-  if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) ik_noted_launch = ik_given_launch; \
+  if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) ik_noted_launch = ik_given_launch, ik_noted_globals = ik_item_state.globals; \
   __syncthreads();
 #else
 #define IK_NOTE_LAUNCH
@@ -92,9 +120,9 @@ static __device__ const ik_ambient_item ik_item_state = {};
 
 IK_FN ulong ikf_get_global_id(ik_work_item it, uint d) { return IK_OF(it.launch->offset, d, 0) + ik_place_in_grid(it, d); }
 
-#define IK_BEGIN_ITEM(shared) \
+#define IK_BEGIN_ITEM(shared, globals) \
   const ik_launch ik_own_launch = ik_given_launch; \
-  ik_work_item ik_item_state = {&ik_own_launch, (IK_LOCAL char*)shared}; \
+  ik_work_item ik_item_state = {&ik_own_launch, (IK_LOCAL char*)shared, globals}; \
   IK_NOTE_LAUNCH
 // The last tiles may reach past the range.
 #define IK_IS_PAST(d) (ik_place_in_grid(ik_item_state, d) >= ik_own_launch.global_size[d])
@@ -108,6 +136,7 @@ IK_FN ulong ikf_get_local_size(ik_work_item it, uint d) { return IK_OF(it.launch
 IK_FN ulong ikf_get_num_groups(ik_work_item it, uint d) { return IK_OF(it.launch->groups, d, 1); }
 #define ikf_work_group_barrier ikf_barrier
 #define ik_shared_memory(it) it.shared
+IK_FN IK_GLOBAL char* ik_globals(ik_work_item it) { return it.globals; }
 
 // Each item of the group copies its share at once, and waiting for the copy is a barrier.
 IK_FN ulong ik_items_in_group(ik_work_item it) {

@@ -4,9 +4,11 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 #include <vector>
 
 #if __has_include(<sanitizer/asan_interface.h>)
@@ -91,52 +93,102 @@ class Scheduler {
     item_ = item;
     context_ = context;
     if (fibers_.size() < std::size_t(count)) fibers_.resize(count);
-    long waiting = 0;
     for (current_ = 0; current_ < count; ++current_) {
       fibers_[current_].place.prepare(top_, start);
-      waiting += resume();
+      resume();
     }
-    while (waiting > 0) {
-      for (current_ = 0; current_ < count; ++current_) {
-        const Fiber& fiber = fibers_[current_];
-        if (!fiber.waits) continue;
-        std::memcpy(fiber.place.stack_pointer, fiber.saved.data(), fiber.saved.size());
-        waiting -= !resume();
+    for (bool some_wait = true; some_wait;) {
+      for (long first = 0; first < count && in_warps_ > 0; first += 32) {
+        while (release_lanes(first, std::min(32L, count - first))) {
+        }
+      }
+      some_wait = false;
+      for (long k = 0; k < count; ++k) {
+        if (fibers_[k].state != State::at_barrier) continue;
+        some_wait = true;
+        wake(k);
       }
     }
   }
 
-  void leave(bool waits) {
-    fibers_[current_].waits = waits;
-    fibers_[current_].place.switch_to(home_);
+  void wait() { leave(State::at_barrier); }
+
+  std::uint32_t meet(std::uint32_t lanes, const void* site) {
+    const long own = current_;
+    fibers_[own].lanes = lanes, fibers_[own].site = site;
+    ++in_warps_;
+    leave(State::in_warp);
+    --in_warps_;
+    return fibers_[own].lanes;
   }
 
  private:
+  enum class State : std::uint8_t { ended, at_barrier, in_warp };
   struct Fiber {
     Place place;
     std::vector<char> saved;
-    bool waits = false;
+    State state = State::ended;
+    std::uint32_t lanes = 0;
+    const void* site = nullptr;
   };
 
   static void start() {
     Scheduler& scheduler = own();
     scheduler.item_(scheduler.context_, scheduler.current_);
-    scheduler.leave(false);
+    scheduler.leave(State::ended);
   }
 
-  bool resume() {
+  void leave(State state) {
+    fibers_[current_].state = state;
+    fibers_[current_].place.switch_to(home_);
+  }
+
+  // Lets one set of a warp's lanes go on: one that is complete, or else the one that is least far in the
+  // code.
+  bool release_lanes(long first, long count) {
+    const std::span<Fiber> warp(&fibers_[first], count);
+    std::uint32_t chosen = 0;
+    std::pair<bool, std::uintptr_t> earliest;
+    for (const Fiber& fiber : warp) {
+      if (fiber.state != State::in_warp) continue;
+      std::uint32_t met = 0, alive = 0;
+      for (long lane = 0; lane < count; ++lane) {
+        const Fiber& other = warp[lane];
+        const bool is_alike = other.lanes == fiber.lanes && (fiber.lanes || other.site == fiber.site);
+        met |= std::uint32_t(other.state == State::in_warp && is_alike) << lane;
+        alive |= std::uint32_t(other.state != State::ended) << lane;
+      }
+      const bool is_complete = ((fiber.lanes ? fiber.lanes : ~0U) & alive & ~met) == 0;
+      const std::pair rank(fiber.lanes != 0, reinterpret_cast<std::uintptr_t>(fiber.site));
+      if (is_complete || !chosen || rank < earliest) chosen = met, earliest = rank;
+      if (is_complete) break;
+    }
+    for (long lane = 0; lane < count; ++lane) {
+      if (!(chosen >> lane & 1)) continue;
+      warp[lane].lanes = chosen;
+      wake(first + lane);
+    }
+    return chosen != 0;
+  }
+
+  void wake(long k) {
+    current_ = k;
+    std::memcpy(fibers_[k].place.stack_pointer, fibers_[k].saved.data(), fibers_[k].saved.size());
+    resume();
+  }
+
+  void resume() {
     Fiber& fiber = fibers_[current_];
     home_.switch_to(fiber.place);
     char* const used = static_cast<char*>(fiber.place.stack_pointer);
     ASAN_UNPOISON_MEMORY_REGION(used, top_ - used);
-    if (fiber.waits) fiber.saved.assign(used, top_);
-    return fiber.waits;
+    if (fiber.state != State::ended) fiber.saved.assign(used, top_);
   }
 
   char* top_;
   Place home_;
   std::vector<Fiber> fibers_;
-  long current_ = 0;
+  long current_ = 0, in_warps_ = 0;
   void (*item_)(void*, long) = nullptr;
   void* context_ = nullptr;
 };
@@ -144,10 +196,12 @@ class Scheduler {
 }  // namespace
 
 const Fibers& fibers() {
-  static constexpr Fibers functions = {[](void (*item)(void*, long), void* context, long count) {
-                                         Scheduler::own().run(item, context, count);
-                                       },
-                                       [] { Scheduler::own().leave(true); }};
+  static constexpr Fibers functions = {
+      [](void (*item)(void*, long), void* context, long count) {
+        Scheduler::own().run(item, context, count);
+      },
+      [] { Scheduler::own().wait(); },
+      [](std::uint32_t lanes) { return Scheduler::own().meet(lanes, __builtin_return_address(0)); }};
   return functions;
 }
 

@@ -115,6 +115,7 @@ Program::OnDevice& Program::on(runtime::Context& context) const {
   if (!device.translation.source_map) {
     device.target = target_of(context);
     device.translation = language::translate_program(text_, device.target);
+    for (auto& kernels : device.built) kernels.resize(device.translation.kernels.size());
   }
   return device;
 }
@@ -123,37 +124,66 @@ const std::vector<language::WholeKernel>& Program::kernels(runtime::Context& con
   return on(context).translation.kernels;
 }
 
-const std::vector<runtime::Kernel>& Program::built(runtime::Context& context, bool wide) const {
-  OnDevice& device = on(context);
-  const std::lock_guard lock(device.mutex);
-  if (!device.built[wide].empty()) return device.built[wide];
-  const language::ProgramTranslation& translation = device.translation;
+const std::vector<language::GlobalVariable>& Program::globals(runtime::Context& context) const {
+  return on(context).translation.globals;
+}
+
+void Program::compile(runtime::Context& context, OnDevice& device, bool wide,
+                      const language::WholeKernel* alone) const {
+  const language::ProgramTranslation& translation = device.in_use();
+  const std::vector<language::WholeKernel>& kernels = translation.kernels;
   std::shared_ptr<runtime::Module> module;
   try {
     module = runtime::load_module(
-        context, {language::program_source(translation, device.target, wide), translation.math, false},
-        translation.kernels.size() == 1 ? translation.kernels[0].name : "program");
+        context, {language::program_source(translation, device.target, wide, alone), translation.math, false},
+        alone                 ? alone->name
+        : kernels.size() == 1 ? kernels[0].name
+                              : "program");
   } catch (const CompileError& error) {
-    throw CompileError(cat("the program does not compile for ", context.info().name, ":\n",
-                           language::explain_errors(error.what(), *translation.source_map)));
+    // The fault may be the loops'. If it is the user's, it is then shown in the text as it was written.
+    if (!translation.has_loops) {
+      throw CompileError(cat("the program does not compile for ", context.info().name, ":\n",
+                             language::explain_errors(error.what(), *translation.source_map)));
+    }
+    device.obstacles[alone ? alone->name : ""] = "its types do not allow loops";
+    device.with_fibers = language::translate_program(text_, device.target, device.obstacles);
+    return compile(context, device, wide, nullptr);
   }
-  std::vector<runtime::Kernel> kernels;
-  kernels.reserve(translation.kernels.size());
-  for (const language::WholeKernel& kernel : translation.kernels)
-    kernels.emplace_back(context, module, kernel.entry, kernel.name);
-  return device.built[wide] = std::move(kernels);
+  for (std::size_t k = 0; k < kernels.size(); ++k) {
+    if ((alone ? alone == &kernels[k] : kernels[k].own_entry.empty()) && !device.built[wide][k])
+      device.built[wide][k].emplace(context, module, kernels[k].entry, kernels[k].name);
+  }
 }
 
-void Program::build(runtime::Context& context) const { built(context, false); }
+const runtime::Kernel& Program::built(runtime::Context& context, bool wide, std::size_t number) const {
+  OnDevice& device = on(context);
+  const std::lock_guard lock(device.mutex);
+  const std::optional<runtime::Kernel>& found = device.built[wide][number];
+  while (!found) {
+    const language::WholeKernel& kernel = device.in_use().kernels[number];
+    compile(context, device, wide, kernel.own_entry.empty() ? nullptr : &kernel);
+  }
+  return *found;
+}
+
+void Program::build(runtime::Context& context) const {
+  OnDevice& device = on(context);
+  const std::lock_guard lock(device.mutex);
+  if (std::ranges::none_of(device.built[0], [](const auto& kernel) { return kernel.has_value(); }))
+    compile(context, device, false, nullptr);
+}
 
 std::string Program::source(runtime::Context& context) const {
-  const OnDevice& device = on(context);
-  return language::program_source(device.translation, device.target, false);
+  OnDevice& device = on(context);
+  const std::lock_guard lock(device.mutex);
+  language::ProgramTranslation whole = device.in_use();
+  for (const language::WholeKernel& kernel : whole.kernels) whole.entries += kernel.own_entry;
+  return language::program_source(whole, device.target, false);
 }
 
 void Program::launch(runtime::Context& context, const language::WholeKernel& kernel, const WorkRange& range,
-                     std::span<const ProgramOperand> operands) const {
-  const auto entry = [&](bool wide) { return &built(context, wide)[&kernel - kernels(context).data()]; };
+                     std::span<const ProgramOperand> operands, const runtime::Buffer* globals) const {
+  const auto entry = [&](bool wide) { return &built(context, wide, &kernel - kernels(context).data()); };
   const runtime::Kernel* const on_gpu = context.is_cpu() ? nullptr : entry(false);
   Launch launch = plan(context, kernel, range, on_gpu ? on_gpu->most_threads() : SIZE_MAX);
   const bool has_local_argument = context.info().kind == DeviceKind::opencl && kernel.takes_local;
@@ -165,6 +195,7 @@ void Program::launch(runtime::Context& context, const language::WholeKernel& ker
   std::vector<LaunchArgument> arguments = {{LaunchArgument::Kind::value, &launch, sizeof launch}};
   if (context.is_cpu()) arguments.push_back({LaunchArgument::Kind::value, &fibers(), sizeof(Fibers)});
   if (has_local_argument) arguments.push_back({LaunchArgument::Kind::local, nullptr, 0});
+  if (context.is_cpu() || globals) arguments.push_back(runtime::argument_for(globals));
   const auto add_number = [&](std::size_t number) {
     arguments.push_back({LaunchArgument::Kind::value, &numbers.emplace_back(number), sizeof(std::int64_t)});
   };

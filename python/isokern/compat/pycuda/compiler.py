@@ -9,6 +9,7 @@ from isokern.compat._unsupported import missing_names, refuse
 from isokern.compat.pycuda._contexts import current_device
 from isokern.compat.pycuda._errors import DEVICE_FAULTS, LogicError, translated
 from isokern.compat.pycuda._functions import Function
+from isokern.compat.pycuda._memory import DeviceAllocation
 
 DEFAULT_NVCC_FLAGS: list[str] = os.environ.get("PYCUDA_DEFAULT_NVCC_FLAGS", "").split()
 
@@ -53,6 +54,13 @@ class SourceModule:
             return Function(self._program.kernel(name), self._device)
         except ValueError as error:
             raise LogicError(f"cuModuleGetFunction failed: {error}") from None
+
+    def get_global(self, name: str) -> tuple[DeviceAllocation, int]:
+        try:
+            memory = self._program.get_global(name, self._device).reshape(-1).view(ik.uint8)
+        except ValueError as error:
+            raise LogicError(f"cuModuleGetGlobal failed: {error}") from None
+        return DeviceAllocation(memory), memory.size
 
     def __getattr__(self, name: str) -> Any:
         refuse(f"pycuda.compiler.SourceModule.{name}")
