@@ -7,7 +7,7 @@ VENV ?= .venv
 PYTHON = $(abspath $(VENV))/bin/python
 CHAIN = 'c[i] = S16(a[i]) + S16(b[i])' --preamble examples/function_chain.cl --in a=uniform --in b=uniform
 
-.PHONY: run test test-huge test-mpich bench lint format sanitize fuzz compilers install-check gpu everything clean
+.PHONY: run test test-huge test-mpich bench lint format sanitize fuzz compilers install-check downstream gpu everything clean
 
 run:
 	@scripts/packages.sh run
@@ -49,6 +49,9 @@ compilers: everything
 
 install-check: $(VENV)/test.stamp
 	PYTHON=$(PYTHON) scripts/check-install.sh $(BUILD) $(ARGS)
+
+downstream: everything
+	PYTHON=$(PYTHON) scripts/downstream.sh $(BUILD) $(ARGS)
 
 # For a GPU host with no network: installs nothing.
 gpu:

@@ -13,7 +13,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from isokern.compat._unsupported import UnsupportedError, explanation
+from isokern.compat._unsupported import UnsupportedError, explanation, own_module
 
 __all__ = ["UnsupportedError", "install"]
 
@@ -24,13 +24,13 @@ class _Aliases(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name.partition(".")[0] not in _PACKAGES:
             return None
-        if importlib.util.find_spec(f"{__name__}.{name}") is None:
+        if importlib.util.find_spec(own_module(name)) is None:
             raise ModuleNotFoundError(explanation(name), name=name)
         return ModuleSpec(name, self)
 
     def exec_module(self, module: ModuleType) -> None:
         # An import gives what this leaves in sys.modules, so both names share one module.
-        sys.modules[module.__name__] = importlib.import_module(f"{__name__}.{module.__name__}")
+        sys.modules[module.__name__] = importlib.import_module(own_module(module.__name__))
 
 
 def install() -> None:

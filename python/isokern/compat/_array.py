@@ -1,5 +1,6 @@
 """What PyOpenCL's Array and PyCUDA's GPUArray share: a wrapper around one isokern array, `_a`."""
 
+import functools
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
@@ -144,6 +145,7 @@ def _in_place(function: Callable[[Any, Any], Any], plain: Callable[[Any, Any], A
 
     def method(self: "DeviceArray", other: Any) -> Any:
         other = other._a if isinstance(other, DeviceArray) else other
+        self._take_turn()
         try:
             function(self._a, other)
         except TypeError:
@@ -192,15 +194,22 @@ class DeviceArray:
     def _truth_dtype(self) -> Any:
         raise NotImplementedError
 
+    def _take_turn(self) -> None:
+        """Returns once work on this array may be given to the device."""
+
     def _mapped(self: Same, function: Callable[..., Any], *others: Any) -> Same:
         return self._result(keeping_order(function, self._a, *map(core_of, others)))
 
     shape: Any = property(operator.attrgetter("_a.shape"))
     size: Any = property(operator.attrgetter("_a.size"))
     ndim: Any = property(operator.attrgetter("_a.ndim"))
-    nbytes: Any = property(operator.attrgetter("_a.nbytes"))
     itemsize: Any = property(operator.attrgetter("_a.itemsize"))
     strides: Any = property(operator.attrgetter("_a.strides"))
+
+    @functools.cached_property
+    def nbytes(self) -> int:
+        """A subclass may set it."""
+        return self._a.nbytes
 
     @property
     def dtype(self) -> DType:
@@ -211,6 +220,7 @@ class DeviceArray:
         return Flags(self._a.is_contiguous, self._a.T.is_contiguous)
 
     def _download(self, into: Any = None) -> Any:
+        self._take_turn()
         a = self._a
         if into is None:
             host = a.get() if a.is_contiguous else a.T.get().T if is_fortran(a) else a.get()
@@ -226,6 +236,7 @@ class DeviceArray:
         return into
 
     def _upload(self, host: Any) -> None:
+        self._take_turn()
         host, a = np.asarray(host), self._a
         if host.dtype is a.dtype and host.size == a.size and host.flags.c_contiguous and a.is_contiguous:
             return a._write_bytes(host)
@@ -249,6 +260,7 @@ class DeviceArray:
         return np.asarray(value, self.dtype).view(own)
 
     def _fill(self, value: Any) -> None:
+        self._take_turn()
         self._a.fill(self._storable(value))
         self._writes += 1
 
@@ -264,6 +276,7 @@ class DeviceArray:
         return self._view(self._a[index])
 
     def __setitem__(self, index: Any, value: Any) -> None:
+        self._take_turn()
         self._a[tuple(map(core_of, index)) if isinstance(index, tuple) else core_of(index)] = self._storable(
             value
         )

@@ -3,6 +3,7 @@
 from collections import Counter
 
 import isokern as ik
+from isokern.compat._types import bitlog2
 
 
 class PoolAccounts:
@@ -15,7 +16,7 @@ class PoolAccounts:
 
     def bin_number(self, size: int) -> int:
         """The place of the size's leading bit, and the bits that follow it."""
-        exponent = max(int(size).bit_length() - 1, 0)
+        exponent = bitlog2(size)
         return exponent << self._bits | (int(size) << self._bits >> exponent) % (1 << self._bits)
 
     def alloc_size(self, bin_number: int) -> int:
@@ -27,13 +28,14 @@ class PoolAccounts:
     def held_blocks(self) -> int:
         return self._held.total()
 
-    def _taken(self, size: int, device: ik.Device) -> None:
+    def _taken(self, size: int, device: ik.Device | None = None) -> None:
         number = self.bin_number(size)
         if self._held[number]:
             self._held[number] -= 1
         else:
             self.managed_bytes += self.alloc_size(number)
-        self._devices.add(device)
+        if device is not None:
+            self._devices.add(device)
         self.active_blocks += 1
         self.active_bytes += size
 

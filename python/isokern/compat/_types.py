@@ -10,60 +10,37 @@ import numpy as np
 
 import isokern as ik
 from isokern import _core, _dtypes
+from isokern.compat._registry import OPENCL_NAMES, SCALARS, DTypeRegistry, split_c_arg
 
 DType = np.dtype[Any]
-
-_SCALARS = {
-    "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4", "long": "i8",
-    "ulong": "u8", "float": "f4", "double": "f8",
-}  # fmt: skip
-_OTHERS = {
-    "bool": "?", "cfloat_t": "c8", "cdouble_t": "c16", "signed char": "i1", "unsigned char": "u1",
-    "signed short": "i2", "short int": "i2", "unsigned short": "u2", "unsigned short int": "u2",
-    "signed": "i4", "signed int": "i4", "unsigned": "u4", "unsigned int": "u4", "signed long": "i8",
-    "long int": "i8", "long long": "i8", "unsigned long": "u8", "unsigned long int": "u8",
-    "unsigned long long": "u8", "size_t": "u8", "intptr_t": "i8", "uintptr_t": "u8", "ptrdiff_t": "i8",
-}  # fmt: skip
 
 #: For each vector's name, its dtype, that of a lane, and the number of lanes.
 VECTORS = {
     f"{name}{lanes}": (ik.vector_dtype(code, lanes), np.dtype(code), lanes)
-    for name, code in _SCALARS.items()
+    for name, code in SCALARS.items()
     for lanes in (2, 3, 4, 8, 16)
 }
-_by_name: dict[str, DType] = {name: np.dtype(code) for name, code in (_SCALARS | _OTHERS).items()}
-_by_name |= {name: entry[0] for name, entry in VECTORS.items()}
-_names = {dtype: name for name, dtype in reversed(_by_name.items())}
+TYPE_REGISTRY = DTypeRegistry()
+for _name, _code in (OPENCL_NAMES | {"bool": "?", "cfloat_t": "c8", "cdouble_t": "c16"}).items():
+    TYPE_REGISTRY.get_or_register_dtype(_name, _code)
+for _name, _entry in VECTORS.items():
+    TYPE_REGISTRY.get_or_register_dtype(_name, _entry[0])
+_by_name, _names = TYPE_REGISTRY.name_to_dtype, TYPE_REGISTRY.dtype_to_name
 _stored = {dtype: dtype for dtype in _names}
 _by_scalar_type = {dtype.type: dtype for dtype in _names if not dtype.names}
 _shown: dict[DType, DType] = {}
 
 
+# A struct that is stored under a made-up name takes its own from now on.
+TYPE_REGISTRY.on_new_dtype = lambda layout: _stored.pop(layout, None)
+dtype_to_ctype = TYPE_REGISTRY.dtype_to_ctype
+
+
 def get_or_register_dtype(c_names: Any, dtype: Any = None) -> DType:
     """The dtype that kernel text knows by these names. With `dtype`, they become its names."""
-    names = [c_names] if isinstance(c_names, str) else list(c_names)
-    if dtype is None:
-        found = {_by_name[name] for name in names}
-        if len(found) != 1:
-            raise ValueError(f"the names {names} do not stand for one dtype")
-        return found.pop()
-    layout: DType = np.dtype(dtype)
-    for name in names:
-        if _by_name.get(name, layout) != layout:
-            raise RuntimeError(f"name {name!r} already registered to different dtype")
-    _by_name.update(dict.fromkeys(names, layout))
-    if layout not in _names:
-        _names[layout] = names[0]
-        _stored.pop(layout, None)
+    layout = TYPE_REGISTRY.get_or_register_dtype(c_names, dtype)
     stored(layout)
-    return _by_name[_names[layout]]
-
-
-def dtype_to_ctype(dtype: Any) -> str:
-    """The dtype's name in kernel text."""
-    if dtype is None or np.dtype(dtype) not in _names:
-        raise ValueError(f"unable to map dtype '{dtype}'")
-    return _names[np.dtype(dtype)]
+    return layout
 
 
 def _flattened(name: str, layout: DType) -> DType:
@@ -157,16 +134,23 @@ class ScalarArg(DtypedArgument):
         return f"{c_name(self.dtype)} {self.name}"
 
 
+@dataclass(frozen=True)
+class OtherArg:
+    """An argument of a type that the kernel's text defines."""
+
+    decl: str
+    name: str
+
+    def declarator(self) -> str:
+        return self.decl
+
+
 def parse_c_arg(c_arg: str, with_offset: bool = False) -> VectorArg | ScalarArg:
     """One declaration, of a registered type."""
-    words = re.sub(r"\b(__global|global|const|volatile|restrict|__restrict__)\b", " ", c_arg)
-    match = re.fullmatch(r"\s*([\w\s]+?)\s*(\*?)\s*\b(\w+)\s*(\[\d*\])?\s*", words)
-    kind = " ".join(match[1].split()) if match else ""
-    if not match or kind not in _by_name:
+    kind, name, is_array = split_c_arg(c_arg)
+    if kind not in _by_name:
         raise ValueError(f"unknown type in the argument {c_arg!r}")
-    if match[2] or match[4]:
-        return VectorArg(_by_name[kind], match[3], with_offset)
-    return ScalarArg(_by_name[kind], match[3])
+    return VectorArg(_by_name[kind], name, with_offset) if is_array else ScalarArg(_by_name[kind], name)
 
 
 def parse_arg_list(arguments: Any, with_offset: bool = False) -> list[Any]:
@@ -208,3 +192,8 @@ def vector_maker(name: str) -> Any:
         return vector
 
     return make
+
+
+def bitlog2(value: int) -> int:
+    """The place of the leading bit."""
+    return max(int(value).bit_length() - 1, 0)

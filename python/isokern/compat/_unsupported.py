@@ -15,7 +15,18 @@ def explanation(what: str) -> str:
 
 
 def refuse(what: str) -> NoReturn:
+    """For PyOpenCL, the error is also that of a device without the feature, which programs fall back on."""
+    if what.startswith("pyopencl."):
+        raise importlib.import_module("isokern.compat.pyopencl._errors").Absent(explanation(what))
     raise UnsupportedError(explanation(what))
+
+
+def own_module(name: str) -> str:
+    """The module that stands for one of the originals'."""
+    rest = name.partition(".")[2]
+    if rest.partition(".")[0] in ("compyte", "_mymako"):
+        return f"isokern.compat.{rest}"
+    return "isokern.compat." + {"pyopencl._cl": "pyopencl", "pycuda._driver": "pycuda.driver"}.get(name, name)
 
 
 class _Placeholder(type):
@@ -40,8 +51,8 @@ def missing_names(module: str, known: str = "") -> Callable[[str], Any]:
         if name in placeholders:
             return placeholders[name]
         if "." not in shown and name.isidentifier() and name[:2] != "__":
-            if importlib.util.find_spec(f"{module}.{name}"):
-                return importlib.import_module(f"{module}.{name}")
+            if importlib.util.find_spec(own := own_module(f"{shown}.{name}")):
+                return importlib.import_module(own)
         refuse(f"{shown}.{name}")
 
     return find

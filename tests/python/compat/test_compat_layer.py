@@ -141,3 +141,33 @@ def test_pocls_version_is_known(queue, device):
     version = get_pocl_version(queue.device.platform)
     assert (version is not None) == ("PoCL" in device.platform)
     assert version is None or device.driver.startswith("{}.{}".format(*version))
+
+
+def test_a_probe_for_images_fails_as_on_a_device_without_them(queue):
+    assert not queue.device.image_support
+    with pytest.raises(cl.Error):
+        cl.create_image(
+            queue.context,
+            cl.mem_flags.READ_ONLY,
+            cl.ImageFormat(cl.channel_order.R, cl.channel_type.FLOAT),
+            (4, 4),
+        )
+
+
+def test_a_user_event_that_nobody_can_set_is_an_error_and_no_hang(python):
+    program = "import pyopencl as cl; cl.UserEvent(cl.create_some_context()).wait()"
+    output = python("-c", f"import isokern.compat as c; c.install(); {program}", status=1)
+    assert "no other thread could set its status" in output
+
+
+def test_pycudas_tools():
+    from isokern.compat.pycuda import tools
+    from isokern.compat.pycuda._cluda import CLUDA_PREAMBLE
+
+    argument = tools.parse_c_arg("const unsigned *x")
+    assert (argument.name, argument.dtype, tools.bitlog2(1025)) == ("x", np.uint32, 10)
+    pool = tools.PageLockedMemoryPool()
+    block = pool.allocate((3, 4), np.float32)
+    assert block.shape == (3, 4) and pool.active_blocks == 1 and "LID_0" in CLUDA_PREAMBLE
+    del block
+    assert pool.active_blocks == 0

@@ -1,5 +1,6 @@
 """A module's kernels."""
 
+import enum
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,9 +11,17 @@ from isokern.compat._array import host_bytes, pending
 from isokern.compat._unsupported import refuse
 from isokern.compat.pycuda._array import GPUArray
 from isokern.compat.pycuda._errors import DEVICE_FAULTS, LogicError, translated
-from isokern.compat.pycuda._memory import DeviceAllocation, HostArgument, bytes_at
+from isokern.compat.pycuda._memory import ArgumentHandler, DeviceAllocation, bytes_at
 
-__all__ = ["Function"]
+__all__ = ["Function", "function_attribute"]
+
+
+class function_attribute(enum.IntEnum):
+    MAX_THREADS_PER_BLOCK = 0
+    SHARED_SIZE_BYTES = 1
+    CONST_SIZE_BYTES = 2
+    LOCAL_SIZE_BYTES = 3
+    NUM_REGS = 4
 
 
 _AS_BYTES = {np.ndarray, np.void, np.complex64, np.complex128}
@@ -25,7 +34,7 @@ class Function:
         self.max_threads_per_block = min(device.max_group_threads, 1024)
 
     def _pointer(self, value: Any, results: list[tuple[ik.Array, Any]]) -> Any:
-        if isinstance(value, HostArgument):
+        if isinstance(value, ArgumentHandler):
             host = host_bytes(value.array)
             memory = (
                 ik.asarray(host, device=self._device)
@@ -94,6 +103,9 @@ class Function:
             return self._timed(args, grid, block, shared or 0)
         self._launch(args, grid, block, shared or 0)
         return None
+
+    def get_attribute(self, attribute: int) -> Any:
+        return getattr(self, function_attribute(attribute).name.lower())
 
     def prepare(self, arg_types: Any, texrefs: Sequence[Any] = ()) -> "Function":
         """The kernel's own declaration says how each argument is converted."""

@@ -20,6 +20,7 @@ __all__ = [
     "memcpy_dtoh", "memcpy_dtoh_async", "memcpy_htod", "memcpy_htod_async", "memset_d8", "memset_d8_async",
     "memset_d16", "memset_d16_async", "memset_d32", "memset_d32_async", "pagelocked_empty",
     "pagelocked_empty_like", "pagelocked_zeros", "pagelocked_zeros_like", "to_device",
+    "ArgumentHandler",
 ]  # fmt: skip
 
 #: The allocations whose addresses a program has asked for.
@@ -168,7 +169,7 @@ aligned_empty, pagelocked_empty, pagelocked_empty_like = (
 )
 
 
-class HostArgument:
+class ArgumentHandler:
     """A host array as a kernel's argument."""
 
     goes_in = comes_out = True
@@ -177,17 +178,17 @@ class HostArgument:
         self.array = array
 
 
-class In(HostArgument):
+class In(ArgumentHandler):
     """Copied to the device before the kernel."""
 
     comes_out = False
 
 
-class Out(HostArgument):
+class Out(ArgumentHandler):
     """Copied from the device after the kernel."""
 
     goes_in = False
 
 
-class InOut(HostArgument):
+class InOut(ArgumentHandler):
     """Copied both ways."""

@@ -30,7 +30,7 @@ class SourceModule:
 
     def __init__(
         self,
-        source: str,
+        source: object,
         nvcc: str = "nvcc",
         options: Sequence[str] | None = None,
         keep: bool = False,
@@ -45,7 +45,9 @@ class SourceModule:
         ]
         self._device = current_device()
         try:
-            self._program = ik.Program(source, words, language="cuda").build(self._device)
+            self._program = ik.Program(
+                source.decode() if isinstance(source, bytes) else str(source), words, language="cuda"
+            ).build(self._device)
         except DEVICE_FAULTS as error:
             raise translated(error) from None
 

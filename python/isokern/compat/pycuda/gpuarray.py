@@ -34,6 +34,13 @@ class _Vectors:
 vec = _Vectors()
 
 
+def splay(n: int, dev: Any = None) -> tuple[tuple[int, int], tuple[int, int, int]]:
+    """A grid and a block for a kernel whose threads loop over `n` items."""
+    device = current_device() if dev is None else dev._core
+    threads = 32 if n < 32 * 32 * device.compute_units else 128
+    return (int(np.clip(-(-n // threads), 1, 32 * device.compute_units)), 1), (threads, 1, 1)
+
+
 def to_gpu(ary: Any, allocator: Any = mem_alloc, stream: Any = None) -> GPUArray:
     host = np.asarray(ary)
     result = GPUArray(host.shape, host.dtype, allocator, order="F" if host.flags.fnc else "C")

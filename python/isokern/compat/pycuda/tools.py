@@ -5,14 +5,22 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from isokern.compat._pool import PoolAccounts
+from isokern.compat._types import DtypedArgument
 from isokern.compat._types import ScalarArg as ScalarArg
 from isokern.compat._types import VectorArg as VectorArg
+from isokern.compat._types import bitlog2 as bitlog2
 from isokern.compat._types import dtype_to_ctype as dtype_to_ctype
 from isokern.compat._types import get_or_register_dtype as get_or_register_dtype
+from isokern.compat._types import parse_c_arg as parse_c_arg
 from isokern.compat._unsupported import missing_names
+from isokern.compat.compyte.dtypes import register_dtype as register_dtype
 from isokern.compat.pycuda._contexts import Context, Device
 from isokern.compat.pycuda._memory import DeviceAllocation, mem_alloc
+
+Argument = DtypedArgument
 
 
 class PooledDeviceAllocation(DeviceAllocation):
@@ -43,8 +51,38 @@ class DeviceMemoryPool(PoolAccounts):
         return PooledDeviceAllocation(self, size)
 
 
-def register_dtype(dtype: Any, c_names: Any, alias_ok: bool = False) -> None:
-    get_or_register_dtype(c_names, dtype)
+class PooledHostAllocation:
+    """A pooled array's `base`."""
+
+    def __init__(self, pool: "PageLockedMemoryPool", host: Any) -> None:
+        pool._taken(host.nbytes)
+        self._pool: PageLockedMemoryPool | None = pool
+        self._host, self.__array_interface__ = host, host.__array_interface__
+
+    def __len__(self) -> int:
+        return int(self._host.nbytes)
+
+    def free(self) -> None:
+        pool, self._pool = self._pool, None
+        if pool is not None:
+            pool._given(len(self))
+
+    __del__ = free
+
+
+class PageLockedAllocator:
+    def __init__(self, flags: int = 0) -> None:
+        self.flags = flags
+
+
+class PageLockedMemoryPool(PoolAccounts):
+    """Counts blocks of ordinary host memory: isokern stages copies by itself."""
+
+    def __init__(self, allocator: PageLockedAllocator | None = None, leading_bits_in_bin_id: int = 4) -> None:
+        super().__init__(leading_bits_in_bin_id)
+
+    def allocate(self, shape: Any, dtype: Any, order: Any = "C") -> Any:
+        return np.asarray(PooledHostAllocation(self, np.empty(shape, dtype, order)))
 
 
 def make_default_context() -> Context:
@@ -81,4 +119,4 @@ def mark_cuda_test(inner_f: Callable[..., Any]) -> Callable[..., Any]:
     return contextlib.contextmanager(init_cuda_context_fixture)()(inner_f)
 
 
-__getattr__ = missing_names(__name__, "DeviceData OccupancyRecord PageLockedMemoryPool")
+__getattr__ = missing_names(__name__, "DeviceData OccupancyRecord")

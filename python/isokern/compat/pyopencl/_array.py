@@ -1,6 +1,7 @@
 """The Array class."""
 
 import functools
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,11 +11,12 @@ import isokern as ik
 from isokern import _core
 from isokern.compat._array import DeviceArray, bytes_spanned, checked_shape, items_in, pending, strides_for
 from isokern.compat._types import stored
+from isokern.compat._unsupported import refuse
 from isokern.compat.pyopencl._constants import map_flags
 from isokern.compat.pyopencl._errors import DEVICE_FAULTS, translated
 from isokern.compat.pyopencl._memory import Buffer, enqueue_map_buffer
 from isokern.compat.pyopencl._platforms import Context
-from isokern.compat.pyopencl._queue import CommandQueue, Event, Events, enqueue_marker
+from isokern.compat.pyopencl._queue import CommandQueue, Event, Events, enqueue_marker, holding
 
 Allocator = Callable[[int], Buffer | None] | None
 Queue = CommandQueue | None
@@ -32,6 +34,12 @@ def wrap(a: ik.Array, context: Context, queue: Queue, allocator: Allocator = Non
     array = _new(Array)
     array._a, array.context, array.queue, array.allocator = a, context, queue, allocator
     return array
+
+
+@functools.cache
+def _takes_queue(constructor: Callable[..., None]) -> bool:
+    parameters = inspect.signature(constructor).parameters
+    return "_queue" in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
 
 
 class Array(DeviceArray):
@@ -82,28 +90,61 @@ class Array(DeviceArray):
         self._a = items_in(memory, shape, dtype, strides, offset)
 
     def _result(self, a: ik.Array) -> "Array":
+        if holding and self.queue in holding:
+            refuse("array operations on a queue that waits for a user event")
         _add_pending(a)
-        if type(self) is Array:
-            array = _new(Array)
-            array.context, array.queue, array.allocator = self.context, self.queue, self.allocator
-        else:  # A subclass's constructor sees every new instance.
-            plain = wrap(a, self.context, self.queue)
-            array = type(self)(
-                self.queue or self.context,
-                a.shape,
-                plain.dtype,
-                allocator=self.allocator,
-                strides=a.strides,
-                data=plain.base_data,
-                offset=plain.offset,
-            )
-        array._a = a
+        if type(self) is not Array:
+            return self._as_subclass(a)
+        array = _new(Array)
+        array._a, array.context, array.queue, array.allocator = a, self.context, self.queue, self.allocator
         return array
 
     def _view(self, a: ik.Array) -> "Array":
-        array = self._result(a)
+        array = (
+            wrap(a, self.context, self.queue, self.allocator) if type(self) is Array else self._as_subclass(a)
+        )
         array._buffer = self._buffer
         return array
+
+    def _as_subclass(self, a: ik.Array) -> "Array":
+        """Its constructor sees every new instance."""
+        plain = wrap(a, self.context, self.queue)
+        array = self._new_with_changes(plain.base_data, plain.offset, a.shape, plain.dtype, a.strides)
+        array._a = a
+        return array
+
+    def _new_with_changes(
+        self,
+        data: Buffer | None,
+        offset: int | None,
+        shape: Any = None,
+        dtype: Any = None,
+        strides: Sequence[int] | None = None,
+        queue: Queue = SAME_QUEUE,
+        allocator: Allocator = SAME_QUEUE,
+    ) -> "Array":
+        """Subclasses of the original's Array call and override this."""
+        shape, queue = self.shape if shape is None else shape, self.queue if queue is SAME_QUEUE else queue
+        place: dict[str, Any] = (
+            {"_queue": queue, "_context": self.context} if _takes_queue(type(self).__init__) else {}
+        )
+        return type(self)(
+            None if place else queue or self.context,
+            shape,
+            self.dtype if dtype is None else dtype,
+            allocator=self.allocator if allocator is SAME_QUEUE else allocator,
+            strides=self.strides if strides is None else strides,
+            data=data,
+            offset=self.offset if offset is None else offset,
+            **place,
+        )
+
+    def _new_like_me(self, dtype: Any = None, queue: Queue = None) -> "Array":
+        return self._mapped(lambda a: ik.empty_like(a, None if dtype is None else stored(dtype)))._on(queue)
+
+    def _take_turn(self) -> None:
+        if holding and self.queue is not None:
+            self.queue._take_turn()
 
     def _truth_dtype(self) -> Any:
         return np.int8
@@ -117,9 +158,8 @@ class Array(DeviceArray):
         return queue or self.queue or CommandQueue(self.context)
 
     def _after(self, wait_for: Events) -> None:
-        for event in wait_for or ():
-            if event.context._core != self.context._core:
-                event.wait()
+        if wait_for:
+            self._some_queue()._take_turn(wait_for)
 
     @property
     def base_data(self) -> Buffer | None:
@@ -127,6 +167,13 @@ class Array(DeviceArray):
         if self._buffer is None and (memory := _core._underlying_memory(self._a)[0]).size:
             self._buffer = Buffer._over(self.context, memory)
         return self._buffer
+
+    @base_data.setter
+    def base_data(self, buffer: Buffer | None) -> None:
+        if buffer is not None and buffer is not self._buffer:
+            self._a = items_in(buffer._bytes(), self.shape, self._a.dtype, self.strides, self.offset)
+            self._buffer = buffer
+            vars(self).pop("data", None)
 
     @property
     def offset(self) -> int:
@@ -152,6 +199,10 @@ class Array(DeviceArray):
             self._writes = 0
         del self._events[:-_MOST_EVENTS]
         return self._events
+
+    @events.setter
+    def events(self, events: list[Event]) -> None:
+        self._events, self._writes = events, 0
 
     def add_event(self, evt: Event) -> None:
         self.events.append(evt)

@@ -9,6 +9,8 @@ __all__ = [
     "context_properties", "device_fp_config", "device_info", "device_local_mem_type", "device_mem_cache_type",
     "device_type", "event_info", "kernel_info", "kernel_work_group_info", "map_flags", "mem_flags",
     "mem_info", "platform_info", "profiling_info", "program_build_info", "program_info", "status_code",
+    "addressing_mode", "channel_order", "channel_type", "device_svm_capabilities", "filter_mode",
+    "mem_object_type",
 ]  # fmt: skip
 
 
@@ -45,10 +47,13 @@ status_code = _constants(
     "status_code",
     0,
     f"""SUCCESS DEVICE_NOT_FOUND DEVICE_NOT_AVAILABLE COMPILER_NOT_AVAILABLE MEM_OBJECT_ALLOCATION_FAILURE
-    OUT_OF_RESOURCES OUT_OF_HOST_MEMORY PROFILING_INFO_NOT_AVAILABLE MEM_COPY_OVERLAP - -
-    BUILD_PROGRAM_FAILURE MAP_FAILURE MISALIGNED_SUB_BUFFER_OFFSET {"- " * 16} INVALID_VALUE
+    OUT_OF_RESOURCES OUT_OF_HOST_MEMORY PROFILING_INFO_NOT_AVAILABLE MEM_COPY_OVERLAP
+    IMAGE_FORMAT_MISMATCH IMAGE_FORMAT_NOT_SUPPORTED
+    BUILD_PROGRAM_FAILURE MAP_FAILURE MISALIGNED_SUB_BUFFER_OFFSET EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+    {"- " * 15} INVALID_VALUE
     INVALID_DEVICE_TYPE INVALID_PLATFORM INVALID_DEVICE INVALID_CONTEXT INVALID_QUEUE_PROPERTIES
-    INVALID_COMMAND_QUEUE INVALID_HOST_PTR INVALID_MEM_OBJECT - - - INVALID_BINARY INVALID_BUILD_OPTIONS
+    INVALID_COMMAND_QUEUE INVALID_HOST_PTR INVALID_MEM_OBJECT INVALID_IMAGE_FORMAT_DESCRIPTOR
+    INVALID_IMAGE_SIZE INVALID_SAMPLER INVALID_BINARY INVALID_BUILD_OPTIONS
     INVALID_PROGRAM INVALID_PROGRAM_EXECUTABLE INVALID_KERNEL_NAME INVALID_KERNEL_DEFINITION INVALID_KERNEL
     INVALID_ARG_INDEX INVALID_ARG_VALUE INVALID_ARG_SIZE INVALID_KERNEL_ARGS INVALID_WORK_DIMENSION
     INVALID_WORK_GROUP_SIZE INVALID_WORK_ITEM_SIZE INVALID_GLOBAL_OFFSET INVALID_EVENT_WAIT_LIST
@@ -114,6 +119,25 @@ event_info = _constants("event_info", 0x11D0, "COMMAND_QUEUE - - COMMAND_EXECUTI
 command_execution_status = _constants("command_execution_status", 0, "COMPLETE RUNNING SUBMITTED QUEUED")
 profiling_info = _constants("profiling_info", 0x1280, "QUEUED SUBMIT START END COMPLETE")
 
+# No device has these features, but programs name them as they ask.
+channel_order = _constants(
+    "channel_order", 0x10B0, "R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx"
+)
+channel_type = _constants(
+    "channel_type",
+    0x10D0,
+    """SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_SHORT_565 UNORM_SHORT_555 UNORM_INT_101010
+    SIGNED_INT8 SIGNED_INT16 SIGNED_INT32 UNSIGNED_INT8 UNSIGNED_INT16 UNSIGNED_INT32 HALF_FLOAT FLOAT""",
+)
+mem_object_type = _constants(
+    "mem_object_type", 0x10F0, "BUFFER IMAGE2D IMAGE3D IMAGE2D_ARRAY IMAGE1D IMAGE1D_ARRAY IMAGE1D_BUFFER"
+)
+addressing_mode = _constants("addressing_mode", 0x1130, "NONE CLAMP_TO_EDGE CLAMP REPEAT MIRRORED_REPEAT")
+filter_mode = _constants("filter_mode", 0x1140, "NEAREST LINEAR")
+device_svm_capabilities = _constants(
+    "device_svm_capabilities", 1, "COARSE_GRAIN_BUFFER FINE_GRAIN_BUFFER FINE_GRAIN_SYSTEM ATOMICS", None
+)
+
 
 class Described:
     """An object whose attributes also answer `get_info`. It has no OpenCL handle."""
@@ -125,8 +149,8 @@ class Described:
 
     @property
     def int_ptr(self) -> int:
-        refuse("raw OpenCL handles (int_ptr)")
+        refuse("pyopencl.*.int_ptr, a raw OpenCL handle")
 
     @staticmethod
     def from_int_ptr(int_ptr_value: int, retain: bool = True) -> Any:
-        refuse("raw OpenCL handles (from_int_ptr)")
+        refuse("pyopencl.*.from_int_ptr, a raw OpenCL handle")

@@ -4,6 +4,7 @@ import builtins
 from typing import TypeVar
 
 import isokern as ik
+from isokern.compat._unsupported import UnsupportedError
 from isokern.compat.pyopencl._constants import status_code
 
 __all__ = [
@@ -33,6 +34,12 @@ class LogicError(Error):
 
 class RuntimeError(Error):
     pass
+
+
+class Absent(LogicError, UnsupportedError):
+    """A feature that no device here has."""
+
+    code = status_code.INVALID_OPERATION
 
 
 class CompilerWarning(UserWarning):

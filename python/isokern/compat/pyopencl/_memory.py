@@ -197,10 +197,10 @@ def enqueue_copy(
     is_blocking: bool = True,
     **kwargs: Any,
 ) -> Event:
-    """Between buffers, or a buffer and the host. A copy with the host is done when this returns."""
+    """Between buffers, or a buffer and the host. Only a user event delays a copy with the host."""
     if isinstance(dest, Buffer) and isinstance(src, Buffer):
         to, source = (_between_boxes if "region" in kwargs else _between_buffers)(dest, src, **kwargs)
-        return queue._run(lambda: to.fill(source.to_device(to.device)), wait_for)[1]
+        return queue._submit(lambda: to.fill(source.to_device(to.device)), wait_for)
     is_upload = isinstance(dest, Buffer)
     if not is_upload and not isinstance(src, Buffer):
         raise TypeError("enqueue_copy cannot perform host-to-host transfers: an Array's Buffer is its .data")
@@ -208,9 +208,12 @@ def enqueue_copy(
         kwargs["device_offset"] = kwargs.pop(offset)
     buffer, other = (dest, src) if is_upload else (src, dest)
     memory, host = (_with_host_box if "region" in kwargs else _with_host)(buffer, host_bytes(other), **kwargs)
-    if is_upload:
-        return queue._run(lambda: memory._write_bytes(np.ascontiguousarray(host)), wait_for)[1]
-    return queue._run(lambda: _download(memory, host), wait_for)[1]
+    work = (
+        (lambda: memory._write_bytes(np.ascontiguousarray(host)))
+        if is_upload
+        else lambda: _download(memory, host)
+    )
+    return queue._run(work, wait_for)[1] if is_blocking else queue._submit(work, wait_for)
 
 
 def enqueue_read_buffer(
@@ -265,8 +268,8 @@ def enqueue_fill_buffer(
     memory = mem._bytes(offset, size, "clEnqueueFillBuffer")
     if item.size in (1, 2, 4, 8):
         word = item.view(f"u{item.size}")[0]
-        return queue._run(lambda: memory.view(word.dtype).fill(word), wait_for)[1]
-    return queue._run(lambda: memory.reshape(-1, item.size).fill(item), wait_for)[1]
+        return queue._submit(lambda: memory.view(word.dtype).fill(word), wait_for)
+    return queue._submit(lambda: memory.reshape(-1, item.size).fill(item), wait_for)
 
 
 def enqueue_migrate_mem_objects(

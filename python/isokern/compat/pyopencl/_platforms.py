@@ -158,7 +158,7 @@ class Context(Described):
     ) -> None:
         self.properties = list(properties or ())
         if any(key != constants.context_properties.PLATFORM for key, _ in self.properties):
-            refuse("context properties other than PLATFORM, such as OpenGL sharing")
+            refuse("pyopencl.context_properties other than PLATFORM, such as OpenGL sharing")
         if devices is not None and dev_type is not None:
             raise failure(LogicError, "Context", "INVALID_VALUE", "give devices or dev_type, not both")
         if devices is None:

@@ -2,6 +2,8 @@
 
 import functools
 import os
+import re
+import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +11,7 @@ import numpy as np
 
 import isokern as ik
 from isokern.compat._array import DeviceArray, host_bytes, in_memory_order
+from isokern.compat._types import VectorArg
 from isokern.compat._unsupported import refuse
 from isokern.compat.pyopencl import _constants as constants
 from isokern.compat.pyopencl._constants import Described
@@ -40,7 +43,7 @@ class Program(Described):
         if binaries is not None or (
             isinstance(source, bytes) and source[:4] in (b"\x03\x02#\x07", b"\x07#\x02\x03")
         ):
-            refuse("programs from binaries or SPIR-V")
+            refuse("pyopencl.Program from binaries or SPIR-V")
         self.context, self.devices, self.num_devices = context, context.devices, context.num_devices
         self.source = source if isinstance(source, str) else source.decode(errors="replace")
         self._kernels: dict[str, tuple[ik.ProgramKernel, tuple[Any, ...]]] = {}
@@ -91,6 +94,7 @@ class Program(Described):
 class Kernel(Described):
     _info = constants.kernel_info
     _dtypes: Sequence[Any] | None = None
+    _offsets: Sequence[bool] | None = None
     _arguments: list[Any] | None = None
 
     def __init__(self, program: Program, name: str) -> None:
@@ -108,20 +112,42 @@ class Kernel(Described):
     def num_args(self) -> int:
         return len(self._types)
 
-    def get_work_group_info(self, param: int, device: Device) -> int:
+    def get_work_group_info(self, param: int, device: Device) -> Any:
+        """The sizes of its memory read as 0."""
         if param == constants.kernel_work_group_info.WORK_GROUP_SIZE:
             return device.max_work_group_size
         if param == constants.kernel_work_group_info.PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
             return 32 if device._core.is_gpu else 8
-        refuse(f"the kernel query {constants.kernel_work_group_info.to_string(param, '%#x')}")
+        if param in (
+            constants.kernel_work_group_info.LOCAL_MEM_SIZE,
+            constants.kernel_work_group_info.PRIVATE_MEM_SIZE,
+        ):
+            return 0
+        if param == constants.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE:
+            pattern = rf"reqd_work_group_size\s*\(([\d\s,]+)\)[^;{{]*\b{self.function_name}\s*\("
+            found = re.search(pattern, self.program.source)
+            return [int(size) for size in found[1].split(",")] if found else [0, 0, 0]
+        refuse(f"pyopencl.kernel_work_group_info.{constants.kernel_work_group_info.to_string(param, '%#x')}")
 
     def set_scalar_arg_dtypes(self, dtypes: Sequence[Any]) -> None:
-        """None for a buffer. Python's numbers can then be given for the others."""
-        if len(dtypes) != self.num_args:
+        """None for a buffer. Python's numbers can then be given for the others.
+
+        A VectorArg stands for an Array, which `with_offset` fills two arguments: its buffer and its offset.
+        """
+        flat: list[Any] = []
+        for dtype in dtypes:
+            is_array = isinstance(dtype, VectorArg)
+            flat += [None, *[np.int64] * dtype.with_offset] if is_array else [dtype]
+        if len(flat) != self.num_args:
             raise TypeError(
-                f"{self.function_name} has {self.num_args} arguments, and {len(dtypes)} dtypes were given"
+                f"{self.function_name} has {self.num_args} arguments, and {len(flat)} dtypes were given"
             )
-        self._dtypes = [None if dtype is None else np.dtype(dtype) for dtype in dtypes]
+        self._dtypes = [None if dtype is None else np.dtype(dtype) for dtype in flat]
+        self._offsets = (
+            [isinstance(dtype, VectorArg) and dtype.with_offset for dtype in dtypes]
+            if len(flat) > len(dtypes)
+            else None
+        )
 
     set_arg_types = set_scalar_arg_dtypes
 
@@ -144,14 +170,36 @@ class Kernel(Described):
             raise failure(LogicError, "Kernel.set_arg", "INVALID_VALUE", reason) from None
 
     def set_arg(self, index: int, arg: Any) -> None:
+        self._set(index, self._converted(index, arg) if 0 <= index < self.num_args else None)
+
+    def _set(self, index: int, value: Any) -> None:
         if not 0 <= index < self.num_args:
             raise failure(LogicError, "clSetKernelArg", "INVALID_ARG_INDEX", f"there is no argument {index}")
         if self._arguments is None:
             self._arguments = [_UNSET] * self.num_args
-        self._arguments[index] = self._converted(index, arg)
+        self._arguments[index] = value
+
+    # Generated code, such as loopy's, calls these three with a flat tuple of indices and values.
+    def _set_arg_multi(self, entries: Sequence[Any]) -> None:
+        for k in range(0, len(entries), 2):
+            self.set_arg(entries[k], entries[k + 1])
+
+    def _set_arg_buf_multi(self, entries: Sequence[Any]) -> None:
+        for k in range(0, len(entries), 2):
+            self._set(entries[k], host_bytes(entries[k + 1]).tobytes())
+
+    def _set_arg_buf_pack_multi(self, entries: Sequence[Any]) -> None:
+        for k in range(0, len(entries), 3):
+            self._set(entries[k], struct.pack(entries[k + 1].replace(b"c", b"b"), entries[k + 2]))
 
     def set_args(self, *args: Any) -> None:
         types = self._types
+        if self._offsets and len(args) == len(self._offsets):
+            args = tuple(
+                part
+                for arg, has in zip(args, self._offsets, strict=True)
+                for part in ((arg.base_data, arg.offset) if has else (arg,))
+            )
         if len(args) != len(types):
             raise TypeError(f"{self.function_name} takes {len(types)} arguments, and {len(args)} were given")
         values = list(args)
@@ -188,9 +236,9 @@ class Kernel(Described):
             return enqueue_marker(queue, wait_for)
         kernel, values, device = self._kernel, self._arguments or (), queue.context._core
         try:
-            if wait_for or queue._is_timed:
+            if wait_for or queue._is_watched:
                 sizes = {"global_size": items, "local_size": group, "offset": offset}
-                return queue._run(functools.partial(kernel, *values, **sizes, device=device), wait_for)[1]
+                return queue._submit(functools.partial(kernel, *values, **sizes, device=device), wait_for)
             kernel(*values, global_size=items, local_size=group, offset=offset, device=device)
         except TypeError as error:
             status = "INVALID_ARG_SIZE" if "kernel '" in str(error) else "INVALID_VALUE"

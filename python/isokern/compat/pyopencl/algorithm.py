@@ -17,6 +17,8 @@ from isokern.compat.pyopencl._lists import ListOfListsBuilder as ListOfListsBuil
 from isokern.compat.pyopencl._platforms import Context
 from isokern.compat.pyopencl._program import build_options
 from isokern.compat.pyopencl._queue import CommandQueue, Event, Events
+from isokern.compat.pyopencl.scan import GenericScanKernel as GenericScanKernel
+from isokern.compat.pyopencl.scan import ScanTemplate as ScanTemplate
 
 Extras = Sequence[tuple[str, Any]] | None
 

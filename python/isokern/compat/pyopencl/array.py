@@ -7,7 +7,7 @@ import numpy as np
 
 import isokern as ik
 from isokern.compat import _functions
-from isokern.compat._array import checked_shape, is_fortran, items_in
+from isokern.compat._array import checked_shape, is_fortran, items_in, strides_for
 from isokern.compat._functions import NO_VALUE
 from isokern.compat._types import stored
 from isokern.compat._unsupported import missing_names
@@ -78,7 +78,10 @@ def empty_like(ary: Array, queue: Queue = SAME_QUEUE, allocator: Allocator = Non
     place = (ary.queue if queue is SAME_QUEUE else queue) or ary.context
     order = "F" if is_fortran(ary._a) else "C"
     if type(ary) is not Array:
-        return type(ary)(place, ary.shape, ary.dtype, order=order, allocator=allocator or ary.allocator)
+        strides = strides_for(ary.shape, ary.itemsize, order)
+        return ary._new_with_changes(
+            None, 0, strides=strides, queue=queue, allocator=allocator or ary.allocator
+        )
     return Array(place, ary.shape, ary.dtype, order, allocator or ary.allocator)
 
 

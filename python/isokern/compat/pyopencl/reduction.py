@@ -10,11 +10,12 @@ from isokern.compat._array import kernel_arguments
 from isokern.compat._types import declarations, stored_for
 from isokern.compat._unsupported import missing_names
 from isokern.compat.pyopencl._array import Allocator, Array, Queue, wrap
-from isokern.compat.pyopencl._calls import first_array
+from isokern.compat.pyopencl._calls import first_array, stage_info
 from isokern.compat.pyopencl._errors import DEVICE_FAULTS, translated
 from isokern.compat.pyopencl._platforms import Context
 from isokern.compat.pyopencl._program import build_options
-from isokern.compat.pyopencl._queue import CommandQueue, Events
+from isokern.compat.pyopencl._queue import CommandQueue, Events, holding
+from isokern.compat.pyopencl._templates import KernelTemplateBase
 
 
 class ReductionKernel:
@@ -45,6 +46,12 @@ class ReductionKernel:
             language="opencl",
         )
 
+    @functools.cached_property
+    def stage_1_inf(self) -> Any:
+        return stage_info(self._kernel, self._kernel.parameters(self.context._core), self.context)
+
+    stage_2_inf = property(lambda self: self.stage_1_inf)
+
     def __call__(
         self,
         *args: Any,
@@ -60,7 +67,14 @@ class ReductionKernel:
         values = kernel_arguments(args)
         if (first := first_array(args)) is not None:
             queue, allocator = queue or first.queue, allocator or first.allocator
-        if range is None and slice is None and out is None and not return_event and not wait_for:
+        if (
+            range is None
+            and slice is None
+            and out is None
+            and not return_event
+            and not wait_for
+            and not holding
+        ):
             try:
                 return wrap(self._kernel(*values), self.context, queue, allocator)
             except DEVICE_FAULTS as error:
@@ -74,4 +88,49 @@ class ReductionKernel:
         return (result, event) if return_event else result
 
 
-__getattr__ = missing_names(__name__, "ReductionTemplate get_reduction_kernel")
+class ReductionTemplate(KernelTemplateBase):
+    """The type alias `reduction_t` is the result's."""
+
+    def __init__(
+        self,
+        arguments: Any,
+        neutral: str,
+        reduce_expr: str,
+        map_expr: str | None = None,
+        is_segment_start_expr: Any = None,
+        input_fetch_exprs: Any = None,
+        name_prefix: str = "reduce",
+        preamble: str = "",
+        template_processor: str | None = None,
+    ) -> None:
+        super().__init__(template_processor)
+        self.arguments, self.name_prefix, self.preamble = arguments, name_prefix, preamble
+        self.neutral, self.reduce_expr, self.map_expr = neutral, reduce_expr, map_expr
+
+    def build_inner(
+        self,
+        context: Context,
+        type_aliases: Any = (),
+        var_values: Any = (),
+        more_preamble: str = "",
+        more_arguments: Any = (),
+        declare_types: Any = (),
+        options: Any = None,
+        devices: Any = None,
+    ) -> ReductionKernel:
+        render = self.get_renderer(type_aliases, var_values, context, options)
+        arguments, preamble = render.head(more_arguments, more_preamble, declare_types)
+        return ReductionKernel(
+            context,
+            render.type_aliases["reduction_t"],
+            render(self.neutral),
+            render(self.reduce_expr),
+            render(self.map_expr),
+            arguments,
+            render(self.name_prefix),
+            options,
+            preamble,
+        )
+
+
+__getattr__ = missing_names(__name__, "get_reduction_kernel")

@@ -2,21 +2,25 @@
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from isokern.compat._pool import PoolAccounts
-from isokern.compat._types import DType, c_name, with_c_layout
 from isokern.compat._types import DtypedArgument as DtypedArgument
+from isokern.compat._types import OtherArg as OtherArg
 from isokern.compat._types import ScalarArg as ScalarArg
 from isokern.compat._types import VectorArg as VectorArg
+from isokern.compat._types import bitlog2 as bitlog2
+from isokern.compat._types import c_name
 from isokern.compat._types import dtype_to_ctype as dtype_to_ctype
 from isokern.compat._types import get_or_register_dtype as get_or_register_dtype
 from isokern.compat._types import parse_arg_list as parse_arg_list
 from isokern.compat._types import parse_c_arg as parse_c_arg
 from isokern.compat._unsupported import missing_names
+from isokern.compat.compyte.dtypes import TypeNameNotKnown as TypeNameNotKnown
+from isokern.compat.compyte.dtypes import register_dtype as register_dtype
 from isokern.compat.pyopencl._constants import mem_flags
 from isokern.compat.pyopencl._memory import Buffer
 from isokern.compat.pyopencl._platforms import (
@@ -28,6 +32,9 @@ from isokern.compat.pyopencl._platforms import (
     pick,
 )
 from isokern.compat.pyopencl._queue import CommandQueue
+from isokern.compat.pyopencl._structs import dtype_to_c_struct as dtype_to_c_struct
+from isokern.compat.pyopencl._structs import match_dtype_to_c_struct as match_dtype_to_c_struct
+from isokern.compat.pyopencl._templates import KernelTemplateBase as KernelTemplateBase
 
 Argument = DtypedArgument
 
@@ -80,28 +87,31 @@ class MemoryPool(PoolAccounts):
     __call__ = allocate
 
 
-def _declaration(name: str, layout: DType) -> str:
-    lines = [
-        f"  {c_name(layout[field].base)} {field}{''.join(f'[{n}]' for n in layout[field].shape)};\n"
-        for field in layout.names or ()
+def get_arg_list_arg_types(arg_types: Sequence[Any]) -> tuple[Any, ...]:
+    """What `Kernel.set_scalar_arg_dtypes` takes."""
+    return tuple(arg if isinstance(arg, VectorArg) else arg.dtype for arg in arg_types)
+
+
+def get_arg_list_scalar_arg_dtypes(arg_types: Sequence[Any]) -> list[Any]:
+    """The same for a call with buffers, and their offsets."""
+    return [
+        dtype
+        for arg in arg_types
+        for dtype in (
+            [None, *[np.dtype(np.int64)] * arg.with_offset] if isinstance(arg, VectorArg) else [arg.dtype]
+        )
     ]
-    return f"typedef struct {{\n{''.join(lines)}}} {name};\n\n"
 
 
-def match_dtype_to_c_struct(
-    device: Device, name: str, dtype: Any, context: Context | None = None
-) -> tuple[DType, str]:
-    """The dtype with C's offsets, which are the same on every device, and the struct's declaration."""
-    layout: Any = np.dtype(dtype)
-    in_order = sorted(layout.names, key=lambda field: layout.fields[field][1])
-    matched = with_c_layout(name, np.dtype([(field, layout[field]) for field in in_order]))
-    return matched, _declaration(name, matched)
-
-
-def dtype_to_c_struct(device: Device, dtype: Any) -> str:
-    layout = np.dtype(dtype)
-    is_struct = layout.names is not None and layout.names[0] != "s0"
-    return _declaration(dtype_to_ctype(layout), layout) if is_struct else ""
+def get_arg_offset_adjuster_code(arg_types: Sequence[Any]) -> str:
+    pointers = (
+        (arg.name, f"__global {c_name(arg.dtype)} *")
+        for arg in arg_types
+        if getattr(arg, "with_offset", False)
+    )
+    return "\n".join(
+        f"{kind}{name} = ({kind})((__global char *){name}__base + {name}__offset);" for name, kind in pointers
+    )
 
 
 _caches: list[Any] = []
@@ -144,21 +154,39 @@ class _ContextFactory:
     def __call__(self) -> Context:
         return Context([self.device])
 
+    def __str__(self) -> str:
+        return self.device._core.name
+
+
+def get_pyopencl_fixture_arg_names(metafunc: Any, extra_arg_names: Sequence[str] | None = None) -> list[str]:
+    known = ("platform", "device", "ctx_factory", "ctx_getter", *(extra_arg_names or ()))
+    return [name for name in known if name in metafunc.fixturenames]
+
+
+def get_pyopencl_fixture_arg_values() -> tuple[list[dict[str, Any]], Callable[[Any], str]]:
+    """The fixtures for each device, and a function that names one."""
+    values = [
+        {
+            "platform": platform,
+            "device": device,
+            **dict.fromkeys(("ctx_factory", "ctx_getter"), _ContextFactory(device)),
+        }
+        for platform, devices in get_test_platforms_and_devices()
+        for device in devices
+    ]
+    return values, lambda value: value.name if isinstance(value, Platform | Device) else str(value)
+
 
 def pytest_generate_tests_for_pyopencl(metafunc: Any) -> None:
     """Import it as `pytest_generate_tests`, to give tests `ctx_factory`, `device` and `platform`."""
-    names = [
-        name for name in ("platform", "device", "ctx_factory", "ctx_getter") if name in metafunc.fixturenames
-    ]
-    cases = {}
-    for platform, devices in get_test_platforms_and_devices() if names else ():
-        for device in devices[:1] if names == ["platform"] else devices:
-            given = {"platform": platform, "device": device}
-            cases[device._core.name] = [given.get(name) or _ContextFactory(device) for name in names]
-    if cases:
-        metafunc.parametrize(names, list(cases.values()), ids=list(cases))
+    if names := get_pyopencl_fixture_arg_names(metafunc):
+        values = get_pyopencl_fixture_arg_values()[0]
+        cases = {one["platform" if names == ["platform"] else "device"]: one for one in values}.values()
+        metafunc.parametrize(
+            names,
+            [[one[name] for name in names] for one in cases],
+            ids=[str(one["ctx_factory"]) for one in cases],
+        )
 
 
-__getattr__ = missing_names(
-    __name__, "KernelTemplateBase PooledSVM SVMAllocator SVMPool get_gl_sharing_context_properties"
-)
+__getattr__ = missing_names(__name__, "PooledSVM SVMAllocator SVMPool get_gl_sharing_context_properties")

@@ -1,0 +1,1 @@
+"""Helpers that both originals carry under this name."""
