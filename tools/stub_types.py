@@ -54,6 +54,7 @@ PARAMETERS = {
     "builtins.range | builtins.slice": "range",
     "builtins.slice": "slice",
     "str | bytes | os.PathLike[Any]": "path",
+    "str | Callable[..., Any]": "reduce_expr map_expr scan_expr input_expr is_segment_start_expr",
     "str | Sequence[str]": "options sorted",
     "tuple[Array, ArrayLike]": "assign.args",
     "tuple[Literal['sum', 'mean', 'prod', 'min', 'max'], ArrayLike]": "reduce.kwargs",

@@ -19,7 +19,7 @@ set_target_properties(isokern_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/lib")
 
 set(package_source ${PROJECT_SOURCE_DIR}/python/isokern)
-file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${package_source} ${package_source}/[a-z]* ${package_source}/_*.py)
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${package_source} ${package_source}/[a-z]* ${package_source}/_[a-z]* ${package_source}/__*.py)
 file(MAKE_DIRECTORY ${package}/bin)
 foreach(entry IN LISTS entries)
   file(CREATE_LINK ${package_source}/${entry} ${package}/${entry} SYMBOLIC)

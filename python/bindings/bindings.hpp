@@ -39,6 +39,7 @@ void bind_scan_sort(nb::module_& module, ArrayClass& array);
 void bind_fft(nb::module_& module);
 void bind_jit(nb::module_& module);
 void bind_strict(nb::module_& module);
+void bind_translated(nb::module_& module);
 /// These two fill the module `isokern._grid`.
 void bind_grid(nb::module_& module);
 void bind_grid_calculus(nb::module_& module);

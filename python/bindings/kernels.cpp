@@ -45,6 +45,15 @@ Language to_language(nb::handle name) {
   throw ValueError("language must be 'opencl', 'cuda' or None, not '" + text + "'");
 }
 
+nb::dict operator_texts(nb::handle dtype, const nb::dict& given) {
+  for (const auto [name, text] : given) {
+    if (nb::isinstance<nb::str>(text)) continue;
+    return nb::cast<nb::dict>(
+        nb::module_::import_("isokern._translator.operators").attr("as_texts")(dtype, given));
+  }
+  return given;
+}
+
 Argument to_kernel_argument(nb::handle object) {
   if (const Array* array = array_in(object)) return *array;
   if (const std::optional<Scalar> scalar = scalar_in(object)) return *scalar;
@@ -94,10 +103,19 @@ void bind_kernels(nb::module_& module) {
       "Combines `map_expr` over `i` by the tree, with `reduce_expr` in `a` and `b`.");
   reduction.def(
       "__init__",
-      [](ReductionKernel* self, nb::handle dtype, Text neutral, Text reduce_expr, Text map_expr,
-         Text arguments, Text preamble, Text name, nb::handle options, Text math, nb::handle language) {
-        new (self) ReductionKernel({to_dtype(dtype), neutral, reduce_expr, map_expr, arguments, preamble,
-                                    name, to_options(options), to_math(math), to_language(language)});
+      [](ReductionKernel* self, nb::handle dtype, nb::handle neutral, nb::handle reduce_expr,
+         nb::handle map_expr, Text arguments, Text preamble, Text name, nb::handle options, Text math,
+         nb::handle language) {
+        const DType item = to_dtype(dtype);
+        nb::dict given;
+        given["neutral"] = neutral, given["reduce_expr"] = reduce_expr, given["map_expr"] = map_expr;
+        given["arguments"] = arguments, given["preamble"] = preamble;
+        const auto text = [texts = operator_texts(dtype, given)](const char* key) {
+          return to_text(texts[key]);
+        };
+        new (self) ReductionKernel({item, text("neutral"), text("reduce_expr"), text("map_expr"),
+                                    text("arguments"), text("preamble"), name, to_options(options),
+                                    to_math(math), to_language(language)});
       },
       "dtype"_a, "neutral"_a = "", "reduce_expr"_a = "", "map_expr"_a = "", "arguments"_a = "",
       "preamble"_a = "", nb::kw_only(), "name"_a = "reduction", "options"_a = nb::none(),

@@ -11,6 +11,9 @@ std::vector<std::string> to_options(nb::handle options);
 Math to_math(const std::string& name);
 Language to_language(nb::handle name);
 
+/// A kernel's texts by name, of which the operators and the neutral element may come as Python's own.
+nb::dict operator_texts(nb::handle dtype, const nb::dict& given);
+
 /// An array or a scalar. A host array is refused, since the kernel's writes to it would be lost.
 Argument to_kernel_argument(nb::handle object);
 

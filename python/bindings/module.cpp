@@ -48,6 +48,7 @@ NB_MODULE(_core, module) {
   bind_fft(module);
   bind_jit(module);
   bind_strict(module);
+  bind_translated(module);
   auto grid = nb::borrow<nb::module_>(PyImport_AddModule("isokern._grid"));
   bind_grid(grid);
   bind_grid_calculus(grid);

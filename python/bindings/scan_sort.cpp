@@ -125,12 +125,21 @@ void bind_scan_kernel(nb::module_& module) {
       "`output_statement` with `item`, `prev_item`, `last_item` and `N` for each `i`.");
   type.def(
       "__init__",
-      [](ScanKernel* self, nb::handle dtype, Text arguments, Text input_expr, Text scan_expr, Text neutral,
-         Text output_statement, Text preamble, Text is_segment_start_expr, Text name, nb::handle options,
-         Text math, nb::handle language) {
-        new (self) ScanKernel({to_dtype(dtype), arguments, input_expr, scan_expr, neutral, output_statement,
-                               preamble, is_segment_start_expr, name, to_options(options), to_math(math),
-                               to_language(language)});
+      [](ScanKernel* self, nb::handle dtype, Text arguments, nb::handle input_expr, nb::handle scan_expr,
+         nb::handle neutral, Text output_statement, Text preamble, nb::handle is_segment_start_expr,
+         Text name, nb::handle options, Text math, nb::handle language) {
+        const DType item = to_dtype(dtype);
+        nb::dict given;
+        given["neutral"] = neutral, given["scan_expr"] = scan_expr, given["input_expr"] = input_expr;
+        given["is_segment_start_expr"] = is_segment_start_expr, given["output_statement"] = output_statement;
+        given["arguments"] = arguments, given["preamble"] = preamble;
+        const auto text = [texts = operator_texts(dtype, given)](const char* key) {
+          return to_text(texts[key]);
+        };
+        new (self)
+            ScanKernel({item, text("arguments"), text("input_expr"), text("scan_expr"), text("neutral"),
+                        text("output_statement"), text("preamble"), text("is_segment_start_expr"), name,
+                        to_options(options), to_math(math), to_language(language)});
       },
       "dtype"_a, "arguments"_a = "", "input_expr"_a = "", "scan_expr"_a = "", "neutral"_a = "",
       "output_statement"_a = "", "preamble"_a = "", nb::kw_only(), "is_segment_start_expr"_a = "",

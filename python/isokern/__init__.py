@@ -22,8 +22,10 @@ from isokern._indices import *  # noqa: F403
 from isokern._inspection import __array_api_version__ as __array_api_version__
 from isokern._inspection import __array_namespace_info__ as __array_namespace_info__
 from isokern._interop import from_dlpack as from_dlpack
+from isokern._intrinsics import *  # noqa: F403
 from isokern._jit import jit as jit
 from isokern._joining import *  # noqa: F403
+from isokern._kernels import *  # noqa: F403
 from isokern._linspace import *  # noqa: F403
 from isokern._manipulation import *  # noqa: F403
 from isokern._math import *  # noqa: F403

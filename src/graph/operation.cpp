@@ -85,7 +85,7 @@ std::string type_text(DType dtype) { return storage_type(dtype).c_name(); }
 
 std::string operation_text(const Operation& operation, DType dtype, DType result,
                            std::span<const std::string> operands) {
-  if (!dtype.is_number() && operation.name == std::string_view("where"))
+  if (operation.preamble || (!dtype.is_number() && operation.name == std::string_view("where")))
     return expand(operation.for_real, dtype, operands);
   if (dtype == float16) return half_operation_text(operation, result, operands);
   if (is_vector(dtype)) {

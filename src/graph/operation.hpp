@@ -32,6 +32,8 @@ struct Operation {
 
   /// About how many simple operations it takes on reals.
   int cost = cost_of(name, typing);
+  /// Only a user's operation has one. `for_real` is then its text for any dtype.
+  const char* preamble = nullptr;
 
   const char* text_for(DType dtype) const;
 

@@ -96,11 +96,17 @@ codegen::KernelText Steps::kernel_text(std::vector<codegen::Snippet> snippets) c
     const bool is_new = std::find(dtypes.begin(), dtypes.end(), step.dtype) == dtypes.end();
     if (is_new && step.dtype.kind() == DType::Kind::structure) dtypes.push_back(step.dtype);
   }
+  std::string preamble;
+  for (const Step& step : steps_) {
+    const char* const own = step.operation ? step.operation->preamble : nullptr;
+    if (own && preamble.find(own) == std::string::npos) preamble += own;
+  }
   return {.arguments = arguments_text(),
+          .preamble = preamble,
           .snippets = std::move(snippets),
           .dtypes = std::move(dtypes),
           .language = Language::opencl,
-          .is_generated = true};
+          .is_generated = preamble.empty()};
 }
 
 }  // namespace isokern::detail

@@ -11,6 +11,10 @@ FusedArguments::FusedArguments(runtime::Context& context, const Shape& shape, st
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     if (!inputs[k].storage->is_ready()) computed_.emplace_back(parameters[k], lowering_.add(inputs_.term(k)));
   }
+  // One user's text cannot join another's, which has its own language and macros.
+  if (std::ranges::any_of(lowering_.steps.list(),
+                          [](const Step& step) { return step.operation && step.operation->preamble; }))
+    computed_.clear();
   lowering_.prepare();
 }
 

@@ -17,6 +17,7 @@ ON_ONE_DEVICE = {
     "hot_plate": "--grid 12 9 --time 0.2",
     "image_statistics": "--side 300",
     "losses": "--batch 1000",
+    "nbody": "--side 12 --steps 30",
     "option_price": "--paths 20000 --steps 10",
     "poisson": "--grid 8 9 10",
     "preheating": "--grid 8 9 10 --steps 4",
@@ -34,9 +35,9 @@ ACROSS_DEVICES = {
     "host_against_device": "--size 5000",
     "solvers": "--size 50",
 }
-DRAWN = {"ellipse_fit", "hot_plate", "preheating", "sandpile", "sort_race", "standing_wave", "wave"}
+DRAWN = {"ellipse_fit", "hot_plate", "nbody", "preheating", "sandpile", "sort_race", "standing_wave", "wave"}
 PRINT_TIMES = {"function_chain"}
-MANY_KERNELS = {"hot_plate", "preheating"}  # They compile only what pays.
+MANY_KERNELS = {"hot_plate", "nbody", "preheating"}  # They compile only what pays.
 
 
 @pytest.fixture

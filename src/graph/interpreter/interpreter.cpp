@@ -103,7 +103,7 @@ std::uint64_t fingerprint(const Launch& launch) {
   static const detail::Operation* const table = detail::operations().data();
   std::uint64_t sum = launch.along << 9 | launch.shape.size() << 1 | launch.results.empty(), salt = 0;
   for (const Step& step : launch.steps.list()) {
-    std::uint64_t links, kind = step.operation ? step.operation - table : 0;
+    std::uint64_t links, kind = step.operation && !step.operation->preamble ? step.operation - table : 0;
     std::memcpy(&links, reinterpret_cast<const char*>(&step) + offsetof(Step, inputs), sizeof links);
     if (step.operand != detail::no_value) {
       const primitives::Operand& operand = launch.operands[step.operand];

@@ -61,6 +61,7 @@ bool find_loop(const Launch& launch, const Step& step, Instruction& instruction)
     }
     case Code::cast: return find_cast();
     case Code::operation:
+      if (step.operation->preamble) return false;
       // Vectors and structs are chosen as bytes.
       if (!step.dtype.is_number() && step.operation->name == std::string_view("where")) return true;
       if (!from.is_number() || !fits(signature_of(*step.operation, from), launch.steps, step)) return false;
