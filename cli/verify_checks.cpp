@@ -186,7 +186,8 @@ Results products(Device device, DType dtype, ProductOrder order) {
   const Array a = noise(device, {301, 523}, dtype), b = noise(device, {523, 259}, dtype, 2);
   const Array small = noise(device, {99, 5, 5}, dtype),
               z = noise(device, {70, 70}, promote_types(dtype, complex64));
-  return {matmul(a, b, order), matmul(a, a[0], order), matmul(small, small, order), matmul(z, z, order)};
+  return {matmul_by(a, b, order), matmul_by(a, a[0], order), matmul_by(small, small, order),
+          matmul_by(z, z, order)};
 }
 
 constexpr Check checks[] = {

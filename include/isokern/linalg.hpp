@@ -11,8 +11,8 @@ namespace isokern {
 /// error.
 enum class ProductOrder { tree, fma };
 
-Array dot(const Array& a, const Array& b, ProductOrder order);
-Array matmul(const Array& a, const Array& b, ProductOrder order);
+Array dot_by(const Array& a, const Array& b, ProductOrder order);
+Array matmul_by(const Array& a, const Array& b, ProductOrder order);
 Array tensordot(const Array& a, const Array& b, const Shape& a_axes, const Shape& b_axes, ProductOrder order);
 Array tensordot(const Array& a, const Array& b, std::int64_t count, ProductOrder order);
 

@@ -113,7 +113,7 @@ void bind_grid_fields(nb::module_& module) {
       .def(
           "exchange_halos",
           [](const GridField& self, std::optional<double> time) {
-            time ? self.exchange_halos(*time) : self.exchange_halos();
+            time ? self.exchange_halos_at(*time) : self.exchange_halos();
           },
           Released(), "time"_a = nb::none(),
           "Fill the halo. The next expression overlaps with it. Edges take `time`, or else the last. "

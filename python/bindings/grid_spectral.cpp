@@ -54,7 +54,7 @@ void bind_grid_spectral(nb::module_& module) {
       .def(
           "wavenumbers",
           [](const Spectral& self, std::optional<int> axis) {
-            return axis ? self.wavenumbers(*axis) : self.wavenumbers();
+            return axis ? self.wavenumbers(*axis) : self.wavenumber_lengths();
           },
           Released(), "axis"_a = nb::none(),
           "Of this rank's modes, in a shape that broadcasts. Without an axis, the wave vectors' lengths.")

@@ -25,8 +25,8 @@ Array by_subscripts(std::string_view subscripts, ListOf<Array> operands, bool ch
 void bind_products(nb::module_& module) {
   const auto a = "a"_a, b = "b"_a, chains = "chains"_a;
   define_function(module, "vdot", vdot, a, b, "The sum of `conj(a) * b` over all items.");
-  define_function(module, "_dot", in_order<dot>, a, b, chains);
-  define_function(module, "_matmul", in_order<matmul>, a, b, chains);
+  define_function(module, "_dot", in_order<dot_by>, a, b, chains);
+  define_function(module, "_matmul", in_order<matmul_by>, a, b, chains);
   define_function(module, "_tensordot", contracted, a, b, "a_axes"_a, "b_axes"_a, chains);
   define_function(module, "_einsum", by_subscripts, "subscripts"_a, "operands"_a, chains);
 }

@@ -211,7 +211,7 @@ class Extension {
     }
     const Field wider(grid_, options);
     wider.assign(part_of(own, interior));
-    wider.exchange_halos(node.site->time);
+    wider.exchange_halos_at(node.site->time);
     return wider.with_halos();
   }
 

@@ -93,7 +93,7 @@ Field Field::component(std::int64_t index) const {
 
 void Field::exchange_halos() const { fill_halos({this, 1}); }
 
-void Field::exchange_halos(double time) const {
+void Field::exchange_halos_at(double time) const {
   site_->time = time;
   exchange_halos();
 }

@@ -125,7 +125,7 @@ const std::vector<double>& Multigrid::residuals() const { return state_->residua
 Array Multigrid::apply(const Array& f, double time) const {
   const Field own(grid(), state_->options);
   own.assign(as_reals("f", grid(), f));
-  own.exchange_halos(time);
+  own.exchange_halos_at(time);
   return state_->apply(own);
 }
 
@@ -137,7 +137,7 @@ Field Multigrid::solve(const Array& given, const Options& options) {
   const Array rho = eval(as_reals("rho", grid(), given));
   const Field &p = state.direction, &z = state.hierarchy.result();
   Field f(grid(), state.options);
-  f.exchange_halos(options.time);
+  f.exchange_halos_at(options.time);
   const double scale = state.find_residual(rho, f);
   if (!std::isfinite(scale))
     throw ValueError("Multigrid: rho or an edge's value is not finite, or is too large");

@@ -92,7 +92,7 @@ Array Spectral::wavenumbers(int axis) const {
   return along(grid_, dtype_, grid_axis(grid_, axis), [](double k, bool) { return k; });
 }
 
-Array Spectral::wavenumbers() const {
+Array Spectral::wavenumber_lengths() const {
   return sqrt(sum_over_axes(grid_, [&](int axis) { return square(wavenumbers(axis)); }));
 }
 
@@ -130,7 +130,7 @@ PowerSpectrum Spectral::power_spectrum(const Array& values, std::optional<double
     throw ValueError(cat("power_spectrum: the shells cannot be ", step, " wide"));
   const auto count = std::int64_t(shells);
   const Array modes = forward(values).astype(complex128), each = multiplicity();
-  const Array shell = minimum(floor(wavenumbers() / step + 0.5).astype(int64), count - 1);
+  const Array shell = minimum(floor(wavenumber_lengths() / step + 0.5).astype(int64), count - 1);
   const Communicator& communicator = grid_.communicator();
   const Array counts = bin_totals(communicator, shell, each.astype(int64), count, int64, 0);
   const Array sums = bin_totals(communicator, broadcast_to(shell, modes.shape()),
@@ -143,7 +143,7 @@ PowerSpectrum Spectral::power_spectrum(const Array& values, std::optional<double
 // White noise has the same expected power in every mode, and the symmetry that real values need.
 Array Spectral::random_field(random::Generator& generator, const std::function<Array(const Array&)>& power,
                              const Shape& components) const {
-  const Array k = wavenumbers(), wanted = power(k).to_device(grid_.device());
+  const Array k = wavenumber_lengths(), wanted = power(k).to_device(grid_.device());
   const DType real = dtype_.element();
   if (wanted.dtype().is_complex()) throw TypeError("random_field: the power must be real");
   const Array kept = where(k == 0, 0, wanted.astype(real));

@@ -81,9 +81,9 @@ Array detail::summed_products(const Array& left, const Array& right, std::size_t
   return chained_products(left, right, along, dtype);
 }
 
-Array dot(const Array& a, const Array& b) { return dot(a, b, ProductOrder::tree); }
+Array dot(const Array& a, const Array& b) { return dot_by(a, b, ProductOrder::tree); }
 
-Array dot(const Array& a, const Array& b, ProductOrder order) {
+Array dot_by(const Array& a, const Array& b, ProductOrder order) {
   return a.ndim() == 0 || b.ndim() == 0 ? a * b : dot_named("dot", a, b, order);
 }
 
@@ -93,9 +93,9 @@ Array vdot(const Array& a, const Array& b) {
   return wide_sums(left, b, a.ndim(), 0, ProductOrder::tree);
 }
 
-Array matmul(const Array& a, const Array& b) { return matmul(a, b, ProductOrder::tree); }
+Array matmul(const Array& a, const Array& b) { return matmul_by(a, b, ProductOrder::tree); }
 
-Array matmul(const Array& a, const Array& b, ProductOrder order) {
+Array matmul_by(const Array& a, const Array& b, ProductOrder order) {
   if (a.ndim() == 0 || b.ndim() == 0)
     throw ValueError(cat(both_shapes("matmul", a, b), " do not fit: an operand is 0-d; use multiply"));
   if (a.ndim() == 1 || b.ndim() == 1) return dot_named("matmul", a, b, order);
@@ -107,7 +107,7 @@ Array matmul(const Array& a, const Array& b, ProductOrder order) {
       const Shape own = extents(x, x.ndim() - 2, x.ndim());
       return broadcast_to(x, joined(batch, own)).reshape(joined({checked_size(batch, 1)}, own));
     };
-    const Array products = matmul(matrices(a), matrices(b), order);
+    const Array products = matmul_by(matrices(a), matrices(b), order);
     return products.reshape(joined(batch, extents(products, 1, 3)));
   }
   return contract("matmul", a, b, expand_dims(a, -1), expand_dims(b, -3), 1, order);
@@ -141,7 +141,7 @@ Array tensordot(const Array& a, const Array& b, const Shape& a_axes, const Shape
   }
   if (a.ndim() + columns.size() > max_dimensions) {  // As matrices, the items keep their order.
     const std::int64_t m = checked_size(rows, 1), k = checked_size(inner, 1), n = checked_size(columns, 1);
-    return matmul(left.reshape({m, k}), right.reshape({k, n}), inner.empty() ? ProductOrder::tree : order)
+    return matmul_by(left.reshape({m, k}), right.reshape({k, n}), inner.empty() ? ProductOrder::tree : order)
         .reshape(joined(rows, columns));
   }
   return wide_sums(left.reshape(joined(left.shape(), Shape(columns.size(), 1))), right, inner.size(),

@@ -114,7 +114,7 @@ TEST_P(Reductions, ProductsAndNorms) {
   // The second product is 1 - 2^-26, which only a fused multiply-add does not round.
   const ik::Array x = ik::asarray<float>({-1, 1 + 0x1p-13F}), y = ik::asarray<float>({1, 1 - 0x1p-13F});
   EXPECT_EQ(ik::dot(x, y).item<float>(), 0);
-  EXPECT_EQ(ik::matmul(x, y, ik::ProductOrder::fma).item<float>(), -0x1p-26F);
+  EXPECT_EQ(ik::matmul_by(x, y, ik::ProductOrder::fma).item<float>(), -0x1p-26F);
   EXPECT_EQ(ik::norm(ik::asarray({3.F, 4.F})).item<float>(), 5);
   const ik::Array z = ik::asarray<std::complex<float>>({{1, 2}, {3, -1}});
   EXPECT_EQ(ik::vdot(z, z).item<std::complex<float>>(), std::complex<float>(15, 0));

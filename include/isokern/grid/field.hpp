@@ -75,7 +75,7 @@ class Field : public Array {
   /// its way: the next expression over the field does its middle first, and anything else waits. Collective.
   void exchange_halos() const;
   /// For edges that vary in time. The field keeps it for later exchanges, and a step sets it too.
-  void exchange_halos(double time) const;
+  void exchange_halos_at(double time) const;
 
  private:
   friend class detail::FieldSite;

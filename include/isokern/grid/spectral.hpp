@@ -32,7 +32,7 @@ class Spectral {
   /// Radians for each unit of length of this rank's modes, in a shape that broadcasts.
   Array wavenumbers(int axis) const;
   /// The length of each mode's wave vector.
-  Array wavenumbers() const;
+  Array wavenumber_lengths() const;
   /// 2 where a mode also stands for its conjugate, which a real transform leaves out, and else 1.
   Array multiplicity() const;
 
@@ -47,8 +47,8 @@ class Spectral {
   }
   /// Shell `n` has the modes nearest to `n * width`, by default the least wavenumber. Its sum is exact.
   PowerSpectrum power_spectrum(const Array& values, std::optional<double> width = {}) const;
-  /// Gaussian values with no mean, whose expected power spectrum is `power(wavenumbers())`. It takes one
-  /// draw.
+  /// Gaussian values with no mean, whose expected power spectrum is `power(wavenumber_lengths())`. It takes
+  /// one draw.
   Array random_field(random::Generator& generator, const std::function<Array(const Array& k)>& power,
                      const Shape& components = {}) const;
 
