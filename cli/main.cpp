@@ -19,6 +19,7 @@ struct Command {
 constexpr Command commands[] = {
     {"devices", devices_command, "list the devices, and say why a back end is absent"},
     {"run", run_command, "run a kernel on every device, time it and compare the bits"},
+    {"compare", compare_command, "run a whole program on every device, and find where they first disagree"},
     {"ulp", ulp_command, "measure the math functions' error and speed"},
     {"verify", verify_command, "print a digest of many results for each device, to compare machines"},
     {"cache", cache_command, "show or clear the compiled kernels on disk"},

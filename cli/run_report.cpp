@@ -15,27 +15,9 @@ std::optional<__int128> place_of(DType dtype, const char* bytes) {
   if (dtype.kind() == DType::Kind::signed_int) return value.as<std::int64_t>();
   if (!dtype.is_real()) return value.as<std::uint64_t>();
   if (std::isnan(value.as<double>())) return std::nullopt;
-  const std::int64_t bits = Scalar(dtype == float32 ? int32 : int64, bytes).as<std::int64_t>();
-  return bits < 0 ? -(bits & (dtype == float32 ? INT32_MAX : INT64_MAX)) : bits;
-}
-
-bool differs(DType dtype, const char* a, const char* b, Difference& difference) {
-  if (std::memcmp(a, b, dtype.size()) == 0) return false;
-  bool found = false;
-  const auto members = [&](DType member, std::size_t offset, std::size_t count) {
-    for (; count > 0; --count, offset += member.size())
-      found |= differs(member, a + offset, b + offset, difference);
-  };
-  for (const Field& field : dtype.fields())
-    members(field.dtype, field.offset, std::max<std::size_t>(field.count, 1));
-  if (dtype.lanes() > 1) members(dtype.element(), 0, dtype.lanes());
-  if (dtype.lanes() > 1 || !dtype.is_number()) return found;
-  const auto first = place_of(dtype, a), second = place_of(dtype, b);
-  if (first && second)
-    difference.most_ulp =
-        std::max(difference.most_ulp, std::uint64_t(*first > *second ? *first - *second : *second - *first));
-  difference.nan_against_number |= bool(first) != bool(second);
-  return first || second;
+  const DType word = dtype == float16 ? int16 : dtype == float32 ? int32 : int64;
+  const std::int64_t bits = Scalar(word, bytes).as<std::int64_t>();
+  return bits < 0 ? -(bits & INT64_MAX >> (64 - 8 * word.size())) : bits;
 }
 
 struct Rates {
@@ -56,6 +38,25 @@ Rates rates_of(const RunReport& report, const DeviceRun& run) {
 }
 
 }  // namespace
+
+bool differs(DType dtype, const char* a, const char* b, Difference& difference) {
+  if (std::memcmp(a, b, dtype.size()) == 0) return false;
+  bool found = false;
+  const auto members = [&](DType member, std::size_t offset, std::size_t count) {
+    for (; count > 0; --count, offset += member.size())
+      found |= differs(member, a + offset, b + offset, difference);
+  };
+  for (const Field& field : dtype.fields())
+    members(field.dtype, field.offset, std::max<std::size_t>(field.count, 1));
+  if (dtype.lanes() > 1) members(dtype.element(), 0, dtype.lanes());
+  if (dtype.lanes() > 1 || !dtype.is_number()) return found;
+  const auto first = place_of(dtype, a), second = place_of(dtype, b);
+  if (first && second)
+    difference.most_ulp =
+        std::max(difference.most_ulp, std::uint64_t(*first > *second ? *first - *second : *second - *first));
+  difference.nan_against_number |= bool(first) != bool(second);
+  return first || second;
+}
 
 void compare(const HostArray& expected, const HostArray& got, Difference& difference) {
   if (expected.bytes == got.bytes) return;

@@ -13,6 +13,8 @@ struct Difference {
 
 /// Adds how `got` differs from `expected`. All NaNs are alike; -0 differs from 0, by 0 ULP.
 void compare(const HostArray& expected, const HostArray& got, Difference& difference);
+/// The same for one item. It leaves the count of results to the caller.
+bool differs(DType dtype, const char* a, const char* b, Difference& difference);
 
 struct DeviceRun {
   Device device;

@@ -1,6 +1,7 @@
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(isokern_cli ${cli_sources})
 target_link_libraries(isokern_cli PRIVATE isokern::fft)
+target_include_directories(isokern_cli PRIVATE cli)
 file(RELATIVE_PATH library_from_binary ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(isokern_cli PROPERTIES OUTPUT_NAME isokern INSTALL_RPATH "$ORIGIN/${library_from_binary}")
 install(TARGETS isokern_cli)

@@ -15,6 +15,9 @@ file(GLOB binding_sources CONFIGURE_DEPENDS python/bindings/*.cpp)
 nanobind_add_module(isokern_python NB_STATIC NB_SUPPRESS_WARNINGS ${binding_sources})
 target_link_libraries(isokern_python PRIVATE isokern::grid)
 add_dependencies(isokern_python isokern_cli)
+if(NOT SKBUILD)  # A wheel's command learns its interpreter when it starts.
+  target_compile_definitions(isokern_cli PRIVATE ISOKERN_BUILT_FOR_PYTHON="${Python_EXECUTABLE}")
+endif()
 set_target_properties(isokern_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/lib")
 

@@ -38,6 +38,7 @@ void bind_random(nb::module_& module);
 void bind_scan_sort(nb::module_& module, ArrayClass& array);
 void bind_fft(nb::module_& module);
 void bind_jit(nb::module_& module);
+void bind_journal(nb::module_& module);
 void bind_strict(nb::module_& module);
 void bind_translated(nb::module_& module);
 /// These two fill the module `isokern._grid`.

@@ -47,6 +47,7 @@ NB_MODULE(_core, module) {
   bind_scan_sort(module, array);
   bind_fft(module);
   bind_jit(module);
+  bind_journal(module);
   bind_strict(module);
   bind_translated(module);
   auto grid = nb::borrow<nb::module_>(PyImport_AddModule("isokern._grid"));

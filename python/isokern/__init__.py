@@ -8,7 +8,7 @@ from math import inf as inf
 from math import nan as nan
 from math import pi as pi
 
-from isokern import _methods, _packages  # noqa: F401
+from isokern import _journal, _methods, _packages  # noqa: F401
 from isokern import fft as fft
 from isokern import grid as grid
 from isokern import linalg as linalg

@@ -15,6 +15,7 @@ def main() -> None:
     if _packages.FOLDERS:
         folders = [os.environ.get("ISOKERN_PACKAGES", ""), *_packages.FOLDERS]
         os.environ["ISOKERN_PACKAGES"] = ":".join(filter(None, folders))
+    os.environ.setdefault("ISOKERN_PYTHON", sys.executable)
     os.execv(program, ["isokern", *sys.argv[1:]])
 
 

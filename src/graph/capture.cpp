@@ -4,6 +4,7 @@
 
 #include "graph/evaluate.hpp"
 #include "graph/exports.hpp"
+#include "graph/journal.hpp"
 #include "graph/writes.hpp"
 #include "runtime/plan.hpp"
 
@@ -49,6 +50,7 @@ void note_use_on_tape(const Array& array) {
 }
 
 void read_back(ListOf<Array> arrays, std::function<void(std::span<const Scalar>)> use) {
+  const journal::Quiet quiet;
   eval(arrays);
   if (!runtime::current_tape()) {
     std::vector<Scalar> items;

@@ -3,6 +3,7 @@
 #include "core/dtype_traits.hpp"
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
+#include "graph/journal.hpp"
 #include "runtime/strict.hpp"
 
 namespace isokern::detail {
@@ -14,6 +15,7 @@ Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Reci
   const bool reads_export = std::any_of(recipe.inputs.begin(), recipe.inputs.end(), [](const Input& input) {
     return input.storage && input.storage->exported;
   });
+  const std::uint64_t call = journal::is_open() ? journal::note_recipe(context, recipe) : 0;
   Array array = array_of(std::make_shared<Storage>(context, dtype, Layout::contiguous(shape)));
   Storage& storage = *handle_of(array).storage;
   for (const Input& input : recipe.inputs) {
@@ -30,6 +32,7 @@ Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Reci
   } else if (has_piled_up) {
     work_off_backlog(storage);
   }
+  if (call) journal::note_value(call, array);
   return array;
 }
 

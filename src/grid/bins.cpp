@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "graph/journal.hpp"
 #include "grid/collective.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
@@ -21,7 +22,10 @@ void pass_items(const Communicator& communicator, int distance, bool towards_roo
   const bool is_leaf = rank % (2 * distance) == distance, sends = is_leaf == towards_root;
   const bool takes_part = is_leaf || (rank % (2 * distance) == 0 && rank + distance < communicator.size());
   HostArray items{own.dtype(), own.shape(), std::vector<char>(takes_part ? own.nbytes() : 0)};
-  if (takes_part && sends) own.copy_to_host(items.bytes.data());
+  if (takes_part && sends) {
+    const detail::journal::Quiet quiet;  // These may be an accumulator's words.
+    own.copy_to_host(items.bytes.data());
+  }
   const detail::Message message[] = {
       {rank + (is_leaf ? -distance : distance), 0, items.bytes.data(), items.bytes.size()}};
   communicator.transport().start(detail::Purpose::reducing, std::span(message, takes_part && sends),

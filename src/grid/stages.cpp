@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/exports.hpp"
+#include "graph/journal.hpp"
 #include "graph/writes.hpp"
 #include "grid/halo.hpp"
 #include "grid/site.hpp"
@@ -100,6 +101,7 @@ void Stages::visit_rates(double time, const std::function<void(const Part&, cons
 // it reads, and copied last.
 void Stages::store(std::vector<Assignment> updates) {
   if (updates.empty()) return;
+  const detail::journal::Quiet quiet;
   const Array largest =
       std::ranges::max(updates, {}, [](const Assignment& each) { return each.target.size(); }).target;
   std::vector<Assignment> large, small;

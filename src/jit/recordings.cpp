@@ -1,4 +1,5 @@
 // Which recording a call gets, and which are dropped.
+#include "graph/journal.hpp"
 #include "isokern/strict.hpp"
 #include "jit/recording.hpp"
 
@@ -82,6 +83,7 @@ Recordings::~Recordings() = default;
 bool Recordings::is_recording() { return runtime::current_tape() != nullptr; }
 
 JitOutcome Recordings::run(JitCall& call, JitFunction& function) {
+  if (journal::is_on) return function.run(call.arrays);  // A replay has no calls to note.
   add_arrays_to_key(call);
   for (std::size_t place = 0; const auto recording = state_->find(call, place); ++place) {
     std::optional<JitOutcome> outcome = recording->replay(call);

@@ -31,7 +31,8 @@ struct ElementwiseKernel::State : detail::Fusing<primitives::KernelFamily> {
       primitives::map(*with(call.fused()), call.context(), operands, shape, source);
     };
     if (const std::optional<Box> middle = call.clear_of_arrivals()) {
-      detail::map_around(call.shape(), *middle, call.operands(), launch, [&](bool last_axis_only) { call.finish_arrivals(last_axis_only); });
+      detail::map_around(call.shape(), *middle, call.operands(), launch,
+                         [&](bool last_axis_only) { call.finish_arrivals(last_axis_only); });
     } else {
       launch(call.operands(), call.shape());
     }
@@ -46,7 +47,9 @@ ElementwiseKernel::ElementwiseKernel(Definition definition)
       })) {}
 
 void ElementwiseKernel::run(ListOf<Argument> arguments, const CallOptions& options) const {
-  state_->run(arguments, options, nullptr);
+  if (!detail::journal::is_open()) return state_->run(arguments, options, nullptr);
+  detail::run_journaled(state_->plain, arguments, options,
+                        [&] { return run(arguments, options), std::vector<Array>(); });
 }
 
 std::string ElementwiseKernel::source(ListOf<Argument> arguments, const CallOptions& options) const {
@@ -89,6 +92,9 @@ ReductionKernel::ReductionKernel(Definition definition) {
 
 Array ReductionKernel::run(ListOf<Argument> arguments, const CallOptions& options) const {
   const primitives::Reducer& reducer = state_->plain;
+  if (detail::journal::is_open()) [[unlikely]]
+    return detail::run_journaled(reducer.family, arguments, options,
+                                 [&] { return std::vector{run(arguments, options)}; })[0];
   KernelCall call(reducer.family, arguments, options, /*fuses=*/true);
   runtime::View result = runtime::View::allocate(call.context(), reducer.spec.accumulator, {});
   primitives::reduce(*state_->with(call.fused()), call.context(), call.operands(), call.shape(),

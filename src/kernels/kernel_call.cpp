@@ -88,6 +88,24 @@ std::vector<KernelParameter> describe_parameters(const primitives::KernelFamily&
   return parameters;
 }
 
+std::vector<Array> run_journaled(const primitives::KernelFamily& family, ListOf<Argument> arguments,
+                                 const CallOptions& options,
+                                 const std::function<std::vector<Array>()>& work) {
+  runtime::Context& context = context_of(family.name(), arguments, options.device);
+  const auto& translation = family.translation(context);
+  std::string text = family.text().preamble;
+  for (const codegen::Snippet& snippet : family.text().snippets) text += snippet.text;
+  journal::ForeignCall call(cat("kernel '", family.name(), "'"), text, translation.breach, context);
+  for (std::size_t k = 0; k < std::min(arguments.size(), translation.parameters.size()); ++k) {
+    const codegen::Parameter& parameter = translation.parameters[k];
+    call.add(parameter.name, arguments[k], parameter.written);
+  }
+  if (const auto& range = options.range) call.add("range", Shape{range->start, range->stop, range->step});
+  if (const auto& slice = options.slice)
+    call.add("slice", Shape{slice->start.value_or(0), slice->stop.value_or(-1), slice->step});
+  return call.run(work);
+}
+
 std::string with_arguments(const std::string& arguments, std::string_view more) {
   const std::size_t last = arguments.find_last_not_of(" \t\r\n");
   return cat(arguments, last == std::string::npos || arguments[last] == ',' ? "\n" : "\n, ", more);

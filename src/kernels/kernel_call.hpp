@@ -3,6 +3,7 @@
 #include <forward_list>
 
 #include "graph/exports.hpp"
+#include "graph/journal.hpp"
 #include "graph/storage.hpp"
 #include "isokern/kernel.hpp"
 #include "kernels/fused_arguments.hpp"
@@ -26,6 +27,10 @@ BoundScalar bind_scalar(std::string_view kernel, std::string_view parameter, DTy
                         const Argument& argument);
 
 std::vector<KernelParameter> describe_parameters(const primitives::KernelFamily& family, Device device);
+
+/// While the journal is open: notes a call around `work`, which makes it and returns its new arrays.
+std::vector<Array> run_journaled(const primitives::KernelFamily& family, ListOf<Argument> arguments,
+                                 const CallOptions& options, const std::function<std::vector<Array>()>& work);
 
 /// A list of arguments with more at its end. The first may be empty, or end in a comma.
 std::string with_arguments(const std::string& arguments, std::string_view more);

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/exports.hpp"
+#include "graph/journal.hpp"
 #include "graph/writes.hpp"
 #include "kernels/kernel_call.hpp"
 #include "kernels/program_state.hpp"
@@ -45,6 +46,28 @@ std::string describe(const ProgramArgument& argument) {
 bool points_at(DType declared, DType given) {
   const DType lane = declared.name().starts_with("packed_") ? declared.fields()[0].dtype : declared.element();
   return detail::accepts(declared, given) || (lane != declared && detail::accepts(lane, given));
+}
+
+detail::journal::ForeignCall journaled_call(const language::WholeKernel& kernel, std::string_view source,
+                                            const runtime::Context& context, const Launch& launch,
+                                            ListOf<ProgramArgument> arguments) {
+  detail::journal::ForeignCall call(cat("kernel '", kernel.name, "'"), source, kernel.breach, context);
+  for (std::size_t k = 0; k < std::min(arguments.size(), kernel.parameters.size()); ++k) {
+    const language::WholeParameter& parameter = kernel.parameters[k];
+    const auto* raw = std::get_if<RawValue>(&arguments[k].value());
+    if (const Array* array = array_in(arguments[k])) {
+      const bool is_written = parameter.kind == ParameterKind::array && parameter.written;
+      call.add(parameter.name, *array, is_written, parameter.dtype);
+    } else if (const auto* plain = std::get_if<Argument>(&arguments[k].value())) {
+      call.add(parameter.name, *plain);
+    } else if (raw && parameter.dtype && raw->bytes.size() == parameter.dtype->size()) {
+      call.add(parameter.name, Scalar(*parameter.dtype, raw->bytes.data()));
+    }
+  }
+  call.add("global size", launch.global);
+  call.add("local size", launch.local);
+  call.add("offset", launch.offset);
+  return call;
 }
 
 class ProgramCall {
@@ -208,6 +231,12 @@ void ProgramKernel::run(const Launch& launch, ListOf<ProgramArgument> arguments)
   const primitives::Program& program = state_->program();
   const language::WholeKernel& kernel = find_kernel(program, context, name_);
   runtime::check_strict(name_, kernel.breach);
+  if (detail::journal::is_open()) [[unlikely]] {
+    journaled_call(kernel, state_->program().text().source, context, launch, arguments).run([&] {
+      return run(launch, arguments), std::vector<Array>();
+    });
+    return;
+  }
   ProgramCall call(kernel, arguments);
   const Array globals = state_->globals(program, context);
   program.launch(context, kernel, {launch.global, launch.local, launch.offset, launch.shared_bytes},

@@ -53,6 +53,8 @@ RadixSort::RadixSort(Definition definition) {
 }
 
 std::vector<Array> RadixSort::run(ListOf<Argument> arguments) const {
+  if (detail::journal::is_open())
+    return detail::run_journaled(state_->key_writer, arguments, {}, [&] { return run(arguments); });
   const Definition& definition = state_->definition;
   runtime::Context& context = KernelCall(state_->declared, arguments, {.range = Range()}).context();
   const std::vector<Array> arrays = state_->arrays_to_sort(arguments, context);

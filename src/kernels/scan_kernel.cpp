@@ -123,7 +123,10 @@ ScanKernel::ScanKernel(Definition definition) {
 }
 
 void ScanKernel::run(ListOf<Argument> arguments, const ScanOptions& options) const {
-  state_->run(arguments, options, nullptr);
+  if (!detail::journal::is_open()) return state_->run(arguments, options, nullptr);
+  detail::run_journaled(state_->direct.family, arguments,
+                        {.range = Range{0, options.size.value_or(0)}, .device = options.device},
+                        [&] { return run(arguments, options), std::vector<Array>(); });
 }
 
 std::string ScanKernel::source(ListOf<Argument> arguments, const ScanOptions& options) const {

@@ -3,6 +3,7 @@
 #include "graph/evaluate.hpp"
 #include "graph/exports.hpp"
 #include "graph/expression.hpp"
+#include "graph/journal.hpp"
 #include "graph/writes.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/interop.hpp"
@@ -22,6 +23,11 @@ bool Array::is_lazy() const { return !handle_of(*this).storage->is_ready(); }
 
 void Array::copy_to_host(void* to) const {
   if (size() == 0) return;
+  if (journal::is_open()) [[unlikely]] {
+    const journal::Quiet quiet;
+    copy_to_host(to);
+    return journal::note_download(*this, to);
+  }
   note_read(handle_of(*this));
   const Storage& storage = *handle_of(*this).storage;
   // A small part of a large draw is drawn alone.
@@ -36,6 +42,7 @@ void Array::copy_to_host(void* to) const {
 
 void Array::copy_from_host(const void* from) const {
   if (!is_contiguous()) return assign(from_host(from, shape(), dtype(), device()));
+  if (journal::is_open()) journal::note_upload(*this, from);
   const runtime::View view = writable(*this);
   ExportGuard exports;
   exports.add(*handle_of(*this).storage);
@@ -63,6 +70,7 @@ Array Array::astype(DType dtype) const { return lazy_copy(*this, dtype); }
 
 Array Array::copy(std::optional<Device> device) const {
   const bool stays = !device || *device == this->device();
+  const journal::Quiet quiet;
   if (stays && is_lazy()) return eval(astype(dtype()));
   note_read(handle_of(*this));
   ExportGuard exports;

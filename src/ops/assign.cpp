@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/expression.hpp"
+#include "graph/journal.hpp"
 #include "graph/writes.hpp"
 
 namespace isokern {
@@ -86,10 +87,12 @@ void assign(ListOf<Assignment> assignments) {
       check_device("assignment", target.context, *value);
       check_cast(value->dtype(), store.target.dtype());
     }
+    if (journal::is_open()) journal::note_assignment(store.target, store.value);
     evaluate(target);
     if (!is_same_view(store)) stores.push_back(std::move(store));
   }
   if (stores.empty()) return;
+  const journal::Quiet quiet;
   check_distinct(stores);
   const auto joins_first = [&](const Store& store) {
     return store.target.shape() == stores[0].target.shape() &&

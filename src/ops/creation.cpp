@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/expression.hpp"
+#include "graph/journal.hpp"
 #include "isokern/elementwise.hpp"
 #include "isokern/views.hpp"
 
@@ -27,9 +28,7 @@ Array above_diagonal(const Array& a) {
                    a.device());
 }
 
-}  // namespace
-
-Array empty(const Shape& shape, DType dtype, Device device) {
+Array unwritten(const Shape& shape, DType dtype, Device device) {
   free_overdue_orphans(dtype, checked_size(shape, dtype.size()));
   try {
     return array_of(runtime::View::allocate(device.context(), dtype, shape));
@@ -39,9 +38,17 @@ Array empty(const Shape& shape, DType dtype, Device device) {
   return array_of(runtime::View::allocate(device.context(), dtype, shape));
 }
 
+}  // namespace
+
+Array empty(const Shape& shape, DType dtype, Device device) {
+  Array array = unwritten(shape, dtype, device);
+  if (journal::is_on) journal::clear(*handle_of(array).storage->buffer());
+  return array;
+}
+
 Array full(const Shape& shape, const Scalar& value, DType dtype, Device device) {
   const Scalar item = value.to(dtype);
-  Array array = empty(shape, dtype, device);
+  Array array = unwritten(shape, dtype, device);
   // As unsigned words, one kernel fills every dtype of a size.
   const std::size_t bytes = dtype.size();
   const DType word = bytes == 1   ? uint8
@@ -109,7 +116,7 @@ std::vector<Array> meshgrid(ListOf<Array> vectors, std::string_view indexing, bo
 }
 
 Array from_host(const void* items, const Shape& shape, DType dtype, Device device) {
-  Array array = empty(shape, dtype, device);
+  Array array = unwritten(shape, dtype, device);
   array.copy_from_host(items);
   return array;
 }

@@ -67,11 +67,11 @@ Array memory_of(const Array& a, DType dtype) {
   return view_of(a, dtype, Layout::contiguous({std::int64_t(handle_of(a).storage->bytes() / dtype.size())}));
 }
 
-std::shared_ptr<ElementwiseKernel> own_kernel(const char* name, const std::string& arguments,
-                                              const std::string& operation) {
-  static auto* const kernels = new LruCache<ElementwiseKernel>(256);
+std::shared_ptr<OwnKernel> own_kernel(const char* name, const std::string& arguments,
+                                      const std::string& operation) {
+  static auto* const kernels = new LruCache<OwnKernel>(256);
   return kernels->get(cat(arguments, ';', operation), [&] {
-    return std::make_shared<ElementwiseKernel>(ElementwiseKernel::Definition{arguments, operation, "", name});
+    return std::make_shared<OwnKernel>(ElementwiseKernel::Definition{arguments, operation, "", name});
   });
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "isokern/kernel.hpp"
+#include "ops/own_kernel.hpp"
 #include "primitives/scatter/scatter.hpp"
 
 namespace isokern::detail {
@@ -22,8 +23,8 @@ Array values_for(const Array& bins, const Argument& value, DType dtype);
 /// All the memory under an array, as items of `dtype`.
 Array memory_of(const Array& a, DType dtype);
 /// A kernel of the library's own, which is kept.
-std::shared_ptr<ElementwiseKernel> own_kernel(const char* name, const std::string& arguments,
-                                              const std::string& operation);
+std::shared_ptr<OwnKernel> own_kernel(const char* name, const std::string& arguments,
+                                      const std::string& operation);
 
 /// Words for some bins. `notes` is empty if none are kept.
 struct Deposit {

@@ -8,6 +8,7 @@
 #include "isokern/selection.hpp"
 #include "isokern/views.hpp"
 #include "ops/deposit.hpp"
+#include "ops/own_kernel.hpp"
 #include "ops/subscript.hpp"
 
 namespace isokern {
@@ -22,10 +23,10 @@ Subscript subscript_of(const Array& array, ListOf<Index> index) {
 
 // Whether no later index names the same item. Racing writes would differ from device to device.
 Array is_last(const Subscript& subscript) {
-  static const ElementwiseKernel clear({"const long *number, uint *last", "last[number[i]] = 0", "", "put"});
-  static const ElementwiseKernel claim(
+  static const detail::OwnKernel clear({"const long *number, uint *last", "last[number[i]] = 0", "", "put"});
+  static const detail::OwnKernel claim(
       {"const long *number, uint *last", "atomic_max(last + number[i], (uint)i)", "", "put"});
-  static const ElementwiseKernel check(
+  static const detail::OwnKernel check(
       {"const long *number, const uint *last, bool *won", "won[i] = last[number[i]] == i", "", "put"});
   const Array& numbers = subscript.numbers();
   if (numbers.size() > UINT32_MAX)
@@ -43,6 +44,7 @@ void write_through(const Array& array, const Subscript& subscript, const Argumen
   const Array positions = subscript.positions(), values = values_for(positions, value, array.dtype());
   const Subscript::Findings found = subscript.check(/*is_preview=*/true);
   if (positions.size() == 0) return;
+  const journal::Quiet quiet;
   if (subscript.rest().size() == 1 && try_to_store_last(array, {positions, values, found.first, found.end}))
     return;
   store_items(array,

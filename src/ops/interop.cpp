@@ -3,6 +3,7 @@
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/exports.hpp"
+#include "graph/journal.hpp"
 #include "graph/storage.hpp"
 #include "graph/writes.hpp"
 
@@ -26,6 +27,7 @@ Location borrow(const Array& array, bool for_writing) {
 Location export_memory(const Array& array, std::uintptr_t stream) {
   runtime::refuse_if_taping("share memory with another library: do that outside it");
 
+  if (journal::is_open()) journal::note_export(array);
   const runtime::View view = readable(array);
   Storage& storage = *handle_of(array).storage;
   view.buffer->note_export();
@@ -64,6 +66,7 @@ Array import_memory(Location first_item, const Shape& shape, const Shape& stride
   storage.read_only = read_only;
   if (stream != default_stream) storage.context.backend().follow_others(stream);
   storage.exported = true;
+  if (journal::is_open()) journal::note_import(array);
   return array;
 }
 

@@ -14,6 +14,7 @@
 #include "isokern/scan.hpp"
 #include "isokern/sort.hpp"
 #include "isokern/views.hpp"
+#include "ops/own_kernel.hpp"
 
 namespace isokern::random {
 namespace {
@@ -37,7 +38,7 @@ Array taken(const Array& a, const Array& indices, std::size_t axis) {
 
 // Few neighbours have equal `keys`, so each item looks through its own run for its place by `more`.
 Array with_ties_ordered(const SortedWithIndices& sorted, const Array& more) {
-  static const ElementwiseKernel order({"long *out, const uint *keys, const long *index, const ulong *more",
+  static const detail::OwnKernel order({"long *out, const uint *keys, const long *index, const ulong *more",
                                         R"(long place = i;
                                            for (long k = i - 1; k >= 0 && keys[k] == keys[i]; --k)
                                              place -= more[index[k]] > more[index[i]];
@@ -72,7 +73,7 @@ void check_probabilities(const Array& p, std::int64_t count, std::int64_t needed
 
 // Whole weights have exact running totals, so an item with no probability is never chosen.
 Array by_weight(const Array& p, const Array& words) {
-  static const ElementwiseKernel scale({"ulong *out, const ulong *words, const ulong *total",
+  static const detail::OwnKernel scale({"ulong *out, const ulong *words, const ulong *total",
                                         "out[i] = mul_hi(words[i], total[0])", "", "choice"});
   const Array ends = cumsum((p.astype(promote_types(p.dtype(), float32)) * 0x1p62).astype(uint64));
   const Array points = empty_like(words);

@@ -25,6 +25,7 @@ using Change = std::function<void(const Array& items, const Terms& terms)>;
 // Where the terms are few, each bin in use lends its item to one of them. It does not matter which.
 void change_items(const Array& items, const Terms& terms, const Change& change) {
   if (!terms.are_sparse()) return change(items, terms);
+  const journal::Quiet quiet;
   const Array bins = eval(terms.bins.ravel()),
               owners = empty({terms.end - terms.first}, int32, items.device());
   (*own_kernel("scatter", "const long *bins, int *owners, long first", "owners[bins[i] - first] = i"))(

@@ -4,6 +4,7 @@
 #include "graph/operation.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/sort.hpp"
+#include "ops/own_kernel.hpp"
 
 namespace isokern {
 namespace {
@@ -31,9 +32,9 @@ Array searchsorted(const Array& sorted, const Array& values, Side side) {
   dtype = dtype == bool_ ? uint8 : compute_type(dtype);
   if (!dtype.is_integer() && !dtype.is_real())
     throw TypeError(cat("searchsorted: items must be bools, integers or reals, not ", dtype.name()));
-  static auto* const kernels = new LruCache<ElementwiseKernel>(32);
+  static auto* const kernels = new LruCache<detail::OwnKernel>(32);
   const auto kernel = kernels->get(cat(dtype.id(), ' ', int(side)), [&] {
-    return std::make_shared<ElementwiseKernel>(bisection(dtype, side));
+    return std::make_shared<detail::OwnKernel>(bisection(dtype, side));
   });
   const auto typed = [&](const Array& a) { return a.dtype() == dtype ? a : a.astype(dtype); };
   Array found = empty(values.shape(), int64, sorted.device());

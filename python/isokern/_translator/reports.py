@@ -146,7 +146,9 @@ class Log:
         self._reports, self._size = list(reports), _PRINTS + _PRINTED_WORDS * prints
 
     def start(self, device: _core.Device) -> _core.Array:
-        return _core.zeros(self._size, np.int64, device)
+        log = _core.zeros(self._size, np.int64, device)
+        _core._leave_out_of_journal(log)
+        return log
 
     def _act(self, record: Any) -> None:
         entry = self._reports[record[0] - 1]

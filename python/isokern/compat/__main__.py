@@ -14,7 +14,13 @@ def _run_as_main(source: str | bytes, name: str, **names: str) -> None:
     # runpy would take the module away again at the end, while threads and exit handlers still use it.
     module = sys.modules["__main__"] = ModuleType("__main__")
     vars(module).update(names)
-    exec(compile(source, name, "exec", dont_inherit=True), vars(module))
+    try:
+        exec(compile(source, name, "exec", dont_inherit=True), vars(module))
+    except Exception as error:
+        # The traceback starts in the program, as Python's own would.
+        frames = error.__traceback__ and error.__traceback__.tb_next
+        sys.excepthook(type(error), error.with_traceback(frames), frames)
+        sys.exit(1)
 
 
 def _put_first_on_path(folder: str) -> None:
