@@ -89,12 +89,12 @@ const Call* unchecked_before(const Run& run, std::uint64_t number) {
 std::string cause_of(const Report& report) {
   const Mismatch& result = *report.finding.result;
   const Call* const call = result.call();
-  const std::string race =
+  const char* const race =
       "a race between the kernel's items, or undefined behaviour in it, which ISOKERN_CHECK=1 finds";
   const bool is_own_doing =
       result.has_same_arguments || (result.ours.size() > 1 && result.key.kind == Kind::output);
   if (is_own_doing && !cause_in(*call).empty()) return cause_in(*call);
-  if (const std::string gap = gap_of(call) + gap_of(result.theirs); !gap.empty()) return gap;
+  if (std::string gap = gap_of(call) + gap_of(result.theirs); !gap.empty()) return gap;
   if (is_own_doing) return race;
   if (const Call* skipped = unchecked_before(*report.ours, result.first())) {
     return "an earlier call that was too large or frequent to be checked each time, such as the one at " +

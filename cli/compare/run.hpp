@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -35,7 +36,10 @@ struct SeriesKey {
   Kind kind;
   bool is_unordered;  ///< Threads or processes may make these calls in any order.
   std::string name;
-  auto operator<=>(const SeriesKey&) const = default;
+  bool operator<(const SeriesKey& other) const {
+    return std::tie(rank, kind, is_unordered, name) <
+           std::tie(other.rank, other.kind, other.is_unordered, other.name);
+  }
 };
 using Series = std::vector<const Call*>;
 

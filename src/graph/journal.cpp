@@ -101,6 +101,10 @@ void note_offset(std::uint64_t call, const Array& array) {
   note_offset(call, handle_of(array).storage->context, handle_of(array).layout.offset);
 }
 
+void note_size(std::uint64_t call, const runtime::Context& context, std::int64_t size) {
+  note_number(call, "the array's size", context, int64, &size);
+}
+
 std::optional<DType> dtype_written_to(const Array& array) {
   const Handle& handle = handle_of(array);
   const std::lock_guard lock(graph_lock());
@@ -160,6 +164,7 @@ std::uint64_t note_recipe(const runtime::Context& context, const Recipe& recipe)
                   context, input.dtype, input.number.data());
     }
     if (input.view) note_offset(call, context, input.view->offset);
+    if (input.view && !input.storage) note_size(call, context, input.view->size());
     if (input.storage && input.storage->exported)
       note_import(Array(std::make_shared<const Handle>(input.storage, input.dtype, input.layout())));
   }
@@ -178,6 +183,7 @@ void note_assignment(const Array& target, const Argument& value) {
   const std::uint64_t call = ++calls;
   note_offset(call, target);
   if (value.array()) return note_offset(call, *value.array());
+  note_size(call, handle_of(target).storage->context, target.size());
   note_number(call, "the number that is assigned", handle_of(target).storage->context, value.dtype(),
               value.scalar()->data());
 }

@@ -222,6 +222,7 @@ def test_the_drop_in(compare):
         "ik.asarray(np.random.default_rng().random(6000, 'f4'))",
         "x * (time.time_ns() % 10**7)",
         "ik.random.Philox(time.time_ns()).uniform(6000, 'f4')",
+        "ik.ones(os.getpid() % 5000 + 1, 'f4').sum() + x",
         "x[os.getpid() % 5000 + 1 :][:1] + x",
     ],
 )
