@@ -71,6 +71,12 @@ def compare(python, tmp_path, all_devices):
     return Comparer(python, tmp_path, all_devices)
 
 
+@pytest.fixture
+def twice(python, tmp_path, all_devices):
+    """On the first device alone, for what depends on none."""
+    return Comparer(python, tmp_path, all_devices[:1])
+
+
 def test_a_program_that_keeps_the_promise(compare):
     """Each of these takes another way on some device, or has bits that the promise leaves open."""
     output = compare.agrees(
@@ -226,10 +232,10 @@ def test_the_drop_in(compare):
         "x[os.getpid() % 5000 + 1 :][:1] + x",
     ],
 )
-def test_inputs_that_differ(compare, source):
-    output = compare.script(f"y = {source}  # HERE\nexact(y, out)", status=1)
+def test_inputs_that_differ(twice, source):
+    output = twice.script(f"y = {source}  # HERE\nexact(y, out)", status=1)
     assert [known for known in CAUSES if known in output] == ["inputs differ"]
-    assert f"input that differs is at {compare.marked}\n" in output
+    assert f"input that differs is at {twice.marked}\n" in output
 
 
 def test_an_expression_that_differs_is_found_before_its_reader(compare):
@@ -239,23 +245,23 @@ def test_an_expression_that_differs_is_found_before_its_reader(compare):
     assert (f"call that differs is at {compare.marked}\n" if differs else "in two runs") in output
 
 
-def test_a_record(compare, tmp_path):
-    compare.write("""
+def test_a_record(twice, tmp_path):
+    twice.write("""
         for k in range(17000):
             exact(x[:8], out[:8])
         out[0] = float(sys.argv[1])  # HERE
         out.get()
         """)
-    one = compare.devices[0]
-    assert "Saved" in compare("script.py", "1", one, "--save", "record")
+    one = twice.devices[0]
+    assert "Saved" in twice("script.py", "1", one, "--save", "record")
     saved = (tmp_path / "record").read_text()
     assert len(saved) < 10_000 and "script" not in saved
     (tmp_path / "moved.py").write_text("# One line further down.\n" + (tmp_path / "script.py").read_text())
-    assert "All results agree" in compare("moved.py", "1", compare.devices[-1], "--against=record")
-    output = compare("script.py", "2", one, "--against", "record", status=1)
-    assert f"input that differs is at {compare.marked}\n" in output and "no items" in output
+    assert "All results agree" in twice("moved.py", "1", twice.devices[-1], "--against=record")
+    output = twice("script.py", "2", one, "--against", "record", status=1)
+    assert f"input that differs is at {twice.marked}\n" in output and "no items" in output
 
-    assert "failed" in compare("-m", "absent", one, "--save", "record", status=2)
+    assert "failed" in twice("-m", "absent", one, "--save", "record", status=2)
     assert (tmp_path / "record").read_text() == saved
     for text, complaint in [
         (saved[: len(saved) // 2], "damaged"),
@@ -264,7 +270,7 @@ def test_a_record(compare, tmp_path):
         ("{}", "not a record"),
     ]:
         (tmp_path / "bad").write_text(text)
-        assert complaint in compare("script.py", "--against", "bad", status=2)
+        assert complaint in twice("script.py", "--against", "bad", status=2)
 
 
 def test_a_record_from_another_machine(compare):
@@ -288,13 +294,13 @@ def test_a_record_names_the_line_that_differs_late_in_a_loop(compare):
     assert 600 < visit <= 700
 
 
-def test_programs_that_fail_or_give_nothing_to_compare(compare):
-    assert "ZeroDivisionError" in compare.script("1 / 0", status=2)
+def test_programs_that_fail_or_give_nothing_to_compare(compare, twice):
+    assert "ZeroDivisionError" in twice.script("1 / 0", status=2)
     second_fails = "assert not os.path.exists('ran'), 'the second run'\nopen('ran', 'w')"
-    assert "AssertionError: the second run" in compare.script(second_fails, status=2)
-    assert "signal" in compare.script("os.kill(os.getpid(), 9)", status=2)
-    assert "nothing to compare" in compare.script("print(1)", start="", status=2)
-    compare.agrees("y = x + 1")
+    assert "AssertionError: the second run" in twice.script(second_fails, status=2)
+    assert "signal" in twice.script("os.kill(os.getpid(), 9)", status=2)
+    assert "nothing to compare" in twice.script("print(1)", start="", status=2)
+    twice.agrees("y = x + 1")
     if len(set(compare.names)) > 1:
         pinned = f"import isokern as ik\nprint(ik.ones(3, device='{compare.names[0]}'))"
         assert "were not compared" in compare.script(pinned, start="", status=2)
@@ -319,9 +325,9 @@ def test_bad_input(compare, words, complaint):
     assert complaint in compare(*words, status=2)
 
 
-def test_each_run_gets_the_same_input(compare):
-    compare.write("print(ik.asarray(np.loadtxt(sys.stdin)).sum())")
-    command = [sys.executable, "-m", "isokern", "compare", compare.folder / "script.py", *compare.devices]
+def test_each_run_gets_the_same_input(twice):
+    twice.write("print(ik.asarray(np.loadtxt(sys.stdin)).sum())")
+    command = [sys.executable, "-m", "isokern", "compare", twice.folder / "script.py", *twice.devices]
     done = subprocess.run(command, input="1.5\n" * 50_000, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0 and done.stdout.startswith("75000."), done.stdout + done.stderr
 
@@ -337,8 +343,8 @@ def test_a_stopped_comparison_leaves_nothing(compare, tmp_path):
     assert not list(scratch.glob("isokern-compare*"))
 
 
-def test_ranks(compare, job):
-    compare.write("""
+def test_ranks(twice, job):
+    twice.write("""
         from isokern.grid import Field, Grid
         grid = Grid((8, 8))
         f = Field(grid)
@@ -346,9 +352,9 @@ def test_ranks(compare, job):
         float(grid.sum(f))
         """)
     crowded = ["--oversubscribe"] if job.family == "Open MPI" else []
-    command = [sys.executable, "-m", "isokern", "compare", *compare.devices, "--"]
+    command = [sys.executable, "-m", "isokern", "compare", *twice.devices, "--"]
     command += [job.launcher, *crowded, "-n", 2, sys.executable, "script.py"]
-    assert f"input that differs is at {compare.marked}, on rank 1" in job(0, *command, fails=True)
+    assert f"input that differs is at {twice.marked}, on rank 1" in job(0, *command, fails=True)
 
 
 def test_a_cpp_program(compare, build, tmp_path):
