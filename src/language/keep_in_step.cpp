@@ -79,7 +79,7 @@ class Stepper {
     };
     const std::vector<const Node*> nodes = nodes_of(value);
     if (value.is_viewed || !std::any_of(nodes.begin(), nodes.end(), is_harmful)) return;
-    edits_.wrap(value, value.type.is_scalar() || value.type.is_address() ? "(ik_idle ? 0 : ($0))"
+    edits_.wrap(value, value.type.is_scalar() || value.type.is_address() ? "((int)ik_idle ? 0 : ($0))"
                                                                          : "ik_unless_idle(($0))");
   }
 

@@ -99,12 +99,13 @@ class TypePinner {
 
   void choice(const Node& node) {
     const Node& test = *node.parts[0];
+    const bool gives_address = node.parts[1]->type.is_address() || node.parts[2]->type.is_address();
     if (unit_.to_opencl()) {
       const bool may_be_real =
           test.type.is_known() ? test.type.is_scalar() && test.type.dtype.is_real() : !unit_.uses_vectors;
       if (may_be_real) edits_.wrap(test, "($0) != 0");
     } else if (test.type.is_vector() ||
-               (!test.type.is_known() && unit_.uses_vectors && !unit_.is_cuda_text())) {
+               (!test.type.is_known() && !gives_address && unit_.uses_vectors && !unit_.is_cuda_text())) {
       edits_.replace(node.piece, node.range,
                      test.type.is_vector() ? "ik_choose($0, ($1), $2)" : "ik_either(($0), ($1), ($2))",
                      {test.range, node.parts[1]->range, node.parts[2]->range});

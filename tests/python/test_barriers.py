@@ -237,3 +237,20 @@ def test_checked_mode_finds_races_missed_barriers_and_stray_pointers(python):
     ]
     for line, want in zip(python("-c", CHECKED, ISOKERN_CHECK=1).splitlines(), wanted, strict=True):
         assert want in line
+
+
+def test_an_idle_item_passes_a_pointer_in_a_text_with_vectors(device):
+    program = ik.Program("""
+        float4 turned(global float4 *row, local float4 *tile) {
+          tile[get_local_id(0)] = row[get_local_id(0)];
+          barrier(CLK_LOCAL_MEM_FENCE);
+          return tile[2 - get_local_id(0)];
+        }
+        kernel void turn(global float4 *x) {
+          local float4 tile[4];
+          if (get_local_id(0) == 3) return;
+          x[get_global_id(0)] = turned(&x[4 * get_group_id(0)], tile);
+        }""")
+    x = ik.arange(32, dtype="f4", device=device)
+    program.kernel("turn")(x, global_size=8, local_size=4)
+    assert x.get()[::4].tolist() == [8, 4, 0, 12, 24, 20, 16, 28]
