@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import applications  # noqa: F401
 import numpy as np
 from programs import PROGRAMS, Program
 

@@ -31,7 +31,7 @@ for name; do
     silx | pyFAI) tests=("$packages/$name/opencl") ;;
     compyle) tests=("$packages/compyle/tests" -k 'opencl or cuda or OpenCL or CUDA or gpu or TestKernel') ;;
     loopy) tests=("$place"/src/loopy-*/test -k 'not ExecutableC and not c_execution') ;; # Those use no OpenCL.
-    boxtree) tests=("$place"/src/boxtree-*/test --ignore-glob='*/test_distributed.py') ;;
+    boxtree) tests=("$place"/src/boxtree-*/test -k 'not test_distributed') ;;
     *) echo "downstream.sh: unknown package '$name'" >&2 && exit 2 ;;
   esac
   "${run[@]}" -m pytest -q -rfE -p no:cacheprovider -p downstream_plugin --timeout=300 --continue-on-collection-errors \
