@@ -15,7 +15,7 @@ class PowerSpectrum(NamedTuple):
 
 
 class Gradient(tuple[Array, ...]):
-    """A derivative for each axis. Multiplied, divided or negated, they are stacked along a new first axis."""
+    """A derivative for each axis. In arithmetic they are stacked, except that `+` joins two tuples."""
 
     __array_priority__ = 100
 
@@ -26,6 +26,15 @@ class Gradient(tuple[Array, ...]):
 
     def __truediv__(self, divisor: ArrayLike) -> Array:
         return stack(self) / divisor
+
+    def __sub__(self, other: ArrayLike) -> Array:
+        return stack(self) - (stack(other) if isinstance(other, Gradient) else other)
+
+    def __pow__(self, exponent: ArrayLike) -> Array:
+        return stack(self) ** exponent
+
+    def __abs__(self) -> Array:
+        return abs(stack(self))
 
     def __neg__(self) -> Array:
         return -stack(self)

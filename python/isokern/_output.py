@@ -49,6 +49,8 @@ class Output:
             raise ValueError("Output.append: the name 'time' is taken")
         _core.eval([x for x in values.values() if isinstance(x, Array)])
         row = {name: x.get() if isinstance(x, Array) else np.asarray(x) for name, x in values.items()}
+        if self.grid.communicator.size > 1:
+            self._check_whole({name: row[name] for name, x in values.items() if isinstance(x, Array)})
         self._on_root(self._append, series, {"time": np.asarray(float(time)), **row})
 
     def snapshot(self, time: float, /, **fields: ArrayLike) -> None:
@@ -61,6 +63,17 @@ class Output:
             if (start := starts[name]) is not None:  # An empty dataset has no place.
                 _write_into(self.path, start, self.grid, array)
         self._on_root(self._complete, number, float(time))
+
+    def _check_whole(self, arrays: dict[str, Any]) -> None:
+        """Host values are rank 0's, so that they may be timings."""
+        own = {name: (x.shape, x.tobytes()) for name, x in arrays.items()}
+        roots = self._on_root(lambda: own)
+        marks = [k + 1 for k, name in enumerate(roots) if own.get(name) != roots[name]]
+        if mark := int(self.grid.max(max(marks, default=0))):
+            raise ValueError(
+                f"Output.append: '{list(roots)[mark - 1]}' differs between the ranks. Reduce it over the "
+                "grid, or write a snapshot"
+            )
 
     def _on_root(self, work: Callable[..., Result], *arguments: Any) -> Result:
         """Its result or its error, on every rank."""

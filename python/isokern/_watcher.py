@@ -18,20 +18,7 @@ import numpy as np
 from isokern import _core, _grid
 from isokern._jit import _instructions
 
-_VALUES = {
-    int,
-    float,
-    complex,
-    bool,
-    str,
-    type(None),
-    slice,
-    range,
-    np.ufunc,
-    np.float32,
-    np.float64,
-    np.int64,
-}
+_VALUES = {int, float, complex, bool, str, type(None), slice, range, np.float32, np.float64, np.int64}
 _VALUES |= {_core.Array, _core.Device, _core.ElementwiseKernel, _core.ReductionKernel}
 _VALUES |= {_grid.Field, _grid.Grid, _grid.Formula, _grid.Spectral, _grid.StencilKernel}
 _BUILTINS = "abs bool complex enumerate float int len list max min pow range reversed round sum tuple zip"
@@ -80,9 +67,11 @@ def _is_from_a_library(thing: Any) -> bool:
     if isinstance(thing, np.dtype) or (isinstance(thing, type) and issubclass(thing, np.number)):
         return True
     module, name = getattr(thing, "__module__", None), getattr(thing, "__name__", "_")
+    if isinstance(thing, np.ufunc) or module == "numpy":  # `vectorize` and its like wrap anything.
+        return vars(np).get(name) is thing and callable(thing) and not name.startswith(_OUTWARD)
     if not callable(thing) or not isinstance(module, str) or name.startswith(_OUTWARD):
         return False
-    is_known = module in ("math", "cmath", "numpy") or module.partition(".")[0] == "isokern"
+    is_known = module in ("math", "cmath") or module.partition(".")[0] == "isokern"
     return is_known and not isinstance(thing, MethodType)
 
 

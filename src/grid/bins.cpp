@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "graph/journal.hpp"
 #include "grid/collective.hpp"
+#include "grid/site.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
 #include "isokern/scatter.hpp"
@@ -45,6 +46,10 @@ Array merged_result(const Communicator& communicator, const Accumulator& sums) {
   return result;
 }
 
+bool is_on_a_grid(const Array& array) {
+  return dynamic_cast<const GridOrigin*>(detail::handle_of(array).storage->origin.get()) != nullptr;
+}
+
 // Items to count. If they fit the points on every rank, they broadcast to those, and components stay apart.
 struct Items {
   Items(const char* name, const Grid& grid, const Array& given, const std::optional<Array>& weights) {
@@ -65,7 +70,15 @@ struct Items {
                                         (points.size() > 1 || shape.back() == points[0]));
     if (!std::ranges::count(from_all(grid.communicator(), char(fits)), 0)) {
       leading = components_of(shape, points.size()).size();
-      shape = joined(components_of(shape, points.size()), points);
+      const Shape whole = joined(components_of(shape, points.size()), points);
+      together(grid.communicator(), [&] {
+        if (shape.empty() || shape == whole || is_on_a_grid(given) || is_on_a_grid(weights.value_or(given)))
+          return;
+        throw ValueError(cat(name, ": an array of shape ", to_string(shape),
+                             " may be items, or may be meant for all of the points ", to_string(points),
+                             ". Flatten it, or broadcast it to them"));
+      });
+      shape = whole;
     }
     values = broadcast_to(given, shape);
     const std::string form = cat(given.dtype().name(), " ", weights ? weights->dtype().name() : "",

@@ -16,6 +16,7 @@ namespace isokern::grid {
 namespace {
 
 constexpr std::size_t most_cycles_without_gain = 25;
+constexpr double least_scale = 1e-140;  // Below it, the squares of residuals underflow.
 
 Array as_reals(const char* what, const Grid& grid, const Array& values) {
   together(grid.communicator(), [&] {
@@ -141,6 +142,8 @@ Field Multigrid::solve(const Array& given, const Options& options) {
   const double scale = state.find_residual(rho, f);
   if (!std::isfinite(scale))
     throw ValueError("Multigrid: rho or an edge's value is not finite, or is too large");
+  if (scale < least_scale && grid().reduce(Reduce::max, state.residual != 0).item<bool>())
+    throw ValueError("Multigrid: rho and the edges' values are too small: choose other units");
   std::vector<double>& residuals = state.residuals = {scale > 0 ? 1.0 : 0.0};
   if (options.guess && scale > 0) {
     f.assign(as_reals("the guess", grid(), *options.guess));

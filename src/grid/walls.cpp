@@ -6,6 +6,7 @@
 #include "grid/site.hpp"
 #include "isokern/elementwise.hpp"
 #include "isokern/views.hpp"
+#include "runtime/tape.hpp"
 
 namespace isokern::grid {
 namespace {
@@ -90,6 +91,9 @@ Array stretched_over(const Field& field, const Box& filled, Array values) {
 Argument value_of(const Field& field, int axis, const Edge& edge) {
   if (!edge.varying) return edge.value;
   const Array* values = std::get_if<Array>(&*edge.varying);
+  // A stepper cannot tell what the function reads, so it must not replay. Under `jit` the user vouches for
+  // it.
+  if (!values && !runtime::current_tape()) runtime::refuse_if_taping("an edge that is a function");
   const Argument given = values ? *values : std::get<1>(*edge.varying)(Site::of(field).time);
   if (given.scalar()) return given.scalar()->to(promote_types(field.dtype(), float64));
   Array face = on_face(field.grid(), *Site::of(field).options, axis, *given.array());

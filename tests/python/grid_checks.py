@@ -364,6 +364,9 @@ def check_output(device):
             out.snapshot(time, f=f + time, x=grid.coordinates(0))
         with pytest.raises(ValueError, match=r"'means/f' cannot take float64 of shape \(\)"):
             out.append("means", 3, f=1.0, rank_count=3)
+        if grid.communicator.size > 1:
+            with pytest.raises(ValueError, match="'f' differs between the ranks"):
+                out.append("sums", 3, whole=grid.sum(f), f=f.sum())
         with pytest.raises(FileNotFoundError):
             Output("absent/run.h5", grid)
         Output("run.h5", grid, resume=1).snapshot(1.5, f=-f)
@@ -383,11 +386,13 @@ def check_errors_reach_every_rank(device):
     last = grid.rank == grid.communicator.size - 1
     for slip, error, message in [
         (lambda: grid.bincount([0, -1 * last]), ValueError, "-1 is negative"),
+        (lambda: grid.bincount([[1]]), ValueError, "Flatten it"),
         (lambda: grid.histogram([0.0, math.inf if last else 1]), ValueError, "is not finite"),
         (lambda: grid.deposit([[0, math.nan if last else 1]]), ValueError, "a position is not finite"),
         (lambda: grid.deposit(np.zeros((2, 2 + last))), ValueError, "a row of 2"),
         (lambda: Multigrid(grid, coefficient=0 if last else 1), ValueError, "must be positive"),
         (lambda: Multigrid(grid).solve(math.nan if last else 1), ValueError, "not finite"),
+        (lambda: Multigrid(grid, Edge.dirichlet()).solve(1e-170 * last), ValueError, "too small"),
         (
             lambda: Spectral(grid).random_field(ik.random.Philox(1), lambda k: 4 - k),
             ValueError,

@@ -25,6 +25,7 @@ from isokern.grid import (
     Stepper,
     add_halos,
     derivative,
+    gradient,
     laplacian,
 )
 
@@ -161,6 +162,33 @@ def test_rates_that_could_differ_are_called_at_every_stage(plane, capsys):
             stepper.step(step, 1)
         assert_allclose(f.get(), want, atol=1e-12)
     assert capsys.readouterr().out == "." * 18
+
+
+def test_a_replay_misses_no_function_that_an_object_hides(plane):
+    speed = [0.0]
+    other = Field(plane, halo=1, edges=Edge.dirichlet(lambda t: speed[0]))
+    vectorized, ufunc = np.vectorize(lambda x: speed[0]), np.frompyfunc(lambda x: speed[0], 1, 1)
+    for rates in [
+        lambda t: [other.exchange_halos() or plane.max(other.shifted(1)) / 2],
+        lambda t: [float(vectorized(0))],
+        lambda t: [ufunc(0)],
+    ]:
+        f = Field(plane)
+        stepper = Stepper([f], rates, "rk3")
+        for step in range(6):
+            speed[0] = float(step)
+            stepper.step(step, 1)
+        assert_allclose(f.get(), 15)
+
+
+def test_gradients_are_stacked_in_arithmetic(plane):
+    f = add_halos(plane, grid_checks.noise(*plane.shape), 1)
+    p, q = gradient(f), gradient(f * f)
+    first, second = ik.stack(p).get(), ik.stack(q).get()
+    assert_array_equal(
+        ik.stack([p - q, p**2, abs(p), ik.add(p, q)]).get(),
+        [first - second, first**2, abs(first), first + second],
+    )
 
 
 def test_a_step_with_its_energies_takes_25_launches(main_device):
