@@ -35,6 +35,15 @@ def blur(out, x, weight=0.5):
     out[i, j] = weight * x[i, j] + x[i - 1, (j + 1) % x.shape[1]]
 
 
+def test_a_negated_exponent_gives_a_fraction(main_device):
+    @ik.kernel
+    def halve(out):
+        k = ik.index()
+        out[k] = 2**-k + (-1) ** k
+
+    both(halve, lambda: [ik.zeros(5, device=main_device)])
+
+
 def test_any_strides_and_lazy_inputs(device):
     host = np.arange(35, dtype="f4").reshape(5, 7) / 3
     x, out = ik.asarray(host, device=device), ik.zeros((7, 10), "f4", device)

@@ -16,6 +16,8 @@ from isokern._translator.reports import Text
 from isokern._translator.sequences import constant_of, item_at, items_of, pick
 from isokern._translator.values import (
     BOOL,
+    FLOAT,
+    INT,
     Either,
     Number,
     Refusal,
@@ -101,6 +103,15 @@ def binary(frame: Frame, op: ast.AST, a: Value, b: Value) -> Value:
     if type(op) not in OPERATORS:
         raise Refusal("kernels have no such operator")
     return numbers.operate(frame.body, OPERATORS[type(op)], views.numeric(a), views.numeric(b))
+
+
+def _operation(frame: Frame, node: ast.BinOp) -> Value:
+    a, b = in_turn(frame, [node.left, node.right])
+    # `2**-k` is meant to be a fraction, though only the run shows the exponent's sign.
+    is_negated = isinstance(node.right, ast.UnaryOp) and isinstance(node.right.op, ast.USub)
+    if is_negated and isinstance(node.op, ast.Pow) and isinstance(a, Number) and isinstance(b, Number):
+        b = numbers.cast(b, FLOAT, frame.body) if a.kind is b.kind is INT and b.constant is None else b
+    return binary(frame, node.op, a, b)
 
 
 def _outer(frame: Frame, thing: Any) -> Value:
@@ -376,7 +387,7 @@ _HANDLERS: dict[type, Callable[[Frame, Any], Value]] = {
     ),
     ast.Tuple: lambda frame, node: tuple(_unstarred(frame, node.elts)),
     ast.List: lambda frame, node: tuple(_unstarred(frame, node.elts)),
-    ast.BinOp: lambda frame, node: binary(frame, node.op, *in_turn(frame, [node.left, node.right])),
+    ast.BinOp: _operation,
     ast.UnaryOp: _unary,
     ast.BoolOp: lambda frame, node: _first_that_decides(
         frame, [partial(evaluate, frame, part) for part in node.values], isinstance(node.op, ast.And)

@@ -64,7 +64,7 @@ class Source:
         if len(self.lines) < code.co_firstlineno:
             raise CompileError(
                 f"{self.file}: Python has not kept the source of '{self.name}', which isokern translates. "
-                "Define it in a file or a notebook, not with exec, python -c or the plain prompt"
+                "Define it in a file or a notebook, not with exec, python -c, %%time or the plain prompt"
             )
         self._above = 0  # lines before those that the tree counts
         try:
