@@ -300,9 +300,7 @@ std::string_view unsupported(std::string_view name) {
   if (starts("read_image write_image get_image_ tex1D tex2D tex3D surf1D surf2D surf3D")) {
     return "images and textures are not supported: use arrays";
   }
-  if (starts("__fadd_r __fsub_r __fmul_r __fdiv_r __fmaf_r __frcp_r __fsqrt_r __frsqrt_r __dadd_r __dsub_r "
-             "__dmul_r __ddiv_r __dsqrt_r __fma_r"))
-    return "arithmetic with this rounding is not supported";
+  if (starts("__fmaf_r __frsqrt_r __fma_r")) return "arithmetic with this rounding is not supported";
   if (starts("cyl_bessel_") || is_listed(name, "j0f j1f jnf y0f y1f ynf"))
     return "Bessel functions are not supported";
   if (starts("atomic_fetch_ atomic_load atomic_store atomic_compare_exchange"))

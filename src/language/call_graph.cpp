@@ -45,12 +45,13 @@ CallGraph::CallGraph(const Unit& unit) {
   std::map<std::string, std::vector<Range>> bodies;
   for (const FunctionOutline& function : unit.outline.functions) {
     functions_[function.name].definitions += function.body != none;
+    functions_[function.name].is_template |= function.begin != function.specifiers;
     std::vector<Range>& ranges = bodies[function.name];
     if (function.body != none) ranges.push_back({function.body, function.end});
   }
   const auto for_each_call = [&](const Tokens& t, Range range, const auto& visit) {
     for (std::size_t k = range.begin; k < range.end; ++k) {
-      if (t[k + 1].in("( <") && find(t[k]) && !t[k - 1].in(". ->")) visit(t[k].text);
+      if (callee(t, k)) visit(t[k].text);
     }
   };
   std::map<std::string, std::vector<std::string>> callers;
@@ -58,10 +59,10 @@ CallGraph::CallGraph(const Unit& unit) {
   std::vector<std::string> ready;
   for (const auto& entry : bodies) {
     for (const Range range : entry.second) {
-      for_each_call(unit.file(), range, [&](const std::string& callee) {
-        ++functions_[callee].call_sites;
-        if (callee == entry.first && entry.second.size() > 1) return;  // One overload calls another.
-        callers[callee].push_back(entry.first);
+      for_each_call(unit.file(), range, [&](const std::string& called) {
+        ++functions_[called].call_sites;
+        if (called == entry.first && entry.second.size() > 1) return;  // One overload calls another.
+        callers[called].push_back(entry.first);
         ++waiting[entry.first];
       });
     }
@@ -69,7 +70,7 @@ CallGraph::CallGraph(const Unit& unit) {
   }
   for (std::size_t k = 1; k < unit.pieces.size(); ++k) {
     for_each_call(unit.pieces[k], {0, unit.pieces[k].size()},
-                  [&](const std::string& callee) { ++functions_[callee].call_sites; });
+                  [&](const std::string& called) { ++functions_[called].call_sites; });
   }
   const auto settle = [&](const std::string& name) {
     Function& function = functions_[name];
@@ -92,25 +93,32 @@ CallGraph::CallGraph(const Unit& unit) {
       if (--waiting[caller] == 0) ready.push_back(caller);
     }
   }
-  // What is left calls itself or one that does. These share what any of them needs.
-  bool needs_item = false, has_barrier = false;
+  // What is left calls itself or one that does. Each passes what it needs on to its callers.
   for (auto& [name, function] : functions_) {
     if (!function.is_recursive) continue;
     settle(name);
-    needs_item |= function.needs_item;
-    has_barrier |= function.has_barrier;
+    ready.push_back(name);
   }
-  for (auto& [name, function] : functions_) {
-    if (!function.is_recursive) continue;
-    function.needs_item = needs_item;
-    function.has_barrier = has_barrier;
-    function.sees_group = needs_item;
-    function.cost = std::min(most, function.cost * assumed_trips);
+  for (const std::string& name : ready)
+    functions_[name].cost = std::min(most, functions_[name].cost * assumed_trips);
+  while (!ready.empty()) {
+    const std::string name = std::move(ready.back());
+    ready.pop_back();
+    Function& function = functions_[name];
+    function.sees_group |= function.needs_item;
+    for (const std::string& caller : callers[name]) {
+      Function& other = functions_[caller];
+      if (function.needs_item > other.needs_item || function.has_barrier > other.has_barrier)
+        ready.push_back(caller);
+      other.needs_item |= function.needs_item;
+      other.has_barrier |= function.has_barrier;
+    }
   }
   if (!unit.to_opencl()) settle_methods(unit);
 }
 
-// Calls of methods and operators are not traced, so each kernel is taken to make them all.
+// Calls of methods and operators, and those through pointers, are not traced, so each kernel is taken to make
+// them all.
 void CallGraph::settle_methods(const Unit& unit) {
   const Tokens& t = unit.file();
   Function methods;
@@ -121,8 +129,16 @@ void CallGraph::settle_methods(const Unit& unit) {
     methods.has_barrier |= part.has_barrier;
     methods.sees_group |= part.sees_group;
   };
+  std::map<std::string, bool> is_pointed_to;
+  for (std::size_t k = 0; unit.is_cuda_text() && k < t.size(); ++k) {
+    const Function* named = find(t[k]);
+    if (!named || !named->needs_item || callee(t, k) || t[k - 1].in(". ->")) continue;
+    // Any other use shows a variable of that name.
+    is_pointed_to.emplace(t[k].text, true).first->second &=
+        t[k - 1].in("< , ( & = ? : {") && t[after_name(t, k)].in("> >> , ) ; : }");
+  }
   for (const FunctionOutline& function : unit.outline.functions) {
-    if (!t[function.name_at].is_word()) {
+    if (!t[function.name_at].is_word() || (is_pointed_to[function.name] && !function.is_kernel)) {
       functions_[function.name].needs_item = false;
       continue;
     }
@@ -145,6 +161,16 @@ const CallGraph::Function* CallGraph::find(const Token& word) const {
   return found == functions_.end() ? nullptr : &found->second;
 }
 
+std::size_t CallGraph::after_name(const Tokens& t, std::size_t k) const {
+  const Function* named = t[k + 1] == "<" ? find(t[k]) : nullptr;
+  const std::size_t close = named && named->is_template ? angle_end(t, k + 1) : none;
+  return (close == none ? k : close) + 1;
+}
+
+const CallGraph::Function* CallGraph::callee(const Tokens& t, std::size_t k) const {
+  return t[after_name(t, k)] == "(" && !t[k - 1].in(". ->") ? find(t[k]) : nullptr;
+}
+
 CallGraph::Function CallGraph::measure(const Tokens& t, Range range) const {
   Function total;
   std::vector<std::size_t> loop_ends;
@@ -156,12 +182,12 @@ CallGraph::Function CallGraph::measure(const Tokens& t, Range range) const {
       cost = size = token.in("/ % /= %=") ? 4 : !token.in("( ) ] { } , ; . : =");
     } else if (token.in("for while do")) {
       loop_ends.push_back(statement_end(t, k + 1, range.end));
-    } else if (const Function* callee = t[k + 1].in("( <") && !t[k - 1].in(". ->") ? find(token) : nullptr) {
-      cost = callee->cost;
-      size = callee->is_inlined ? callee->size : 5;
-      total.needs_item |= callee->needs_item;
-      total.has_barrier |= callee->has_barrier;
-      total.sees_group |= callee->sees_group;
+    } else if (const Function* called = callee(t, k)) {
+      cost = called->cost;
+      size = called->is_inlined ? called->size : 5;
+      total.needs_item |= called->needs_item;
+      total.has_barrier |= called->has_barrier;
+      total.sees_group |= called->sees_group;
     } else if (token.is_word() && t[k + 1] == "(" && !is_keyword(token.text)) {
       cost = size = builtin_cost(token.text);
       total.needs_item |= is_work_item_function(token);

@@ -12,7 +12,7 @@ class CallGraph {
     std::size_t cost = 0;      ///< Operations that one call runs.
     std::size_t size = 0;      ///< Operations in its code, with what is inlined into it.
     bool is_recursive = true;  ///< Or calls one that is.
-    bool is_inlined = true;
+    bool is_inlined = true, is_template = false;
     bool needs_item = false;  ///< It asks which work item it is.
     bool has_barrier = false;
     bool sees_group = false;  ///< It could tell if the items were grouped in another way.
@@ -22,6 +22,10 @@ class CallGraph {
 
   /// Null unless the word names a function that the file declares.
   const Function* find(const Token& word) const;
+  /// The token after a function's name and its template's arguments.
+  std::size_t after_name(const Tokens& t, std::size_t k) const;
+  /// Null unless the token calls one. A variable may have a function's name, and be compared by `<`.
+  const Function* callee(const Tokens& t, std::size_t k) const;
   const Function& at(const std::string& name) const { return functions_.at(name); }
   Function measure(const Tokens& t, Range range) const;
 

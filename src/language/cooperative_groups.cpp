@@ -6,18 +6,20 @@
 
 #include "core/text.hpp"
 #include "language/macros.hpp"
+#include "language/outline.hpp"
 
 namespace isokern::language {
 namespace {
 
-constexpr std::string_view group_types = "thread_block thread_block_tile thread_group";
+constexpr std::string_view group_types = "thread_block thread_block_tile thread_group grid_group";
 constexpr std::string_view group_methods =
     "sync thread_rank size num_threads meta_group_rank meta_group_size shfl shfl_up shfl_down shfl_xor "
-    "ballot any all";
+    "ballot any all match_any";
 constexpr std::string_view group_functions =
-    "this_thread_block tiled_partition sync reduce inclusive_scan exclusive_scan";
+    "this_thread_block this_grid tiled_partition sync reduce inclusive_scan exclusive_scan";
+constexpr std::string_view grid_methods = "thread_rank size num_threads block_rank num_blocks";
 constexpr std::string_view absent_groups =
-    "this_grid grid_group coalesced_threads coalesced_group labeled_partition binary_partition memcpy_async "
+    "coalesced_threads coalesced_group labeled_partition binary_partition memcpy_async "
     "this_cluster";
 
 class GroupLowering {
@@ -43,6 +45,9 @@ class GroupLowering {
         k = name(k + 2);
       } else if (is_open_ && is_ours(k)) {
         k = name(k);
+      } else if (const auto grid = grids_.find(t_[k].text);
+                 grid != grids_.end() && k < grid->second && !t_[k - 1].in(". ->")) {
+        k = ask_grid(k, k + 1);
       } else if (t_[k] == "." && t_[k + 2] == "(" && !out_.empty() && is_group(out_.back(), t_[k + 1])) {
         k = method(k + 1);
       } else {
@@ -72,19 +77,11 @@ class GroupLowering {
     return groups_.contains(object.text) || !users_functions_.contains(method.text);
   }
 
-  // The `>` of template arguments that open at `k`.
-  std::size_t angle_end(std::size_t k) const {
-    for (int depth = 0; k < t_.size() && !t_[k].closes(); k = t_.after(k)) {
-      depth += t_[k] == "<" ? 1 : t_[k] == ">" ? -1 : t_[k] == ">>" ? -2 : 0;
-      if (depth <= 0) return k;
-    }
-    map_.fail(t_[k - 1].at, "a '>' is missing");
-  }
-
   // These return the last token that they used.
   std::size_t name(std::size_t k) {
     const Token& word = t_[k];
-    std::size_t last = t_[k + 1] == "<" ? angle_end(k + 1) : k;
+    std::size_t last = t_[k + 1] == "<" ? angle_end(t_, k + 1) : k;
+    if (last == none) map_.fail(word.at, "a '>' is missing");
     if (word.in(group_types)) {
       put("int", k);
       last += t_[last + 1] == "&";
@@ -92,11 +89,11 @@ class GroupLowering {
       return last;
     }
     if (!word.in(group_functions) || t_[last + 1] != "(") {
-      map_.fail(
-          word.at,
-          "of cooperative groups, only blocks, tiles of up to 32, sync, reduce and the scans are supported");
+      map_.fail(word.at,
+                "of cooperative groups, only blocks, tiles of up to 32 and the grid's ranks are supported");
     }
     const std::size_t open = last + 1, close = t_[open].partner;
+    if (word == "this_grid") return grid(k, close);
     if (out_.size() > 1 && out_.back() == "=")
       groups_.insert(word.in("this_thread_block tiled_partition") ? out_.end()[-2].text : "");
     if (word == "this_thread_block") {
@@ -104,14 +101,32 @@ class GroupLowering {
       return close;
     }
     if (word.in("reduce inclusive_scan exclusive_scan")) return collective(k, open);
-    put("ik_cg_" + word.text, k);
+    put(last == k ? "ik_cg_" + word.text : "ik_cg_tile", k);
     if (last == k) return k;
     const auto width = std::span(t_.list()).subspan(k + 2, last - k - 2);
     if (evaluate(width) > 32) map_.fail(word.at, "a tile of more than 32 threads is not supported");
-    put("(0,", k);
+    put("(", k);
     out_.insert(out_.end(), width.begin(), width.end());
-    put(")", k);
+    put(",", k);
+    return open;
+  }
+
+  // The grid is no value, so that it cannot reach a function that would wait for it.
+  std::size_t grid(std::size_t k, std::size_t close) {
+    if (out_.size() < 2 || out_.back() != "=" || t_[close + 1] != ";") return ask_grid(k, close + 1);
+    std::size_t end = close + 1;
+    while (end < t_.size() && !t_[end].closes()) end = t_.after(end);
+    grids_[out_.end()[-2].text] = end;
+    put("0", k);
     return close;
+  }
+
+  std::size_t ask_grid(std::size_t k, std::size_t dot) {
+    if (t_[dot] != "." || !t_[dot + 1].in(grid_methods) || t_[dot + 2] != "(")
+      map_.fail(t_[k].at,
+                "of the grid, only thread_rank, size, num_threads, block_rank and num_blocks are supported");
+    put("ik_cg_grid_" + t_[dot + 1].text, k);
+    return dot + 1;
   }
 
   // `reduce(tile, x, plus<float>())`
@@ -121,12 +136,14 @@ class GroupLowering {
     if (arguments.size() > 2) {
       std::size_t at = arguments[2].begin;
       while (t_[at + 1] == "::") at += 2;
-      if (!t_[at].in("plus less greater bit_and bit_or bit_xor") || t_[at + 1] != "<")
+      const bool is_known = t_[at].in("plus less greater bit_and bit_or bit_xor") && t_[at + 1] == "<";
+      if (!is_known && t_[k] == "reduce") return put("ik_cg_reduce_by", k), open - 1;
+      if (!is_known)
         map_.fail(t_[at].at, "only plus, less, greater, bit_and, bit_or and bit_xor are supported here");
       operation = t_[at].text;
       replacements_[arguments[1].end] = {t_[open].partner, ")"};
     }
-    put(cat(t_[k] == "reduce" ? "ik_cg_" : "ik_", t_[k].text, "_", operation), k);
+    put(cat("ik_cg_", t_[k].text, "_", operation), k);
     return open - 1;
   }
 
@@ -151,6 +168,7 @@ class GroupLowering {
   std::vector<Token> out_;
   std::set<std::string> spaces_ = {"cooperative_groups"}, groups_, users_functions_;
   std::map<std::size_t, std::pair<std::size_t, std::string>> replacements_;  ///< With the last token of each.
+  std::map<std::string, std::size_t> grids_;  ///< With the end of each one's scope.
   bool is_open_ = false;
 };
 

@@ -23,6 +23,11 @@ bool ItemLoops::shares_stores(const FunctionOutline& kernel) const {
 
 void ItemLoops::write(const FunctionOutline& kernel) {
   if (graph_.has_ambient_item) throw NoLoops{kernel.name_at, "a method or an operator asks which item it is"};
+  const Tokens& t = unit_.file();
+  for (std::size_t k = 0; k < t.size(); ++k) {
+    if (t[k] == "~" && t[k + 1].is_word() && t[k + 2] == "(" && t[t.after(k + 2)].in("{ noexcept"))
+      throw NoLoops{k, "there is a destructor"};
+  }
   if (!variation_) variation_.emplace(syntax_, meetings_, true);
   std::vector<const Routine*> wanted = {routine_of(kernel)};
   if (!wanted[0] || !variation_->is_settled) throw NoLoops{kernel.name_at, "this text cannot be followed"};

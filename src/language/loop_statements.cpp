@@ -55,7 +55,7 @@ void LoopWriter::check() const {
   }
   for (std::size_t k = body.begin; k < body.end; ++k) {
     if (t_[k] == "goto") throw NoLoops{k, "there is a goto"};
-    const CallGraph::Function* callee = t_[k + 1].in("( <") ? c_.graph.find(t_[k]) : nullptr;
+    const CallGraph::Function* callee = c_.graph.callee(t_, k);
     const bool waits = callee ? callee->has_barrier : t_[k + 1] == "(" && is_meeting_function(t_[k]);
     if (waits && std::ranges::none_of(met_, [&](const Node* node) { return node->at == k; }))
       throw NoLoops{k, "items meet inside another expression's statements"};

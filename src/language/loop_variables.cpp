@@ -49,7 +49,8 @@ std::string LoopWriter::keep(const std::string& getter, bool for_warps) {
 }
 
 std::string LoopWriter::keep(const Node& node, bool for_warps) {
-  return keep(getter(node.range, cat("return ", for_warps ? "+(" : "(", text(node.range), ");")), for_warps);
+  return keep(getter(node.range, cat("return ", for_warps ? "ik_lane_value(" : "(", text(node.range), ");")),
+              for_warps);
 }
 
 // Whether it is cheap, cannot fail, and gives the same value as long as no uniform variable changes.

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "language/outline.hpp"
 #include "language/words.hpp"
 
 namespace isokern::language {
@@ -19,7 +20,9 @@ constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
     {"__typeof__", "typeof __typeof"},
     {"bool", "_Bool"},
     {"volatile", "__volatile__"},
-    {"", "__device__ __host__ __forceinline__ __noinline__ __inline__ __inline inline register __private"}};
+    {"",
+     "__device__ __host__ __forceinline__ __noinline__ __inline__ __inline inline register __private "
+     "__grid_constant__"}};
 
 constexpr std::pair<std::string_view, std::string_view> cuda_synonyms[] = {
     {"const", "constexpr"}, {"0", "nullptr"}, {"&&", "and"},
@@ -32,10 +35,13 @@ class Normalizer {
 
   std::vector<Token> run() {
     for (std::size_t k = 0; k < t_.size(); ++k) {
+      if (k == skipped_.begin) k = skipped_.end;
       const Token& token = t_[k];
       if (token.kind == Token::Kind::number) {
         put(token, number(token.text));
-      } else if (token.is_word() && !t_[k - 1].in(". ->")) {
+      } else if (cuda_ && token == "[" && t_[k + 1] == "[" && t_[k + 1].partner + 1 == token.partner) {
+        k = token.partner;  // An attribute.
+      } else if (token.is_word() && (!t_[k - 1].in(". ->") || (cuda_ && is_result_type(t_, k)))) {
         k = word(k);
       } else {
         const auto replaced = replacements_.find(k);
@@ -116,13 +122,13 @@ class Normalizer {
     const Token& token = t_[k];
     if (token == "using" && t_[k + 1] == "namespace" && t_[k + 2] == "std" && t_[k + 3] == ";") return k + 3;
     if (token == "std" && t_[k + 1] == "::") return k + 1;
-    if (token.in("static_cast reinterpret_cast const_cast") && t_[k + 1] == "<") {
-      std::size_t close = k + 2;
-      while (t_[close].is_word() || t_[close] == "*") ++close;
-      if (t_[close] != ">" || t_[close + 1] != "(") return none;
-      put(token, "((");
-      replacements_.insert({{close, ")"}, {t_[close + 1].partner, "))"}});
-      return k + 1;
+    if (token == "const" && is_beside_constexpr(k)) return k;
+    if (token == "cuda" && t_[k + 1] == "::" && t_[k + 2] == "std") return k + 1;
+    if (token.in("static_cast reinterpret_cast const_cast") && t_[k + 1] == "<") return named_cast(k);
+    if (token == "numeric_limits" && t_[k + 1] == "<" && !is_declared(token.text)) return limit(k);
+    if (token == "template" && t_[k + 1] == "__global__") {  // Nothing could launch this instance.
+      while (k < t_.size() && t_[k] != ";") k = t_.after(k);
+      return k;
     }
     if (const std::size_t last = thread_index(k); last != none) return last;
     if (token == "dim3" && t_[k + 1] == "(" && t_[k + 2] != "*") {
@@ -141,6 +147,38 @@ class Normalizer {
       return k;
     }
     return none;
+  }
+
+  // It becomes C's cast, which every later step knows. One to a reference goes through a pointer.
+  std::size_t named_cast(std::size_t k) {
+    const std::size_t close = angle_end(t_, k + 1);
+    if (close == none || t_[close + 1] != "(") return none;
+    const bool is_reference = t_[close - 1] == "&";
+    put(t_[k], is_reference ? "(*(" : "((");
+    if (is_reference) replacements_[close - 1] = "*";
+    replacements_[close] = cat(t_[close] == ">>" ? ">)" : ")", is_reference ? "&" : "");
+    replacements_[t_[close + 1].partner] = "))";
+    return k + 1;
+  }
+
+  // `numeric_limits<T>::max()` becomes a macro of cuda_functions.h.
+  std::size_t limit(std::size_t k) {
+    const std::size_t close = angle_end(t_, k + 1);
+    if (close == none || t_[close + 1] != "::" || t_[close + 3] != "(" ||
+        !t_[close + 2].in("max min lowest epsilon infinity quiet_NaN"))
+      return none;
+    put(t_[k], cat("ik_limit_", t_[close + 2].text, "("));
+    skipped_ = {close, close + 4};
+    return k + 1;
+  }
+
+  bool is_beside_constexpr(std::size_t k) const {
+    for (const std::size_t step : {std::size_t(1), none}) {
+      for (std::size_t at = k + step, count = 0; t_[at].is_word() && count < 8; at += step, ++count) {
+        if (t_[at] == "constexpr") return true;
+      }
+    }
+    return false;
   }
 
   // The extents that a `dim3`'s brackets leave out are 1.
@@ -210,6 +248,7 @@ class Normalizer {
   const Tokens& t_;
   bool cuda_, float_literals_;
   std::vector<Token> out_;
+  Range skipped_ = {none, none};
   std::map<std::size_t, std::string> replacements_;  ///< For symbols still to come.
 };
 
@@ -227,6 +266,11 @@ std::string cuda_vector_name(std::string name) {
   fields.reserve(lanes);
   for (int k = 0; k < lanes; ++k) fields.push_back({cat("xyz"[k]), pair->element()});
   return DType::structure("packed_" + name, std::move(fields)).name();
+}
+
+bool is_result_type(const Tokens& t, std::size_t k) {
+  return t[k - 1] == "->" && t[k - 2].in(") mutable noexcept") &&
+         (is_keyword(t[k].text) || is_cpp_keyword(t[k].text) || t[k + 1].in("{ ::"));
 }
 
 bool has_cuda_keywords(const std::vector<Token>& tokens) {

@@ -14,4 +14,7 @@ bool has_cuda_keywords(const std::vector<Token>& tokens);
 /// With `float_literals`, `1.0` is a float.
 Tokens normalize(const Tokens& tokens, Language language, bool float_literals, const SourceMap& map);
 
+/// Whether the word after an `->` is no member, as in `[](int k) -> float {`.
+bool is_result_type(const Tokens& t, std::size_t k);
+
 }  // namespace isokern::language

@@ -108,6 +108,15 @@ Declaration Outline::read_declaration(const Tokens& t, std::size_t k) const {
   return read_declarator(t, k, base);
 }
 
+std::size_t angle_end(const Tokens& t, std::size_t k) {
+  for (int depth = 0, steps = 0; k < t.size() && steps < 256 && !t[k].closes() && t[k] != ";";
+       k = t.after(k), ++steps) {
+    depth += t[k] == "<" ? 1 : t[k] == ">" ? -1 : t[k] == ">>" ? -2 : 0;
+    if (depth <= 0) return k;
+  }
+  return none;
+}
+
 std::size_t expression_end(const Tokens& t, std::size_t k) {
   for (int open = 0; k < t.size() && !t[k].closes() && !t[k].in(", ;"); k = t.after(k)) {
     open += t[k] == "?" ? 1 : t[k] == ":" ? -1 : 0;

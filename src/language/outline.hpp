@@ -32,6 +32,9 @@ struct Declaration {
 /// The comma, semicolon or closing bracket that ends the expression which starts at `k`.
 std::size_t expression_end(const Tokens& t, std::size_t k);
 
+/// The `>` or `>>` that ends the template arguments which open at `k`, or `none`.
+std::size_t angle_end(const Tokens& t, std::size_t k);
+
 /// A function at file scope. Its tokens are those of the preamble or the program.
 struct FunctionOutline {
   std::string name;

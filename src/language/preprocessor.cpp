@@ -23,10 +23,10 @@ constexpr std::string_view builtin_headers =
     "assert.h cassert string.h cstring time.h ctime pycuda-complex.hpp complex cupy/complex.cuh "
     "thrust/complex.h cuda/std/complex "
     "math_functions.h device_atomic_functions.h curand.h "
-    "cstdint stddef.h cstddef stdbool.h float.h cfloat limits.h climits";
+    "cstdint stddef.h cstddef stdbool.h float.h cfloat limits.h climits limits cuda/std/limits algorithm";
 
 // These are under device/language/headers.
-constexpr std::string_view own_headers = "cuda_fp16.h cuComplex.h curand_kernel.h";
+constexpr std::string_view own_headers = "cuda_fp16.h cuComplex.h curand_kernel.h type_traits";
 
 // Those of C++ and of NVIDIA's libraries, which no folder would make work.
 bool is_vendors_header(std::string_view name) {
@@ -182,7 +182,9 @@ void Preprocessor::include(Line line, std::size_t depth) {
   if (is_listed(name, own_headers)) {
     if (!included_once_.insert(name).second) return;
     const std::size_t first = out_.size();
-    read_file(map_.add_file("isokern's " + name, device_text("language/headers/" + name)), depth + 1);
+    read_file(map_.add_file("isokern's " + name,
+                            device_text(cat("language/headers/", name, name.ends_with(".h") ? "" : ".h"))),
+              depth + 1);
     flush();
     // The user's text may go on to define `uint` and its like.
     for (Token& token : std::span(out_).subspan(first)) token.builtin |= builtin_type(token.text).has_value();

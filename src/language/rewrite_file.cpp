@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "language/rewrite.hpp"
 #include "language/words.hpp"
@@ -14,6 +16,17 @@ void name_parameters(Draft& draft, const Unit& unit, std::size_t open) {
     while (end < range.end && t[end] != "[") end = t.after(end);
     draft.wrap({range.begin, end}, "", cat(" ik_unnamed", range.begin));
   }
+}
+
+// Whether the text said so, and lets it be used where C++ wants a constant.
+bool is_constexpr(const Unit& unit, const FunctionOutline& function) {
+  const Tokens& t = unit.file();
+  if (unit.to_opencl() || !unit.is_cuda_text() || !t[function.name_at].is_word()) return false;
+  bool is_said = false;
+  for (std::size_t k = function.specifiers; k < function.name_at; ++k)
+    is_said |= t[k] == "const" && t[k].builtin;
+  return is_said && !cuda_arity(function.name) &&
+         std::ranges::count(unit.outline.functions, function.name, &FunctionOutline::name) == 1;
 }
 
 void rewrite_function(Draft& draft, const Unit& unit, const FunctionOutline& outline,
@@ -43,8 +56,12 @@ void rewrite_function(Draft& draft, const Unit& unit, const FunctionOutline& out
   const bool overloaded = function.definitions > 1 && unit.to_opencl();
   const bool is_specialization = t[outline.begin] == "template" && t[outline.begin + 2] == ">";
   if (is_specialization) return;
+  // As a template it stays a plain function wherever a rewrite has made it call what is not constexpr.
+  const bool is_constant = is_constexpr(unit, outline);
   draft.prepend(outline.specifiers,
-                cat(function.is_inlined && !function.is_recursive ? "IK_FN " : "IK_CALLED ",
+                cat(is_constant && outline.begin == outline.specifiers ? "template <int = 0> " : "",
+                    is_constant ? "constexpr " : "",
+                    function.is_inlined && !function.is_recursive ? "IK_FN " : "IK_CALLED ",
                     overloaded ? "__attribute__((overloadable)) " : ""));
 }
 

@@ -1,4 +1,5 @@
 #include "core/text.hpp"
+#include "language/normalize.hpp"
 #include "language/rewrite.hpp"
 #include "language/words.hpp"
 
@@ -22,6 +23,8 @@ class WordRewriter {
         word(k);
       } else if (token == "(" && t_[token.partner + 1] == "{") {
         compound_literal(k);
+      } else if (token == "[" && t_[k - 1].in("= ( , return") && unit_.is_cuda_text()) {
+        capture_item(k);
       } else if (token == "::" && !(unit_.is_cuda_text() && !unit_.to_opencl())) {
         refuse_cpp(token);
       }
@@ -38,7 +41,8 @@ class WordRewriter {
 
   void word(std::size_t k) {
     const Token& token = t_[k];
-    if (t_[k - 1].in(". ->")) return draft_.set(k, user_name(token.text));
+    if (t_[k - 1].in(". ->") && !(unit_.is_cuda_text() && is_result_type(t_, k)))
+      return draft_.set(k, user_name(token.text));
     if (is_keyword(token.text)) return keyword(k);
     if (unit_.is_cuda_text() && is_cpp_keyword(token.text)) {
       if (token == "static_assert" && unit_.to_opencl()) return draft_.set(k, "_Static_assert");
@@ -60,7 +64,7 @@ class WordRewriter {
       unit_.fail(token, unsupported("tex2D"));
     if (token.in("asm __asm __asm__") && t_[k + 1] == "volatile") unit_.fail(token, unsupported("asm"));
     draft_.set(k, user_name(token.text));
-    const CallGraph::Function* function = graph_.find(token);
+    const CallGraph::Function* function = graph_.callee(t_, k);
     if (function && function->needs_item) pass_item(k);
   }
 
@@ -101,6 +105,8 @@ class WordRewriter {
     const Token& token = t_[k];
     const DeviceKind kind = unit_.target.kind;
     if (token == "double") require_double(token);
+    if (token == "const" && t_[k - 1] == "if") draft_.set(k, unit_.to_opencl() ? "" : "constexpr");
+    if (token == "const" && token.builtin && is_constant_member(k)) draft_.set(k, "constexpr");
     if (token.unroll != 0 && token.in("for while do") && unit_.target.has_threads()) {
       draft_.prepend(
           k, token.unroll < 0 ? "_Pragma(\"unroll\") " : cat("_Pragma(\"unroll ", token.unroll, "\") "));
@@ -129,6 +135,20 @@ class WordRewriter {
     }
   }
 
+  // `constexpr` has become `const`, which is too little for a struct's static member.
+  bool is_constant_member(std::size_t k) const {
+    std::size_t after = k, open = k;
+    while (t_[after].is_word()) ++after;
+    if (unit_.to_opencl() || !is_beside(k, "static") || !t_[after].in("= { [")) return false;
+    while (open < t_.size() && t_[open] != "{") open = (t_[open].closes() ? t_[open].partner : open) - 1;
+    for (std::size_t at = open - 1; open < t_.size() && at < t_.size() && !t_[at].in("; { }"); --at) {
+      if (t_[at] == ")" && t_[t_[at].partner - 1] != "__attribute__") return false;
+      if (t_[at].in("struct class")) return true;
+      if (t_[at] == ")") at = t_[at].partner;
+    }
+    return false;
+  }
+
   // `__local float tile[8];`, but not a pointer to it, a cast or a parameter.
   bool declares_local_memory(std::size_t k) const {
     std::size_t begin = k;
@@ -139,11 +159,18 @@ class WordRewriter {
   }
 
   void pass_item(std::size_t k) {
-    std::size_t open = k + 1;
-    if (t_[open] == "<") {
-      while (open < t_.size() && open < k + 64 && t_[open] != "(") ++open;
-    }
-    if (t_[open] == "(") draft_.set(open, t_[open + 1] == ")" ? "(ik_item_state" : "(ik_item_state, ");
+    const std::size_t open = graph_.after_name(t_, k);
+    draft_.set(open, t_[open + 1] == ")" ? "(ik_item_state" : "(ik_item_state, ");
+  }
+
+  // A lambda that asks which item it is must capture that.
+  void capture_item(std::size_t k) {
+    const std::size_t close = t_[k].partner;
+    if (t_[k + 1].in("& =") && t_[k + 2].in(", ]")) return;
+    std::size_t body = close + 1;
+    while (body < close + 256 && (t_[body].is_word() || t_[body].in("( ->"))) body = t_.after(body);
+    if (t_[body] == "{" && graph_.measure(t_, {body, t_.after(body)}).needs_item)
+      draft_.set(close, cat(close == k + 1 ? "" : ", ", "ik_item_state = ik_item_state]"));
   }
 
   bool call_builtin(std::size_t k) {

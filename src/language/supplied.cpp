@@ -68,10 +68,13 @@ void supply_functions(Unit& unit) {
       {"collectives.h",
        {"warpSize", "sub_group_", "work_group_", "get_sub_group_", "get_num_sub_groups",
         "get_enqueued_num_sub_groups", "get_max_sub_group_size", "get_local_linear_id", "__syncthreads_",
-        "__reduce_", "__match_", "__uni_sync", "ik_cg_", "ik_inclusive_scan_", "ik_exclusive_scan_"}},
+        "__reduce_", "__match_", "__uni_sync", "ik_cg_"}},
       {"special.h",
        {"erfinv", "erfcinv", "erfcx", "normcdf", "rcbrt", "rhypot", "norm3d", "rnorm3d", "sincospi",
-        "__byte_perm", "__funnelshift_", "__sad", "__usad", "__brevll"}}};
+        "__byte_perm", "__funnelshift_", "__sad", "__usad", "__brevll", "__dp4a", "norm4d", "rnorm4d"}},
+      {"rounding.h",
+       {"__fadd_r", "__fsub_r", "__fmul_r", "__fdiv_r", "__frcp_r", "__fsqrt_r", "__dadd_r", "__dsub_r",
+        "__dmul_r", "__ddiv_r", "__drcp_r", "__dsqrt_r"}}};
   for (const SuppliedFile& file : files) supply_from(file, unit);
   if (unit.has_complex_class)
     supply_from({"complex.h", {"real", "imag", "norm", "arg", "conj", "polar"}}, unit);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "isokern/error.hpp"
 #include "language/call_graph.hpp"
 #include "language/complex_class.hpp"
 #include "language/cooperative_groups.hpp"
@@ -81,9 +82,18 @@ void Unit::preprocess(const std::vector<Snippet>& texts, const std::vector<std::
     Preprocessor preprocessor(*map, parsed, target, as);
     for (const Snippet& text : texts) lists.push_back(preprocessor.run(text.name, text.text));
   };
-  run(language);
+  const auto is_cuda = [&] { return std::ranges::any_of(lists, has_cuda_keywords); };
+  try {
+    run(language);
+  } catch (const CompileError&) {
+    // CUDA C may refuse other compilers, as by `#error` without `__CUDACC__`.
+    const auto names_cuda = [](const Snippet& text) { return text.text.find("__CUDA") != none; };
+    if (language != Language::detect || std::ranges::none_of(texts, names_cuda)) throw;
+    run(language = Language::cuda);
+    if (!is_cuda()) throw;
+  }
   if (language == Language::detect) {
-    language = std::any_of(lists.begin(), lists.end(), has_cuda_keywords) ? Language::cuda : Language::opencl;
+    language = is_cuda() ? Language::cuda : Language::opencl;
     if (is_cuda_text()) run(language);
   }
   mark_half_type(lists);
@@ -181,6 +191,8 @@ std::string Unit::prologue() const {
   std::string text = target.kind == DeviceKind::cpu    ? "#pragma GCC diagnostic ignored \"-Wnarrowing\"\n"
                      : target.kind == DeviceKind::cuda ? "#pragma nv_diag_suppress 2361\n"
                                                        : "";
+  if (target.kind == DeviceKind::cpu && is_cuda_text())
+    text += "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Winvalid-constexpr\"\n#endif\n";
   // These come first, since they change types that the rest of the library names.
   text += cat(has_half_class ? "IK_HALF_CLASS\n" : "",
               has_complex_class ? "IK_COMPLEX_CLASS IK_COMPLEX_OPERATORS\n" : "");

@@ -135,8 +135,9 @@ TEST_P(Groups, MayBeMoreThanCudaLaunchesAtOnce) {
 
 TEST(Nvrtc, CompilesTheKernelsOfGroups) {
   if (!support::has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed";
-  for (const std::string& text : {kernel_file("leaving.cu"), kernel_file("last_warp.cu"),
-                                  std::string(volatile_vectors), std::string(methods)})
+  for (const std::string& text :
+       {kernel_file("leaving.cu"), kernel_file("last_warp.cu"), kernel_file("../../python/kernels/habits.cu"),
+        std::string(volatile_vectors), std::string(methods)})
     EXPECT_NO_THROW(compile_for_cuda({text}));
   const ik::language::Target target{.kind = ik::DeviceKind::cuda, .nvidia = true};
   EXPECT_NO_THROW(support::compile_with_nvrtc(

@@ -13,6 +13,7 @@ import isokern as ik
 
 KERNELS = Path(__file__).parent / "kernels"
 EVERYDAY, CLASSES = (ik.Program((KERNELS / name).read_text()) for name in ("everyday.cu", "classes.cu"))
+OPERANDS = dict.fromkeys(["add", "sub", "mul", "div"], "x[i], y[i]") | {"sqrt": "fabs(x[i])"}
 
 
 def run(name, device, *arguments, program=EVERYDAY, items=1):
@@ -117,13 +118,82 @@ def test_classes_operators_and_templates(device):
     assert device.kind != "cpu" or "fibers, because" not in CLASSES.source(device)
 
 
+def test_habits_of_public_files(device):
+    text, k = (KERNELS / "habits.cu").read_text(), np.arange(128)
+    got = run("count", device, np.empty((128, 4), "i4"), program=ik.Program(text), items=128)[0]
+    assert got.T.tolist() == [[*(40 + k % 16 // 4)], [*(5 << k % 2)], [128] * 128, [*(7 - k % 64)]]
+    if device.kind == "opencl":
+        return
+    x = np.arange(64, dtype="f4") ** 2
+    assert run("by_pointer", device, x, program=ik.Program(text), items=64)[0].tolist() == [x.sum() / 2] * 64
+    assert run("modern", device, x, program=ik.Program(text), items=64)[0].tolist() == [*(-x - 32767)]
+    # Without the pointer, the CPU runs loops and not fibers.
+    for program in ik.Program(text), ik.Program(text.replace("__global__ void by_pointer", "// ")):
+        got, totals = run("whole_values", device, x, np.zeros(4, "f2"), program=program, items=64)
+        assert got.tolist() == (np.ptp(x.reshape(8, 8), axis=1).repeat(8) + 1 - k[:64] % 2).tolist()
+        assert totals.tolist() == [32, 128, 0, 64]
+
+
+def test_a_destructor_runs_after_the_barrier_in_its_scope():
+    program = ik.Program("""
+        struct Tally { int *p; __device__ ~Tally() { *p += 1; } };
+        __global__ void k(int *x) { Tally tally{x + threadIdx.x}; __syncthreads(); x[threadIdx.x] = 5; }""")
+    assert run("k", "cpu", np.zeros(4, "i4"), program=program, items=4)[0].tolist() == [6] * 4
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_directed_roundings_bracket_the_exact_result(dtype, device):
+    info, rng = np.finfo(dtype), np.random.default_rng(0)
+    edges = [
+        1,
+        3,
+        -3,
+        0.1,
+        -0.7,
+        info.max,
+        -info.max,
+        info.tiny,
+        info.smallest_subnormal,
+        -7 * info.smallest_subnormal,
+    ]
+    values = np.array(
+        [*edges, *np.ldexp(rng.normal(size=10), rng.integers(info.minexp, info.maxexp - 3, 10))], dtype
+    )
+    x, y = (each.ravel() for each in np.meshgrid(values, values))
+    letter, name = ("f", "float") if dtype is np.float32 else ("d", "double")
+    calls = [f"{op}_{mode}({at})" for op, at in OPERANDS.items() for mode in ("rd", "ru", "rz")]
+    out = ik.empty((x.size, 5, 3), dtype, device)
+    ik.ElementwiseKernel(
+        f"const {name} *x, const {name} *y, {name} *out",
+        "".join(f"out[15 * i + {k}] = __{letter}{call};" for k, call in enumerate(calls)),
+    )(ik.asarray(x, device=device), ik.asarray(y, device=device), out)
+
+    def exactly(number):
+        return Fraction(float(number)) if np.isfinite(number) else float(number)
+
+    for p, q, results in zip(map(exactly, x), map(exactly, y), out.get(), strict=True):
+        for k, (exact, (down, up, inward)) in enumerate(
+            zip([p + q, p - q, p * q, p / q, abs(p)], results, strict=True)
+        ):
+            low, high = (exactly(end) ** (2 if k == 4 else 1) for end in (down, up))
+            with np.errstate(over="ignore"):
+                assert low == exact == high or (low < exact < high and np.nextafter(down, up) == up), (
+                    p,
+                    q,
+                    k,
+                )
+            assert inward == (down if exact > 0 else up)
+            assert exact != 0 or (np.signbit(down) and not np.signbit(up))
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("#include <cub/cub.cuh>", "program:2:10: cub/cub.cuh is not supported"),
         ("#include <vector>", "vector is not supported"),
-        ("__device__ float f(float x) { return __fadd_rz(x, x); }", "program:2:38: .* not supported"),
+        ("__device__ float f(float x) { return __fmaf_rz(x, x, x); }", "program:2:38: .* not supported"),
         ("__device__ void f() { cooperative_groups::this_grid().sync(); }", "program:2:43: .* supported"),
+        ("__device__ void f() { auto g = cooperative_groups::this_grid(); g.sync(); }", "of the grid, only"),
         ("struct S { int *p; }; __device__ S s;", "must hold numbers"),
     ],
 )

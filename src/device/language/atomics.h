@@ -105,3 +105,18 @@ IK_ATOMIC_SPACES(IK_ATOMIC_REAL, float, uint)
 IK_IF_ATOMIC_64(IK_ATOMIC_SPACES(IK_ATOMIC_64, long, ulong))
 IK_IF_ATOMIC_64(IK_ATOMIC_SPACES(IK_ATOMIC_64, ulong, ulong))
 IK_IF_ATOMIC_64(IK_IF_DOUBLE(IK_ATOMIC_SPACES(IK_ATOMIC_REAL, double, ulong)))
+
+// For `__half` and `__half2`, which are classes. The swap is of the aligned word that holds the item.
+#if !IK_OPENCL
+template <class T> IK_FN ik_if_t<ik_is_class<T> && sizeof(T) == alignof(T) && sizeof(T) <= 4, T> ikf_atomic_add(T* p, ik_plain_t<T> x) {
+  volatile uint* const word = (volatile uint*)((char*)p - ((ulong)p & 3));
+  const uint shift = 8 * ((ulong)p & 3), own = ~0u >> (32 - 8 * sizeof(T)) << shift;
+  for (uint expected = 0;;) {
+    const T old = ik_same_bits<T>(expected >> shift);
+    const uint next = ik_same_bits<ik_unsigned<T>, T>(old + x);
+    const uint found = ik_swap(word, expected, (expected & ~own) | next << shift);
+    if (found == expected) return old;
+    expected = found;
+  }
+}
+#endif

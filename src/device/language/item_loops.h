@@ -30,6 +30,12 @@ template <class T, class From> IK_FN void ik_copy_item(T& to, const From& from) 
   else __builtin_memcpy((void*)&to, (const void*)&from, sizeof to);
 }
 
+// What a lane gives its warp. Small integers are promoted, as a call would.
+template <class T> IK_FN auto ik_lane_value(T x) {
+  if constexpr (ik_is_class<T>) return x;
+  else return +x;
+}
+
 // Local memory is the thread's own, and compilers would ask for its address again in each region.
 template <class T> IK_FN T& ik_found_once(T& variable) {
   T* address = &variable;

@@ -99,6 +99,9 @@ IK_EACH_WORD(IK_DEFINE_FOLD)
     return lanes[(how == 'u' ? from < first : from > last) ? own : from & 31]; \
   }
 IK_EACH_NUMBER(IK_DEFINE_SHUFFLE_OF)
+#if !IK_OPENCL
+template <class T, class = ik_if_t<ik_is_class<T>, T>> IK_DEFINE_SHUFFLE_OF(T)
+#endif
 #define IK_DEFINE_FOLD_OF(T) \
   IK_OVERLOAD T ik_fold_lanes_of(IK_LOCAL const T* lanes, int own, uint mask, int how) { IK_FOLD_LANES(T, lanes[own], lanes[from]) }
 IK_EACH_WORD(IK_DEFINE_FOLD_OF)
@@ -156,4 +159,13 @@ IK_EACH_NUMBER(IK_DEFINE_SHUFFLE)
   IK_OVERLOAD T ikf_ik_fold_lanes(ik_work_item it, T value, uint mask, int how) { IK_EXCHANGE(T, T, ik_fold_lanes_of(lanes, own, mask, how)) }
 IK_EACH_WORD(IK_DEFINE_FOLD)
 IK_FN uint ikf_ik_ballot(ik_work_item it, int value, uint mask) { IK_EXCHANGE(int, uint, ik_ballot_of(lanes, own, mask)) }
+#endif
+
+// Halves and other structs go a word at a time.
+#if !IK_OPENCL
+template <class T> IK_FN ik_if_t<ik_is_class<T>, T> ikf_ik_shuffle(ik_work_item it, T value, uint mask, int how, int lane, int width) {
+  union Both { T value; uint words[(sizeof(T) + 3) / 4]; } both = {value};
+  for (uint& word : both.words) word = ikf_ik_shuffle(it, word, mask, how, lane, width);
+  return both.value;
+}
 #endif

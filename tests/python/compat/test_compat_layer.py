@@ -37,6 +37,12 @@ def test_a_test_suite_gets_its_fixtures(python, tmp_path, device):
     assert "1 passed" in python("-m", "isokern.compat", "-m", "pytest", ISOKERN_DEVICE=device)
 
 
+def test_sizeof_asks_the_device():
+    from isokern.compat.pycuda.characterize import sizeof
+
+    assert (sizeof("float3"), sizeof("S", "struct S { char a; long b; };")) == (12, 16)
+
+
 def test_the_real_packages_are_not_shadowed(python):
     python("-c", "import sys, isokern.compat.pyopencl; assert 'pyopencl' not in sys.modules")
 

@@ -138,6 +138,11 @@ FOLDS(uint)
   T work_group_scan_inclusive_##spelled(T x) { return ik_group_scan_##name(x, 0); } \
   T work_group_scan_exclusive_##spelled(T x) { return ik_group_scan_##name(x, 1); }
 
+// A cooperative group is an int: see language/cooperative_groups.cpp. It holds the width of its tile and that of
+// the tile's parent, with 0 for the block.
+#define WIDTH (group & 63)
+#define PARENT_WIDTH (group >> 6)
+
 #define plus(x, y) (x + y)
 #define less(x, y) min(x, y)
 #define greater(x, y) max(x, y)
@@ -164,12 +169,19 @@ FOLDS(uint)
   T work_group_broadcast(T x, ulong i) { return ik_broadcast(x, i); } \
   T work_group_broadcast(T x, ulong i, ulong j) { return ik_broadcast(x, j * get_local_size(0) + i); } \
   T work_group_broadcast(T x, ulong i, ulong j, ulong k) { return ik_broadcast(x, (k * get_local_size(1) + j) * get_local_size(0) + i); } \
-  T ik_cg_shfl(int width, T x, int lane) { return ik_shuffle(x, ik_tile_mask(width), 'i', lane, width); } \
-  T ik_cg_shfl_up(int width, T x, int lanes) { return ik_shuffle(x, ik_tile_mask(width), 'u', lanes, width); } \
-  T ik_cg_shfl_down(int width, T x, int lanes) { return ik_shuffle(x, ik_tile_mask(width), 'd', lanes, width); } \
-  T ik_cg_shfl_xor(int width, T x, int bits) { return ik_shuffle(x, ik_tile_mask(width), 'x', bits, width); } \
+  uint ik_cg_match_any(int group, T x) { \
+    const uint lanes = PRESENT(ik_tile_mask(WIDTH)); \
+    return (uint)ik_fold_lanes(as_##Bits(x), lanes, '=') >> (ik_place() & 31 & -WIDTH); \
+  } \
+  T ik_cg_shfl(int group, T x, int lane) { return ik_shuffle(x, ik_tile_mask(WIDTH), 'i', lane, WIDTH); } \
+  T ik_cg_shfl_up(int group, T x, int lanes) { return ik_shuffle(x, ik_tile_mask(WIDTH), 'u', lanes, WIDTH); } \
+  T ik_cg_shfl_down(int group, T x, int lanes) { return ik_shuffle(x, ik_tile_mask(WIDTH), 'd', lanes, WIDTH); } \
+  T ik_cg_shfl_xor(int group, T x, int bits) { return ik_shuffle(x, ik_tile_mask(WIDTH), 'x', bits, WIDTH); } \
   TILE_REDUCE(T, plus) TILE_REDUCE(T, less) TILE_REDUCE(T, greater)
-#define TILE_REDUCE(T, name) T ik_cg_reduce_##name(int width, T x) { return ik_reduce_##name(width, x, width); }
+#define TILE_REDUCE(T, name) \
+  T ik_cg_reduce_##name(int group, T x) { return ik_reduce_##name(WIDTH, x, WIDTH); } \
+  T ik_cg_inclusive_scan_##name(int group, T x) { return ik_inclusive_scan_##name(WIDTH, x); } \
+  T ik_cg_exclusive_scan_##name(int group, T x) { return ik_exclusive_scan_##name(WIDTH, x); }
 #define ON_BITS(T, name, neutral) TILE_FUNCTIONS(T, name, neutral) TILE_REDUCE(T, name)
 #define INTEGERS(T, Bits, lowest, highest) \
   COLLECTIVES(T, Bits, lowest, highest) ON_BITS(T, bit_and, ~(T)0) ON_BITS(T, bit_or, 0) ON_BITS(T, bit_xor, 0)
@@ -183,17 +195,32 @@ COLLECTIVES(float, uint, -INFINITY, INFINITY)
 COLLECTIVES(double, ulong, -INFINITY, INFINITY)
 #endif
 
-// A cooperative group is the width of its tile, or 0 for the block: see language/cooperative_groups.cpp.
-void ik_cg_sync(int width) {
-  if (width) ik_warp_sync(ik_tile_mask(width));
+void ik_cg_sync(int group) {
+  if (WIDTH) ik_warp_sync(ik_tile_mask(WIDTH));
   else barrier(3);
 }
-int ik_cg_tiled_partition(int parent, int width) { return width; }
-uint ik_cg_thread_rank(int width) { return ik_place() & (width - 1); }
-uint ik_cg_size(int width) { return width ? width : ik_places(); }
-uint ik_cg_num_threads(int width) { return width ? width : ik_places(); }
-uint ik_cg_meta_group_rank(int width) { return ik_place() / width; }
-uint ik_cg_meta_group_size(int width) { return (ik_places() + width - 1) / width; }
-uint ik_cg_ballot(int width, int holds) { return ik_ballot((int)(holds != 0), ik_tile_mask(width)) >> (ik_place() & 31 & -width); }
-int ik_cg_any(int width, int holds) { return ik_ballot((int)(holds != 0), ik_tile_mask(width)) != 0; }
-int ik_cg_all(int width, int holds) { return ik_ballot((int)(holds == 0), ik_tile_mask(width)) == 0; }
+int ik_cg_tiled_partition(int group, int width) { return WIDTH << 6 | width; }
+int ik_cg_tile(int width, int group) { return WIDTH << 6 | width; }
+uint ik_cg_thread_rank(int group) { return ik_place() & (WIDTH - 1); }
+uint ik_cg_size(int group) { return WIDTH ? WIDTH : ik_places(); }
+uint ik_cg_num_threads(int group) { return WIDTH ? WIDTH : ik_places(); }
+uint ik_cg_meta_group_rank(int group) { return (ik_place() & (PARENT_WIDTH - 1)) / WIDTH; }
+uint ik_cg_meta_group_size(int group) { return ((PARENT_WIDTH ? PARENT_WIDTH : ik_places()) + WIDTH - 1) / WIDTH; }
+uint ik_cg_ballot(int group, int holds) { return ik_ballot((int)(holds != 0), ik_tile_mask(WIDTH)) >> (ik_place() & 31 & -WIDTH); }
+int ik_cg_any(int group, int holds) { return ik_ballot((int)(holds != 0), ik_tile_mask(WIDTH)) != 0; }
+int ik_cg_all(int group, int holds) { return ik_ballot((int)(holds == 0), ik_tile_mask(WIDTH)) == 0; }
+#ifdef __CUDACC__
+template <class T, class Operator> T ik_cg_reduce_by(int group, T x, Operator combine) {
+  for (int d = 1; d < WIDTH; d *= 2) {
+    const T right = ik_shuffle(x, ik_tile_mask(WIDTH), 'd', d, WIDTH);
+    if ((ik_place() & (2 * d - 1)) == 0) x = combine(x, right);
+  }
+  return ik_shuffle(x, ik_tile_mask(WIDTH), 'i', 0, WIDTH);
+}
+#endif
+
+ulong ik_cg_grid_block_rank() { return (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0); }
+ulong ik_cg_grid_num_blocks() { return get_num_groups(0) * get_num_groups(1) * get_num_groups(2); }
+ulong ik_cg_grid_thread_rank() { return ik_cg_grid_block_rank() * ik_places() + ik_place(); }
+ulong ik_cg_grid_size() { return ik_cg_grid_num_blocks() * ik_places(); }
+ulong ik_cg_grid_num_threads() { return ik_cg_grid_size(); }

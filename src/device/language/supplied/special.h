@@ -48,6 +48,8 @@
   T rhypot##f(T x, T y) { return 1 / hypot(x, y); } \
   T norm3d##f(T x, T y, T z) { return hypot(hypot(x, y), z); } \
   T rnorm3d##f(T x, T y, T z) { return 1 / hypot(hypot(x, y), z); } \
+  T norm4d##f(T x, T y, T z, T w) { return hypot(hypot(x, y), hypot(z, w)); } \
+  T rnorm4d##f(T x, T y, T z, T w) { return 1 / hypot(hypot(x, y), hypot(z, w)); } \
   void sincospi##f(T x, T* sine, T* cosine) { *sine = sinpi(x), *cosine = cospi(x); }
 #define ROOT_TAIL_narrow 1.21016175e-8f
 #define ROOT_TAIL_wide -4.833646656726457e-17
@@ -71,3 +73,12 @@ uint __funnelshift_r(uint low, uint high, uint bits) { return upsample(high, low
 uint __sad(int x, int y, uint z) { return abs_diff(x, y) + z; }
 uint __usad(uint x, uint y, uint z) { return abs_diff(x, y) + z; }
 ulong __brevll(ulong x) { return upsample(bit_reverse((uint)x), bit_reverse((uint)(x >> 32))); }
+int __dp4a(int x, int y, int sum) {
+  uint total = sum;
+  for (int k = 0; k < 32; k += 8) total += (char)(x >> k) * (char)(y >> k);
+  return total;
+}
+uint __dp4a(uint x, uint y, uint sum) {
+  for (int k = 0; k < 32; k += 8) sum += (x >> k & 255) * (y >> k & 255);
+  return sum;
+}
