@@ -41,6 +41,7 @@ void ItemLoops::write(const FunctionOutline& kernel) {
     const auto outline = std::ranges::find(unit_.outline.functions, body, &FunctionOutline::body);
     if (outline == unit_.outline.functions.end() || graph_.at(outline->name).is_recursive)
       throw NoLoops{body, "items meet in a method or in recursion"};
+    if (routine.result.is_reference) throw NoLoops{body, "items meet in a function that gives a reference"};
     const LoopWriter::Context context{unit_, graph_, syntax_, meetings_, *variation_, *outline, routine};
     // The first writing finds the variables that live from one loop to another.
     LoopWriter trial(context, draft_, nullptr);

@@ -208,11 +208,16 @@ void LoopWriter::parameter(std::size_t number) {
   const Variable& variable = *c_.routine.parameters[number];
   if (!c_.variation.varies(variable) || variable.name == none) return;
   const std::string name = name_of(variable);
-  const std::string source = getter(
-      {}, cat("return ik_given(ik_caller.get(ik_number<", number, ">(), ik_item_state, ik_k), ", name, ");"),
-      "", cat("-> decltype(", name, ") "));
-  if (variable.type.is_reference)
-    return hold(variable, {.binding = cat("auto& ", name, " = IK_GET(", source, "); ")});
+  const std::string given =
+      cat("ik_given(ik_caller.get(ik_number<", number, ">(), ik_item_state, ik_k), ", name, ")");
+  if (variable.type.is_reference) {
+    const std::string type = cat("decltype(", name, ")");
+    const std::string temporaries = keep(getter({}, cat("return ik_temporary<", type, ">(", given, ");")));
+    const std::string place = getter({}, cat("return ik_referred(", temporaries, "[ik_k], ", given, ");"), "",
+                                     cat("-> ", type, " "));
+    return hold(variable, {.binding = cat("auto& ", name, " = IK_GET(", place, "); ")});
+  }
+  const std::string source = getter({}, cat("return ", given, ";"), "", cat("-> decltype(", name, ") "));
   if (is_changed(variable))
     return hold(variable, {.binding = cat("auto& ", name, " = ", keep(source), "[ik_k]; ")});
   hold(variable, {.binding = cat("auto ", name, " = IK_GET(", source, "); "), .is_computed = true});

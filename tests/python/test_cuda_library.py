@@ -141,6 +141,15 @@ def test_a_destructor_runs_after_the_barrier_in_its_scope():
     assert run("k", "cpu", np.zeros(4, "i4"), program=program, items=4)[0].tolist() == [6] * 4
 
 
+@pytest.mark.parametrize("statement", ["later(x[k]) = k", "x[k] = converted(k)"])
+def test_references_outlast_a_barrier(statement):
+    program = ik.Program(f"""
+        template <class T> __device__ T& later(T& place) {{ __syncthreads(); return place; }}
+        __device__ float converted(const float& value) {{ __syncthreads(); return value; }}
+        __global__ void fill(int *x) {{ const int k = threadIdx.x; {statement}; }}""")
+    assert run("fill", "cpu", np.zeros(4, "i4"), program=program, items=4)[0].tolist() == [0, 1, 2, 3]
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_directed_roundings_bracket_the_exact_result(dtype, device):
     info, rng = np.finfo(dtype), np.random.default_rng(0)

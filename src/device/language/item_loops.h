@@ -101,6 +101,17 @@ template <bool is_masked, class Getter> IK_FN ik_frame<is_masked, Getter> ik_fra
 template <class T, class Uniform> IK_FN T&& ik_given(T&& own, Uniform&) { return (T&&)own; }
 template <class Uniform> IK_FN Uniform& ik_given(ik_absent, Uniform& uniform) { return uniform; }
 
+// A reference to an argument of another type is one to a converted copy, which must outlast the barriers.
+template <class Reference, class Given> IK_FN auto ik_temporary(Given&& given) {
+  typedef ik_plain_t<Reference> T;
+  if constexpr (__is_same(T, ik_plain_t<Given>) || __is_base_of(T, ik_plain_t<Given>)) return ik_absent();
+  else return T(given);
+}
+template <class T, class Given> IK_FN auto& ik_referred(T& temporary, Given&& given) {
+  if constexpr (__is_same(T, ik_absent)) return given;
+  else return temporary;
+}
+
 template <class T> IK_FN ik_plain_t<T>& ik_stand_in() {
   alignas(ik_plain_t<T>) static char zeros[sizeof(T)];
   return *(ik_plain_t<T>*)zeros;
