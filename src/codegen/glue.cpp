@@ -109,9 +109,13 @@ class GlueWriter {
     for (int set = 0; set < form_.stride_sets; ++set) {
       const auto user = std::find_if(operands_.begin(), operands_.end(),
                                      [&](const Operand& x) { return x.has_place() && x.strides == set; });
-      const char* known = user->step == Binding::Step::one    ? "d == IK_FAST ? 1 : "
+      std::string known = user->step == Binding::Step::one    ? "d == IK_FAST ? 1 : "
                           : user->step == Binding::Step::zero ? "d == IK_FAST ? 0 : "
                                                               : "";
+      for (std::size_t back = 0; back < 2 && !form_.known_strides.empty(); ++back) {
+        if (const int stride = form_.known_strides[2 * set + back]; stride != Form::unknown)
+          known += cat("d == IK_FAST - ", back, " ? ", stride, " : ");
+      }
       fields += cat("long at", set, "; ");
       steps += cat("  p.at", set, " += count * (", known, "a->v.stride[", set, "][d]);\n");
     }

@@ -55,6 +55,10 @@ struct Form {
   int buffers = 0, stride_sets = 0;
   Names names;
   std::span<const int> constants;
+  /// Strides that the text states, for each set: along IK_FAST, then along the dimension before. Others are
+  /// `unknown`.
+  std::span<const std::int8_t> known_strides;
+  static constexpr std::int8_t unknown = INT8_MIN;
   bool values_in_memory = false;  ///< They are too many to pass as an argument.
 };
 

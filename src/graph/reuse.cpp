@@ -47,6 +47,9 @@ bool spans_rows(const Storage& fold, const Use& use) {
       kernel.shape != recipe.inputs[0].layout().shape ||
       !can_fuse_rows(kernel, fold.size, length, recipe.inputs[0].converted_to))
     return false;
+  // Rows that lie across the memory, as a transpose's do, would each read all its lines.
+  const Layout& items = recipe.inputs[0].layout();
+  if (std::abs(items.strides[std::bit_width(recipe.along) - 1]) > tiny_unrolled) return false;
   Layout rows = kernel.places[0].positions;
   for (std::size_t d = 0; d < rows.rank(); ++d) {
     const bool is_folded = recipe.along >> d & 1;

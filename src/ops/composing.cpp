@@ -26,6 +26,11 @@ Array lying_along(const Array& vector, std::size_t axis, std::size_t rank) {
   return vector.reshape(with_extent(Shape(rank, 1), axis, vector.size()));
 }
 
+Array moved_positions(const Array& offsets, const Layout& layout) {
+  const Argument first = offsets, second = lazy_positions(offsets.device().context(), layout);
+  return lazy_operation(operation("position_sum"), {{&first, &second}}, {{int64, int64}}, int64);
+}
+
 Array look_up(const Array& vector, const Array& indices) {
   const Layout& layout = handle_of(vector).layout;
   return lazy_gather(vector, layout.strides[0] == 1 && layout.offset == 0
@@ -37,7 +42,7 @@ Array look_up_along(const Array& a, const Array& indices, std::size_t axis) {
   if (a.ndim() == 1) return look_up(a, indices);
   Layout others = handle_of(a).layout;
   others.shape[axis] = 1;
-  return lazy_gather(a, indices * a.strides()[axis] + lazy_positions(a.device().context(), others));
+  return lazy_gather(a, moved_positions(indices * a.strides()[axis], others));
 }
 
 void require_all(const Array& condition, std::string message) {

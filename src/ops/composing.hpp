@@ -16,6 +16,9 @@ Shape with_extent(Shape shape, std::size_t axis, std::int64_t extent);
 /// A view of a vector that lies along one of `rank` axes.
 Array lying_along(const Array& vector, std::size_t axis, std::size_t rank);
 
+/// `offsets` and the layout's positions, added. Both are int64.
+Array moved_positions(const Array& offsets, const Layout& layout);
+
 /// `vector[indices]` and `take_along_axis`, for int64 indices that are known to lie in [0, extent). Nothing
 /// is checked, so they do not wait.
 Array look_up(const Array& vector, const Array& indices);

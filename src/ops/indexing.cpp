@@ -7,6 +7,7 @@
 #include "isokern/kernel.hpp"
 #include "isokern/selection.hpp"
 #include "isokern/views.hpp"
+#include "ops/composing.hpp"
 #include "ops/deposit.hpp"
 #include "ops/own_kernel.hpp"
 #include "ops/subscript.hpp"
@@ -106,7 +107,7 @@ Array take_along_axis(const Array& a, const Array& indices, std::int64_t axis) {
   Layout others = handle_of(a).layout;
   others.shape[chosen] = 1;
   const Array places = checked_indices(indices, chosen, a.shape());
-  return lazy_gather(a, places * a.strides()[chosen] + lazy_positions(a.device().context(), others));
+  return lazy_gather(a, moved_positions(places * a.strides()[chosen], others));
 }
 
 void put(const Array& a, const Array& indices, const Argument& values) {

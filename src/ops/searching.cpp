@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "core/dtype_traits.hpp"
 #include "core/lru_cache.hpp"
 #include "core/text.hpp"
@@ -9,16 +11,24 @@
 namespace isokern {
 namespace {
 
-// Every search takes the same steps, so a CPU has no branch to guess.
-ElementwiseKernel::Definition bisection(DType dtype, Side side) {
+// Every search takes the same steps, written out, so a CPU has no branch to guess and can overlap many. For
+// reals each is one comparison, which NaNs fail as they should.
+ElementwiseKernel::Definition bisection(DType dtype, Side side, int steps) {
   const std::string type = detail::type_text(dtype);
+  const bool is_right = side == Side::right, is_real = dtype.is_real();
+  const char* const compare = is_right || is_real ? " <= key" : " < key";
+  std::string text =
+      cat("const ", type, " x = wanted[i], key = ",
+          is_right || !is_real
+              ? "x"
+              : cat("x != x ? INFINITY : x == -INFINITY ? NAN : nextafter(x, (", type, ")-INFINITY)"),
+          ";\nlong low = 0, left = count;\n");
+  for (int k = 0; k < steps; ++k)
+    text += cat("low += left >> 1 & -(long)(items[low + (left >> 1)]", compare, "), left -= left >> 1;\n");
   return {cat("long *found, const ", type, " *wanted, const ", type, " *items, long count"),
-          R"(long low = 0;
-             for (; count > 1; count -= count / 2) low += count / 2 & -(long)PASSES(items[low + count / 2 - 1], wanted[i]);
-             found[i] = count ? low + PASSES(items[low], wanted[i]) : 0)",
-          cat("#define BEFORE(x, y) (x < y | (y != y & x == x))\n#define PASSES(x, y) ",
-              side == Side::right ? "!BEFORE(y, x)" : "BEFORE(x, y)"),
-          "searchsorted"};
+          cat(text, "const long place = low + (items[low]", compare,
+              ");\nfound[i] = ", is_right ? "x != x ? count : place" : "place"),
+          "", "searchsorted"};
 }
 
 }  // namespace
@@ -33,8 +43,10 @@ Array searchsorted(const Array& sorted, const Array& values, Side side) {
   if (!dtype.is_integer() && !dtype.is_real())
     throw TypeError(cat("searchsorted: items must be bools, integers or reals, not ", dtype.name()));
   static auto* const kernels = new LruCache<detail::OwnKernel>(32);
-  const auto kernel = kernels->get(cat(dtype.id(), ' ', int(side)), [&] {
-    return std::make_shared<detail::OwnKernel>(bisection(dtype, side));
+  if (sorted.size() == 0) return zeros(values.shape(), int64, sorted.device());
+  const int steps = (int(std::bit_width(std::uint64_t(sorted.size()))) + 3) / 4 * 4;
+  const auto kernel = kernels->get(cat(dtype.id(), ' ', int(side), ' ', steps), [&] {
+    return std::make_shared<detail::OwnKernel>(bisection(dtype, side, steps));
   });
   const auto typed = [&](const Array& a) { return a.dtype() == dtype ? a : a.astype(dtype); };
   Array found = empty(values.shape(), int64, sorted.device());

@@ -8,6 +8,7 @@
 #include "isokern/elementwise.hpp"
 #include "isokern/reductions.hpp"
 #include "isokern/selection.hpp"
+#include "ops/composing.hpp"
 
 namespace isokern::detail {
 namespace {
@@ -134,7 +135,7 @@ Array Subscript::positions() const {
     others.shape.insert(*insert_at_, 1);
     others.strides.insert(*insert_at_, 0);
   }
-  return spread(*offsets_) + lazy_positions(device_.context(), others);
+  return moved_positions(spread(*offsets_), others);
 }
 
 Subscript::Findings Subscript::check(bool is_preview, std::vector<Array> extra) const {

@@ -22,13 +22,13 @@ using enum Operation::Typing;
 
 constexpr Operation table[] = {
     {"add", same, "$0 + $1", "ik_cadd_$F($0, $1)", INTEGERS("($U)$0 + ($U)$1"), "$0 | $1"},
+    // Of positions in memory. They never wrap, so a compiler can see which are consecutive.
+    {"position_sum", same, nullptr, nullptr, "$0 + $1"},
     {"subtract", same, "$0 - $1", "ik_csub_$F($0, $1)", INTEGERS("($U)$0 - ($U)$1")},
     {"multiply", same, "$0 * $1", "ik_cmul_$F($0, $1)", INTEGERS("($U)$0 * ($U)$1"), "$0 & $1"},
     {"divide", ratio, "$0 / $1", "ik_cdiv_$F($0, $1)"},
-    {"floor_divide", counting, "ik_floor_divide_$F($0, $1)", nullptr,
-     "$1 == 0 ? 0 : $1 == -1 ? ($T)(0 - ($U)$0) : $0 / $1 - ($0 % $1 != 0 && ($0 < 0) != ($1 < 0))", "$1 == 0 ? 0 : $0 / $1"},
-    {"remainder", counting, "ik_floor_remainder_$F($0, $1)", nullptr,
-     "$1 == 0 || $1 == -1 ? 0 : $0 % $1 + ($0 % $1 != 0 && ($0 < 0) != ($1 < 0) ? $1 : 0)", "$1 == 0 ? 0 : $0 % $1"},
+    {"floor_divide", counting, "ik_floor_divide_$F($0, $1)", nullptr, INTEGERS("ik_floor_quotient_$T($0, $1)")},
+    {"remainder", counting, "ik_floor_remainder_$F($0, $1)", nullptr, INTEGERS("ik_floor_rest_$T($0, $1)")},
     {"fmod", counting, "ik_fmod_$F($0, $1)", nullptr, "$1 == 0 || $1 == -1 ? 0 : $0 % $1", "$1 == 0 ? 0 : $0 % $1"},
     {"pow", counting, "ik_pow_$F($0, $1)", "ik_cpow_$F($0, $1)",
      "$1 < 0 && $0 != 1 && $0 != -1 ? 0 : ik_whole_power((ulong)$0, (ulong)$1)", "ik_whole_power($0, $1)"},

@@ -65,6 +65,12 @@ Iteration::Iteration(runtime::Context& context, const codegen::Translation& tran
   }
 }
 
+void Iteration::turn() {
+  const std::size_t last = extents_.size() - 1, count = operands_.size();
+  std::swap(extents_[last], extents_[last - 1]);
+  std::swap_ranges(&strides_[(last - 1) * count], &strides_[last * count], &strides_[last * count]);
+}
+
 std::size_t Iteration::item_bytes(std::size_t operand) const {
   return translation_.parameters[operand].dtype.size();
 }
@@ -178,7 +184,7 @@ void Iteration::bind(std::size_t k, bool share_buffers) {
 
   const std::int64_t step = stride(k, form_.fast);
   binding.step = step == 1 ? Binding::Step::one : step == 0 ? Binding::Step::zero : Binding::Step::any;
-  if (context_.is_cpu() && kept_rank_ == 0 && operand.source == Source::item && !is_written(k) &&
+  if (context_.is_cpu() && kept_rank_ == 0 && !stated_ && operand.source == Source::item && !is_written(k) &&
       is_transposed(k)) {
     binding.step = Binding::Step::across;
   }
@@ -199,6 +205,10 @@ void Iteration::bind(std::size_t k, bool share_buffers) {
   if (binding.strides != form_.stride_sets) return;
   ++form_.stride_sets;
   for (int d = 0; d < rank(); ++d) values_.push_back(stride(k, d));
+  for (int back = 0; back < 2 && stated_; ++back) {
+    const std::int64_t own = back < stated_ ? stride(k, form_.fast - back) : INT8_MAX;
+    known_strides_.push_back(std::abs(own) <= 8 ? std::int8_t(own) : codegen::Form::unknown);
+  }
 }
 
 void Iteration::pack_scalars() {
@@ -238,6 +248,7 @@ void Iteration::settle(int fast, int run) {
   }
   pack_scalars();
   form_.bindings = {bindings_.data(), bindings_.size()};
+  form_.known_strides = {known_strides_.data(), known_strides_.size()};
   form_.buffers = int(buffers_.size());
   const std::size_t extra_buffers =
       std::ranges::count(form_.names.buffers, ',') + 1 + 2 * form_.names.results;
@@ -249,6 +260,7 @@ void Iteration::settle(int fast, int run) {
   key_.append(reinterpret_cast<const char*>(head), sizeof head);
   key_.append(reinterpret_cast<const char*>(constants_.data()), constants_.size() * sizeof(int));
   key_.append(reinterpret_cast<const char*>(bindings_.data()), bindings_.size() * sizeof(Binding));
+  key_.append(reinterpret_cast<const char*>(known_strides_.data()), known_strides_.size());
 }
 
 bool Iteration::add_result(runtime::Buffer& result) {

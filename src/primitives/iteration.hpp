@@ -44,6 +44,12 @@ class Iteration {
   /// Whether every operand that is consecutive along the last dimension can move `run` items at once.
   bool runs_are_aligned(int run) const;
 
+  /// For the CPU, whose vectors run along the last dimension: swaps the last two.
+  void turn();
+  /// For the CPU: small strides along the last `dimensions`, 1 or 2, become constants, so that vectors are
+  /// loaded whole and shuffled. No operand is then copied a tile at a time.
+  void state_strides(int dimensions) { stated_ = dimensions; }
+
   /// Fixes the form. `Skeleton` is as in codegen/names.hpp.
   template <class Skeleton>
   void settle(int fast, int run, const typename Skeleton::Constants& constants, int results = 0) {
@@ -91,7 +97,7 @@ class Iteration {
   const codegen::Translation& translation_;
   Operands operands_;
   Shape extents_;
-  int kept_rank_ = 0, largest_group_ = 1;
+  int kept_rank_ = 0, largest_group_ = 1, stated_ = 0;
   std::size_t largest_item_ = 1, value_bytes_ = 0, number_count_ = 0;
   std::vector<runtime::Varying> varying_;
   detail::SmallVector<int, 16> constants_;
@@ -100,6 +106,7 @@ class Iteration {
   detail::SmallVector<codegen::Binding, 12> bindings_;
   detail::SmallVector<const runtime::Buffer*, 12> buffers_;
   detail::SmallVector<std::int64_t, 64> values_;
+  detail::SmallVector<std::int8_t, 32> known_strides_;
   detail::SmallVector<char, 256> key_;
   codegen::Form form_;
 };

@@ -116,3 +116,28 @@ def test_bad_input():
         ik.partition(x, 1)
     with pytest.raises(ValueError, match="kind must be"):
         x.argsort(kind="bubble")
+
+
+@pytest.mark.parametrize("dtype", ["i1", "i4", "f2", "f4", "f8"])
+def test_rows_of_every_length_that_a_network_sorts(dtype):
+    rng = np.random.default_rng(5)
+    for length in [*range(1, 70), 100, 255, 1000, 2049, 4097, 20_001, 65_536, 65_537, 300_000]:
+        keys = (
+            (rng.normal(size=(3, length)) * (100 if dtype in ("i1", "u2", "f2") else 1e9))
+            .astype(int)
+            .astype(dtype)
+        )
+        keys[1] = rng.choice(edge_values(dtype) if dtype != "f2" else [0.0, -0.0, np.nan, -np.inf, 1], length)
+        x, order = ik.asarray(keys, device="cpu"), np.argsort(keys, stable=True)
+        assert ik.sort(x).get().tobytes() == np.take_along_axis(keys, order, 1).tobytes(), length
+        assert_same(ik.argsort(x), order, length)
+        assert_same(ik.sort(x[0], descending=True), np.sort(keys[0])[::-1], length)
+
+
+@pytest.mark.parametrize("dtype", ["u4", "f4", "f8"])
+def test_searches_at_the_edges(dtype, main_device):
+    wanted = edge_values(dtype)
+    for items in (np.sort(np.repeat(wanted, 3))[:count] for count in (0, 1, 15, 16, None)):
+        for side in "left", "right":
+            found = ik.searchsorted(*(ik.asarray(a, device=main_device) for a in (items, wanted)), side=side)
+            assert_same(found, np.searchsorted(items, wanted, side))

@@ -182,10 +182,10 @@ Compiler::Compiler() : path_(find_compiler()) {
 #endif
   is_clang_ = cat(path_, real_path).find("clang") != std::string::npos;
   if (!is_clang_) {
-    // Threading jumps, g++ 13 loses NaNs. The last pass named here takes a quarter of the time for a kernel
-    // with hundreds of calls.
+    // Threading jumps, g++ 13 loses NaNs. A math call that has sunk into a branch keeps its loop scalar. The
+    // last pass named here takes a quarter of the time for a kernel with hundreds of calls.
     flags_.insert(flags_.end(), {"-ftrack-macro-expansion=0", "-fmax-errors=8", "-fno-thread-jumps",
-                                 "-fno-gcse-after-reload"});
+                                 "-fno-tree-sink", "-fno-gcse-after-reload"});
   }
   for (std::string& flag : split(setting("ISOKERN_CXXFLAGS"), ' ')) flags_.push_back(std::move(flag));
 

@@ -1,4 +1,5 @@
 // A map on the CPU. A group is a tile of the last two dimensions, and each of its rows is a vector loop.
+// Where there are only IK_DEPTH rows, they share one.
 
 #define IK_TILE_WIDTH a->v.tile_width
 #define IK_TILE_HEIGHT a->v.tile_height
@@ -11,10 +12,14 @@
 #define IK_VECTOR_BYTES 32
 #endif
 
+// With no store between them, the rows' loads of neighbouring items become whole vectors.
+template <int y = 0>
 IK_FN void ik_map_item(const ik_args* a, ik_place row, const ik_stage* stage, long j) {
   const ik_place p = ik_step(a, row, IK_X, j);
-  ik_items items = ik_load_staged(a, p, stage, j);
+  ik_items items = IK_DEPTH == 1 ? ik_load_staged(a, p, stage, j) : ik_load(a, p);
   ik_body(a, &items);
+  if constexpr (y + 1 < IK_DEPTH)
+    ik_map_item<y + 1>(a, ik_step(a, row, IK_RANK > 1 ? IK_X - 1 : 0, 1), stage, j);
   ik_store(a, p, &items);
 }
 
@@ -22,7 +27,7 @@ IK_FN void ik_map_row(const ik_args* a, ik_place row, long begin, long end, ik_s
   while (begin < end) {
     const long count = IK_STAGED ? ik_fewer(IK_STAGE, end - begin) : end - begin;
     const ik_place p = ik_step(a, row, IK_X, begin);
-    ik_fill_stage(a, p, count, &stage);
+    if (IK_DEPTH == 1) ik_fill_stage(a, p, count, &stage);
     long done = 0;
 #if IK_HAS_VECTOR_ROUTINES && IK_LONG_LATENCY
     // Each call waits for the one before it, so several vectors must be in flight. g++ takes as many items
@@ -54,7 +59,7 @@ IK_ENTRY(ik_map) {
     const long bottom = ik_fewer(top + IK_TILE_HEIGHT, a->v.extent[IK_X - 1]);
     const long right = ik_fewer(x + IK_TILE_WIDTH, a->v.extent[IK_X]);
     ik_fill_tile(a, ik_step(a, ik_step(a, plane, IK_X - 1, top), IK_X, x), right - x, bottom - top, &stage);
-    for (long y = top; y < bottom; ++y) {
+    for (long y = top; y < bottom; y += IK_DEPTH) {
       stage.row = y - top;
       ik_map_row(a, ik_step(a, plane, IK_X - 1, y), x, right, stage);
     }

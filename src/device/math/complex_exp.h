@@ -19,7 +19,8 @@ IK_FN ik_complex_fN ik_cexp_fN(ik_complex_fN z) {
   ik_real_fN c, s = ik_sincos_fN(z.imag, &c);
   c = ((c != c) & (ik_fabs_fN(z.real) == ik_infinity_fN())) ? 1.0f : c;
   s = ((s != s) & (z.real == -ik_infinity_fN())) ? 0.0f : s;
-  return ik_cnew_fN(ik_exp_times_fN(z.real, c, 0), ik_exp_times_fN(z.real, s, 0));
+  // If g++ sees those constants, it makes tests that it cannot vectorise.
+  return ik_cnew_fN(ik_exp_times_fN(z.real, ik_sealed_fN(c), 0), ik_exp_times_fN(z.real, ik_sealed_fN(s), 0));
 }
 
 // log sqrt(x^2 + y^2). The sum keeps its rounding error, which is most of the result near the unit circle.

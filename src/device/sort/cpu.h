@@ -1,7 +1,8 @@
 // A radix sort on the CPU. Rows of up to IK_DEPTH items are each sorted by one thread. In a longer one, a
 // pass moves items by one digit: threads count spans, the host scans the counts, and threads move their
 // spans. The host makes such a pass for each digit from the lowest, or one for the highest. That one leaves
-// buckets which fit the cache, and `ik_finish` sorts each of those on one thread.
+// buckets which fit the cache, and `ik_finish` sorts each of those on one thread, by a network if that is
+// faster.
 
 #define IK_FEW_ITEMS (IK_PLACES * 16)  // Up to here, comparing every pair is faster than the passes.
 #define IK_CACHED_ITEMS (1 << 16)      // Up to here, items are written straight to their places.
@@ -98,12 +99,50 @@ IK_FN void ik_sort_few(ik_items_at from, ik_items_at to, int length, ik_order fl
   for (int k = 0; k < length; ++k) to.put(places[k], from, k);
 }
 
+// Without values, equal keys cannot be told apart, so the network need not be stable. False if some can: the
+// NaNs, and the two zeros.
+IK_CALLED bool ik_sort_keys_by_network(const ik_key* from, ik_key* to, long length, ik_order flip) {
+  alignas(64) ik_order words[IK_CACHED_ITEMS + 32];
+  ik_order lost = 0;
+  for (long k = 0; k < length; ++k) {
+    words[k] = ik_order_of(from[k], flip);
+    lost |= ik_key_of(words[k], flip) ^ from[k];
+    if (IK_REAL_KEYS) lost |= words[k] == (ik_key)-1;
+  }
+  if (lost) return false;
+  ik_network<ik_order>::sort(words, length);
+  for (long k = 0; k < length; ++k) to[k] = ik_key_of(words[k], flip);
+  return true;
+}
+
+// A narrow key's index fits in one word with it.
+IK_CALLED void ik_sort_pairs_by_network(ik_items_at from, ik_items_at to, long length, ik_order flip) {
+  alignas(64) ulong words[IK_CACHED_ITEMS + 32];
+  for (long k = 0; k < length; ++k) words[k] = (ulong)ik_order_of(from.keys[k], flip) << 32 | k;
+  ik_network<ulong>::sort(words, length);
+  for (long k = 0; k < length; ++k) to.put(k, from, (uint)words[k]);
+}
+
+IK_FN bool ik_sort_by_network(ik_items_at from, ik_items_at to, long length, ik_order flip, ulong bits) {
+  long passes = 0;
+  for (; bits; ++passes) bits &= ~((IK_RADIX - 1UL) << __builtin_ctzl(bits));
+  const long by_digits = passes * 16 * (6 + 2 * IK_CARRIES + 2 * IK_RADIX / length);
+  if (!IK_CARRIES && ik_network<ik_order>::cost(length) < by_digits &&
+      ik_sort_keys_by_network(from.keys, to.keys, length, flip))
+    return true;
+  if (IK_PLACES == 8 || ik_network<ulong>::cost(length) + 32 > by_digits) return false;
+  ik_sort_pairs_by_network(from, to, length, flip);
+  return true;
+}
+
 // Sorts on this thread alone. `spare` may be `from`.
 IK_FN void ik_sort_alone(ik_items_at from, ik_items_at to, ik_items_at spare, long length, ik_order flip) {
-  if (length <= IK_FEW_ITEMS) return ik_sort_few(from, to, (int)length, flip);
+  if (length <= 8) return ik_sort_few(from, to, (int)length, flip);
   const bool cached = IK_ROWS_ONLY || length <= IK_CACHED_ITEMS;
   ulong bits = ik_varying_bits(from.keys, length, from.keys[0], flip);
   if (cached) to.prefetch(0, length);
+  if (cached && ik_sort_by_network(from, to, length, flip, bits)) return;
+  if (length <= IK_FEW_ITEMS) return ik_sort_few(from, to, (int)length, flip);
   do {
     const uint shift = bits ? __builtin_ctzl(bits) : 0;
     bits &= ~((IK_RADIX - 1UL) << shift);

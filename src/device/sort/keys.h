@@ -30,6 +30,12 @@ IK_FN ik_order ik_order_of(ik_key key, ik_order flip) {
 #endif
 }
 
+// The reverse, but for NaNs and -0.
+IK_FN ik_key ik_key_of(ik_order order, ik_order flip) {
+  const ik_order sign = (ik_order)1 << (8 * IK_PLACES - 1), plain = order ^ flip;
+  return (ik_key)(!IK_REAL_KEYS ? plain : plain >= sign ? plain - sign : (sign - plain) | sign);
+}
+
 IK_FN uint ik_digit_of(ik_key key, ik_order flip, uint shift) {
   return (uint)(ik_order_of(key, flip) >> shift) % IK_RADIX;
 }

@@ -15,5 +15,9 @@ inline constexpr int gpu_tile_width = 64;  ///< Threads, where a map has three d
 inline constexpr std::size_t gpu_transposed_tile_bytes = 128;
 
 inline constexpr std::int64_t cpu_transposed_tile_bytes = 512;
+inline constexpr std::int64_t cpu_map_shaped_items = 1 << 17;
+inline constexpr std::int64_t cpu_map_heavy_cost = 24;
+/// Up to these lengths of the last dimension, the vectors run along the one before.
+inline constexpr std::int64_t cpu_map_narrow = 8, cpu_map_heavy_narrow = 15;
 
 }  // namespace isokern::primitives::tuning

@@ -121,6 +121,7 @@ std::optional<ProductPlan> plan_product_for_cpu(Matrices& matrices, bool in_orde
   const bool is_complex = matrices.dtype.is_complex(),
              is_short = matrices.length <= tuning::product_short_length;
   if (!in_order && matrices.rows * matrices.columns == (is_complex ? 2 : 1)) return {};
+  if (!in_order && is_complex && matrices.length <= 4) return {};
   if (matrices.result_down == 1 && matrices.columns > 1) matrices.transpose();
   const std::int64_t thinner = std::min(matrices.rows, matrices.columns);
   if (thinner >= tuning::cpu_product_least_side && (!is_short || thinner > tuning::product_short_length))

@@ -175,7 +175,9 @@ class Sort {
           translation, form, target,
           cat("typedef ", codegen::code_name(key), " ik_key;\ntypedef ", spec_.wide_keys ? "ulong" : "uint",
               " ik_order;\ntypedef ", codegen::code_name(value), " ik_value;\n",
-              codegen::device_text("sort/keys.h"), codegen::device_text(skeleton)));
+              codegen::device_text("sort/keys.h"),
+              target.has_threads() ? "" : codegen::device_text("sort/cpu_network.h"),
+              codegen::device_text(skeleton)));
     };
     const auto& kernels =
         spec_.rows_only ? family.variant(context_, iteration.key(), {"ik_sort_rows"}, write)
