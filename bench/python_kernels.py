@@ -30,7 +30,7 @@ kernel void periodic(global float *out, global const float *x, long n, long m) {
 kernel void escape(global int *out, global const double *re, global const double *im, long limit) {
   const long i = get_global_id(1), j = get_global_id(0);
   double x = 0, y = 0;
-  int n = 0;
+  long n = 0;
   for (; n < limit && x * x + y * y <= 4; ++n) {
     const double next = x * x - y * y + re[j];
     y = 2 * x * y + im[i], x = next;
@@ -49,22 +49,25 @@ kernel void potential(global double *out, global const double *p, long n) {
 """
 
 
-# Each function is one item's work, so that isokern and Numba run the same lines.
-def scale_add(i: int, out: Any, x: Any, y: Any, a: Any) -> None:
+def scale_add(out: Any, x: Any, y: Any, a: Any) -> None:
+    i = ik.index()
     out[i] = a * x[i] + y[i]
 
 
-def smooth(i: int, j: int, out: Any, x: Any) -> None:
+def smooth(out: Any, x: Any) -> None:
+    i, j = ik.index()
     if 0 < i < x.shape[0] - 1 and 0 < j < x.shape[1] - 1:
         out[i, j] = 0.25 * (x[i - 1, j] + x[i + 1, j] + x[i, j - 1] + x[i, j + 1])
 
 
-def periodic(i: int, j: int, out: Any, x: Any) -> None:
+def periodic(out: Any, x: Any) -> None:
+    i, j = ik.index()
     n, m = x.shape
     out[i, j] = x[i - 1, j] + x[(i + 1) % n, j] + x[i, j - 1] + x[i, (j + 1) % m] - 4 * x[i, j]
 
 
-def escape(i: int, j: int, out: Any, re: Any, im: Any, limit: int) -> None:
+def escape(out: Any, re: Any, im: Any, limit: int) -> None:
+    i, j = ik.index()
     x = y = 0.0
     n = 0
     while n < limit and x * x + y * y <= 4:
@@ -73,7 +76,8 @@ def escape(i: int, j: int, out: Any, re: Any, im: Any, limit: int) -> None:
     out[i, j] = n
 
 
-def potential(i: int, out: Any, p: Any) -> None:
+def potential(out: Any, p: Any) -> None:
+    i = ik.index()
     total = 0.0
     for j in range(len(p)):
         x, y, z = p[i, 0] - p[j, 0], p[i, 1] - p[j, 1], p[i, 2] - p[j, 2]
@@ -81,14 +85,8 @@ def potential(i: int, out: Any, p: Any) -> None:
     out[i] = total
 
 
-def ours(item: Any, rank: int) -> ik.Kernel:
-    if rank == 1:
-        return ik.kernel(lambda *given: item(ik.index(), *given))
-    return ik.kernel(lambda *given: item(*ik.index(), *given))
-
-
 def numbas(item: Any, rank: int) -> Any:
-    """The function's own lines inside Numba's parallel loop. A call for each item would cost it dearly."""
+    """The function's own lines inside Numba's parallel loop."""
     import numba
 
     node: Any = ast.parse(inspect.getsource(item)).body[0]
@@ -97,10 +95,10 @@ def numbas(item: Any, rank: int) -> Any:
     )
     outer = loops.body[0]
     if rank == 1:
-        outer.body[1:] = node.body
+        outer.body[1:] = node.body[1:]
     else:
-        outer.body[1].body = node.body
-    node.args.args, node.body = node.args.args[rank:], [outer]
+        outer.body[1].body = node.body[1:]
+    node.body = [outer]
     names = {**globals(), "prange": numba.prange, "int64": np.int64}
     exec(ast.unparse(node), names)
     return numba.njit(names[node.name], parallel=True, error_model="numpy")
@@ -125,10 +123,10 @@ def cases(device: ik.Device) -> dict[Any, tuple[tuple[Any, ...], tuple[Any, ...]
 
 def compare(item: Any, given: tuple[Any, ...], more: tuple[Any, ...], device: ik.Device) -> None:
     out, name = given[0], item.__name__
-    kernel, text = ours(item, out.ndim), ik.Program(TEXT).kernel(name)
-    start = time.process_time()
+    kernel, text = ik.kernel(item), ik.Program(TEXT).kernel(name)
+    start = time.thread_time()
     kernel.source(*given)
-    translation = 1e3 * (time.process_time() - start)
+    translation = 1e3 * (time.thread_time() - start)
     works = {
         "Python": lambda: kernel(*given),
         "text": lambda: text(*given, *more, global_size=out.shape[::-1]),
@@ -156,10 +154,7 @@ def compare(item: Any, given: tuple[Any, ...], more: tuple[Any, ...], device: ik
 
 
 def warm_calls(device: ik.Device) -> None:
-    @ik.kernel
-    def kernel(out: Any, x: Any, y: Any, a: float) -> None:
-        scale_add(ik.index(), out, x, y, a)
-
+    kernel = ik.kernel(scale_add)
     out, x, y = ik.eval(*(ik.zeros(8, "f4", device) for _ in range(3)))
     text = ik.Program(TEXT).kernel("scale_add")
     works = {"Python": lambda: kernel(out, x, y, 2.5), "text": lambda: text(out, x, y, 2.5, global_size=8)}
@@ -173,8 +168,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device")
     device = ik.device(parser.parse_args().device)
-    warm = ours(scale_add, 1)
-    warm.source(*ik.zeros((3, 1), device=device), 1)  # This imports the translator.
+    ik.kernel(scale_add).source(*ik.zeros((3, 1), device=device), 1)  # This imports the translator.
     print("| kernel | ms | over the text | over Numba | ms to translate |\n| --- | --- | --- | --- | --- |")
     for item, (given, more) in cases(device).items():
         compare(item, given, more, device)

@@ -30,6 +30,7 @@ struct Translated {
   std::vector<Guard> guards;
   nb::object log;   // None unless the kernel prints or asserts.
   nb::object kept;  // What the key names by its address.
+  Shape unused;     // The places of arguments that the kernel does not take.
 };
 
 // A call's arguments as those of the Program, and what the text depends on. _translator/arguments.py reads
@@ -43,6 +44,16 @@ class Arguments {
 
   void add_number(std::int64_t number) { values.emplace_back(Argument(number)); }
   void note(std::uint64_t word) { key.append(reinterpret_cast<const char*>(&word), sizeof word); }
+
+  /// The places rise.
+  void drop(const Shape& places) {
+    std::size_t kept = 0;
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      if (k - kept < places.size() && places[k - kept] == std::int64_t(k)) continue;
+      if (kept++ != k) values[kept - 1] = std::move(values[k]);
+    }
+    values.erase(values.begin() + std::ptrdiff_t(kept), values.end());
+  }
 
   std::string key;
   std::vector<ProgramArgument> values;
@@ -135,6 +146,7 @@ class Launcher {
 
     const std::shared_ptr<Translated> translated =
         find(self, arguments, positional, items.size(), !group.is_none());
+    arguments.drop(translated->unused);
     const Array* const near = arguments.first_array ? &*arguments.first_array : nullptr;
     nb::object log;
     if (!translated->log.is_none()) {
@@ -181,7 +193,8 @@ class Launcher {
     }
     const nb::object made = self.attr("_translated")(given, arguments.lowered, rank, has_groups);
     auto translated =
-        std::make_shared<Translated>(Translated{nb::cast<ProgramKernel>(made[0]), {}, made[2], made[3]});
+        std::make_shared<Translated>(Translated{nb::cast<ProgramKernel>(made[0]), {}, made[2], made[3], {}});
+    for (const nb::handle place : made[4]) translated->unused.push_back(nb::cast<std::int64_t>(place));
     for (const nb::handle guard : made[1])
       translated->guards.push_back({guard[0], guard[1],
                                     nb::len(guard) > 3 ? nb::object(guard[3]) : nb::object(),

@@ -12,6 +12,7 @@ from isokern._translator import arguments, reports
 from isokern._translator.body import Body
 from isokern._translator.function import Frame, parameter_names, translate
 from isokern._translator.source import source_of
+from isokern._translator.tidying import WORD
 from isokern._translator.unit import Unit
 from isokern._translator.values import INT, Number, Value, View, item_ctype
 from isokern._translator.variables import signature
@@ -35,8 +36,8 @@ def _hint(function: FunctionType, rank: int | None) -> str:
     return ""
 
 
-def _translated(function: FunctionType, values: dict[str, Value], unit: Unit) -> tuple[str, str]:
-    """The kernel's name and the whole text."""
+def _translated(function: FunctionType, values: dict[str, Value], unit: Unit) -> tuple[str, str, list[int]]:
+    """The kernel's name, the whole text, and the places of the integers that it does not take after all."""
     parameters, sizes = list[str](), set[int]()
 
     def start(frame: Frame) -> None:
@@ -68,10 +69,13 @@ def _translated(function: FunctionType, values: dict[str, Value], unit: Unit) ->
         parameters.append("global long* log_")
         frame.body.lines.insert(0, ("uchar stopped_[1] = {0};", None))
     name = Body(unit.type_names).name(function.__name__)
-    head = ",\n    ".join(_joined(parameters))
+    body = frame.body.text()
+    words = set(WORD.findall(body))
+    unused = [k for k, text in enumerate(parameters) if text.startswith("long ") and text[5:] not in words]
+    head = ",\n    ".join(_joined([text for k, text in enumerate(parameters) if k not in unused]))
     structs = "".join(f"typedef struct {{ uchar at[{n}]; }} struct_of_{n};\n" for n in sorted(sizes))
-    text = f"{structs}kernel void {name}(\n    {head or 'void'}) {{\n{frame.body.text()}\n}}\n"
-    return name, reports.TEXT * frame.reports + unit.finished(text)
+    text = f"{structs}kernel void {name}(\n    {head or 'void'}) {{\n{body}\n}}\n"
+    return name, reports.TEXT * frame.reports + unit.finished(text), unused
 
 
 def _joined(parameters: list[str]) -> Iterator[str]:
@@ -101,13 +105,13 @@ def compiled(
     has_groups: bool,
     units: dict[object, Any],
 ) -> Any:
-    """What `_Launcher` keeps: the kernel, its guards, its log, and the objects that its key names."""
+    """What `_Launcher` keeps: the kernel, its guards and log, what its key names, and what it leaves out."""
     values, unit = _values(function, given, lowered), Unit(rank, has_groups)
-    name, text = _translated(function, values, unit)
+    name, text, unused = _translated(function, values, unit)
     unit.replace(units, (signature(tuple(values.values())), rank, has_groups), function, text)
     log = reports.Log(unit.reports, unit.prints) if text.startswith(reports.TEXT) else None
     kept = [type(thing) if isinstance(thing, _core.Array | tuple) else thing for thing in lowered]
-    return _kernel(name, text), list(unit.guards.values()), log, (kept, values)
+    return _kernel(name, text), list(unit.guards.values()), log, (kept, values), unused
 
 
 def source(function: FunctionType, given: Sequence[Any], shape: Any, has_groups: bool) -> str:

@@ -141,6 +141,10 @@ class Variables:
             )
         self._dtypes.setdefault(name, {}).update({number.kind.dtype: number.kind for number in given})
         slots = {number.kind.dtype: self._number_slot(name, number.kind) for number in given}
+        # A constant saves arithmetic in its own dtype. Where another kind needs that anyway, it only adds a
+        # choice.
+        shared = [number.kind.dtype for number in given]
+        given = [n if shared.count(n.kind.dtype) == 1 else replace(n, constant=None) for n in given]
         return Either(
             [
                 (
