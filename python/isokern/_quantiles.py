@@ -11,23 +11,12 @@ from isokern import _core
 from isokern._core import Array
 from isokern._creation import asarray, beside
 from isokern._manipulation import moveaxis, take_along_axis
+from isokern._keywords import delivered
 from isokern._typing import ArrayLike
 
 __all__ = ["argpartition", "median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]
 
 _Axis = int | Sequence[int] | None
-
-
-def _delivered(result: Array, out: Array | None) -> Array:
-    if out is None:
-        return result
-    if not isinstance(out, Array):
-        raise TypeError(f"out must be an isokern array, not {type(out).__name__}")
-    if out.shape != result.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {result.shape}")
-    return (
-        _core.positive(result, out=out) if result.dtype != bool else _core.logical_or(result, False, out=out)
-    )
 
 
 def median(
@@ -38,7 +27,7 @@ def median(
     keepdims: bool = False,
 ) -> Array:
     """The middle item, or the mean of the two. NaN if there is one. The input never changes."""
-    return _delivered(_core._median(asarray(a), axis, keepdims), out)
+    return delivered(_core._median(asarray(a), axis, keepdims), out)
 
 
 def nanmedian(
@@ -49,7 +38,7 @@ def nanmedian(
     keepdims: bool = False,
 ) -> Array:
     """The median of the items that are not NaN."""
-    return _delivered(_core._nanmedian(asarray(a), axis, keepdims), out)
+    return delivered(_core._nanmedian(asarray(a), axis, keepdims), out)
 
 
 def _weighted(
@@ -102,7 +91,7 @@ def _quantile_function(name: str, whole: int, doc: str) -> Callable[..., Array]:
             if method != "inverted_cdf":
                 raise ValueError(f"{name}: only the method 'inverted_cdf' takes weights, not {method!r}")
             found = _weighted(a, beside(weights, a), given / whole, axis, keepdims, name.startswith("nan"))
-            return _delivered(found, out)
+            return delivered(found, out)
         if whole == 1 and given.dtype.kind != "f" and method == "linear":
             method = "lower"  # NumPy keeps the dtype then.
         is_weak, fractions = type(q) in (int, float), (given.astype(float) / whole).ravel().tolist()
@@ -111,7 +100,7 @@ def _quantile_function(name: str, whole: int, doc: str) -> Callable[..., Array]:
             result = result.reshape(given.shape + result.shape[1:])
             if result.dtype != a.dtype and given.dtype.kind == "f":
                 result = result.astype(np.result_type(a.dtype, given.dtype, np.float16), copy=False)
-        return _delivered(result, out)
+        return delivered(result, out)
 
     function.__name__ = function.__qualname__ = name
     function.__doc__ = doc

@@ -41,7 +41,9 @@ IK_FN void ik_gauss_pair_fN(ik_word_fN for_radius, ik_word_fN for_angle, ik_real
   const ik_real_fN x =
       (ik_real_fN)(ik_signed_fN)(for_angle << 2) * (IK_PICK_fN(0x1.921fb6p0f, 0x1.921fb54442d18p0) * ulp);
   const ik_real_fN cosine = ik_gauss_taylor_fN(x * x, 0), sine = x * ik_gauss_taylor_fN(x * x, 1);
-  const ik_real_fN signed_radius = quarters & 2 ? -radius : radius;
-  out[0] = signed_radius * (quarters & 1 ? -sine : cosine);
-  out[1] = signed_radius * (quarters & 1 ? cosine : sine);
+  const ik_real_fN signed_radius = ik_from_bits_fN(ik_to_bits_fN(radius) ^ quarters >> 1 << (IK_fN - 1));
+  const bool turns = quarters & 1;
+  const ik_real_fN first = turns ? -sine : cosine, second = turns ? cosine : sine;
+  out[0] = signed_radius * first;
+  out[1] = signed_radius * second;
 }
