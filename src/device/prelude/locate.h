@@ -16,4 +16,17 @@ IK_FN ik_place ik_locate(const ik_args* a, ik_place p, int first, int last, ulon
 
 IK_FN long ik_fewer(long a, long b) { return a < b ? a : b; }
 
+#if IK_CPU && defined(IK_KEPT)
+// Calls `visit(place, count, done)` for each straight piece of `count` items of a row.
+template <class Visit>
+IK_FN void ik_each_line(const ik_args* a, ik_place row, long first, long count, const Visit& visit) {
+  for (long done = 0; done < count;) {
+    const long line = a->v.extent[IK_FAST];
+    const long piece = IK_RANK == IK_KEPT + 1 ? count : ik_fewer(count - done, line - (first + done) % line);
+    visit(ik_locate(a, row, IK_KEPT, IK_RANK, first + done), piece, done);
+    done += piece;
+  }
+}
+#endif
+
 #define IK_NO_UNROLL _Pragma("unroll 1")

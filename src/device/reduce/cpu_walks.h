@@ -47,14 +47,3 @@ IK_FN void ik_reduce_along(const ik_args* a, void* const* ik_arg, long begin, lo
     }
   }
 }
-
-// Calls `visit(place, count, done)` for each straight piece of `count` items of a row.
-template <class Visit>
-IK_FN void ik_each_line(const ik_args* a, ik_place row, long first, long count, const Visit& visit) {
-  for (long done = 0; done < count;) {
-    const long line = a->v.extent[IK_FAST];
-    const long piece = IK_RANK == IK_KEPT + 1 ? count : ik_fewer(count - done, line - (first + done) % line);
-    visit(ik_locate(a, row, IK_KEPT, IK_RANK, first + done), piece, done);
-    done += piece;
-  }
-}

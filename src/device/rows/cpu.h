@@ -26,9 +26,9 @@ IK_ENTRY(ik_rows) {
       ik_write_line(a, state, ik_locate(a, state.start, IK_KEPT, IK_RANK, k), state.rows, k * IK_BAND);
 #else
     for (long first = 0; first < a->v.length; first += IK_STAGE) {
-      ik_fold0::ik_each_line(a, state.start, first, ik_fewer(IK_STAGE, a->v.length - first),
-                             [&](ik_place p, long count, long done)
-                                 IK_INLINED { ik_write_line(a, state, p, count, first + done); });
+      ik_each_line(a, state.start, first, ik_fewer(IK_STAGE, a->v.length - first),
+                   [&](ik_place p, long count, long done)
+                       IK_INLINED { ik_write_line(a, state, p, count, first + done); });
     }
 #endif
   }

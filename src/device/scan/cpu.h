@@ -94,18 +94,6 @@ IK_FN void ik_scan_group(const ik_args* a, void* const* ik_arg, long group) {
 #define IK_LEVEL_AT(level) (2 * IK_BAND - (2 * IK_BAND >> (level)) + IK_LEVEL_GAP * (level))
 typedef ik_values_of<2 * IK_BAND + 12 * IK_LEVEL_GAP> ik_levels;
 
-// Calls `visit(place, count, done)` for each stretch of the items [first, first + count) that lies in one
-// line.
-template <class Visit>
-IK_FN void ik_each_line(const ik_args* a, ik_place start, long first, long count, const Visit& visit) {
-  for (long done = 0; done < count;) {
-    const long line = a->v.extent[IK_FAST];
-    const long piece = IK_RANK == IK_KEPT + 1 ? count : ik_fewer(count - done, line - (first + done) % line);
-    visit(ik_locate(a, start, IK_KEPT, IK_RANK, first + done), piece, done);
-    done += piece;
-  }
-}
-
 // While a leaf is worked on in the cache, memory would be idle, so items two leaves on are asked for.
 IK_FN void ik_prefetch_leaf(const ik_args* a, ik_place start, long first, long count, bool output) {
   for (long j = 0; j < count && IK_RANK == IK_KEPT + 1; j += (63 + sizeof(ik_value)) / sizeof(ik_value)) {
