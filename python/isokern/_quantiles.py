@@ -10,8 +10,8 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from isokern import _core
 from isokern._core import Array
 from isokern._creation import asarray, beside
-from isokern._manipulation import moveaxis, take_along_axis
 from isokern._keywords import delivered
+from isokern._manipulation import moveaxis, take_along_axis
 from isokern._typing import ArrayLike
 
 __all__ = ["argpartition", "median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]

@@ -88,15 +88,16 @@ bool Meetings::stores_for_warp(const Node& node, bool has_local_memory) const {
 }
 
 // Volatile global memory also serves for flags and locks, on which items in step would wait for ever. So it
-// counts only if its function reads other items through the same pointer, and no loop's test polls memory.
+// counts only if its function reads other items through the same pointer but writes only this one, unlike a
+// swap, and no loop's test polls memory.
 bool Meetings::exchanges_through(const Node& place) const {
   const Variable* pointer = pointer_of(place);
   if (!pointer || place.kind != Node::Kind::subscript) return false;
   const Tokens& t = syntax_.pieces[place.piece];
-  const auto reads_another = [&](const Node* use) {
+  const auto is_another = [&](const Node* use, bool is_written) {
     const Node* item = use->parent;
     if (!item || item->kind != Node::Kind::subscript || use->routine != place.routine ||
-        use_of(syntax_, *item).may_change())
+        use_of(syntax_, *item).may_change() != is_written)
       return false;
     const auto tokens = [&](const Node& node) {
       return std::span(t.list()).subspan(node.range.begin, node.range.end - node.range.begin);
@@ -108,7 +109,10 @@ bool Meetings::exchanges_through(const Node& place) const {
     if (node.is_builtin && token.text.starts_with("atom") && token.text.ends_with("xchg")) return true;
     return node.type.is_volatile && node.statement && node.statement->kind == Statement::Kind::loop;
   };
-  return std::ranges::any_of(pointer->uses, reads_another) && std::ranges::none_of(syntax_.nodes, polls);
+  const auto has_another = [&](bool is_written) {
+    return std::ranges::any_of(pointer->uses, [&](const Node* use) { return is_another(use, is_written); });
+  };
+  return has_another(false) && !has_another(true) && std::ranges::none_of(syntax_.nodes, polls);
 }
 
 }  // namespace isokern::language
