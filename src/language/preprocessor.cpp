@@ -179,7 +179,9 @@ void Preprocessor::include(Line line, std::size_t depth) {
   name = name.substr(1, name.size() - 2);
   const Location at = line[1].at;
   if (name == "pyopencl-complex.h" || (!quoted && is_listed(name, builtin_headers))) return;
-  if (is_listed(name, own_headers)) {
+  const bool is_random123 = name.starts_with("pyopencl-random123/");
+  if (is_random123) name = "random123.h";
+  if (is_random123 || is_listed(name, own_headers)) {
     if (!included_once_.insert(name).second) return;
     const std::size_t first = out_.size();
     read_file(map_.add_file("isokern's " + name,

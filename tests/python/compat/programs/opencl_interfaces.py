@@ -73,6 +73,19 @@ fill._set_arg_buf_pack_multi((2, b"f", 2.5))
 cl.enqueue_nd_range_kernel(q, fill, (40,), None)
 record("packed arguments", out, 15 + np.arange(40))
 
+ENGINES = [f"{name}{shape}" for name in ("philox", "threefry") for shape in ("2x32", "4x32", "2x64", "4x64")]
+text = "#define R123_USE_PHILOX_64BIT 1\n#define R123_64BIT(x) x##UL\n"
+text += "#include <pyopencl-random123/philox.cl>\n#include <pyopencl-random123/threefry.cl>\n"
+text += "kernel void draw(global ulong *out) {"
+for k, name in enumerate(ENGINES):
+    text += f"""{{ {name}_ctr_t c = {{{{get_global_id(0), 5}}}}; {name}_key_t key = {{{{0xfedcba98}}}};
+                 key.v[sizeof key / sizeof key.v[0] - 1] += 3;
+                 c = {name}_R(7, {name}(c, key), key);
+                 out[{k} + 8 * get_global_id(0)] = c.v[0] + 3 * c.v[{name[-4]} - 1]; }}"""
+words = ca.zeros(q, 24, "u8")
+cl.Program(ctx, text + "}").build().draw(q, (3,), None, words.data)
+record("Random123", words)
+
 gate = cl.UserEvent(ctx)
 held = cl.enqueue_nd_range_kernel(q, fill, (40,), None, wait_for=[gate])
 record("held", held.command_execution_status > cl.command_execution_status.RUNNING, True)
