@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 import numpy as np
-from programs import Input, program, reals, whole
+from programs import Input, program, reals, topic, whole
 
 
 def as_type(xp: Any, x: Any, name: str) -> Any:
@@ -45,7 +45,9 @@ def exactly(*shape: int, dtype: str = "f4") -> Input:
 PHOTO = whole(256, -1, 1023, 3, dtype="u1")
 
 
-# Imaging.
+topic("imaging")
+
+
 @each(PHOTO, exactly(3))
 def grey_from_rgb(xp: Any, photo: Any, weights: Any) -> Any:
     return (photo * weights).sum(-1)
@@ -144,7 +146,9 @@ def projections(xp: Any, volume: Any) -> Any:
     return [xp.amax(volume, axis) for axis in range(3)]
 
 
-# Statistics.
+topic("statistics")
+
+
 @each(reals(-1, 37, dtype="f8"), torch=lambda t, x: (x - x.mean(0)) / x.std(0, correction=0))
 def standard_scores(xp: Any, x: Any) -> Any:
     return (x - x.mean(0)) / x.std(0)
@@ -260,7 +264,9 @@ def small_line_fit(xp: Any, x: Any, y: Any) -> Any:
     return ((x - x.mean()) * (y - y.mean())).sum() / ((x - x.mean()) ** 2).sum()
 
 
-# Simulation.
+topic("simulation")
+
+
 @each(reals(-1, 128, 128, dtype="f8"))
 def diffusion_in_a_box(xp: Any, u: Any) -> Any:
     c, up, down = slice(1, -1), slice(2, None), slice(None, -2)
@@ -354,7 +360,9 @@ def symmetric_part(xp: Any, a: Any) -> Any:
     return (a + a.T) / 2
 
 
-# Learning.
+topic("learning")
+
+
 @each(reals(-1, 3072), torch=lambda t, x: t.nn.functional.gelu(x, approximate="tanh"))
 def gelu(xp: Any, x: Any) -> Any:
     return 0.5 * x * (1 + xp.tanh(0.7978845608 * (x + 0.044715 * x**3)))

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from ours import BEST, CHAIN, CHAIN_TEXT, MAP, PICK, THREE
+from ours import BEST, CHAIN, CHAIN_TEXT, MAP, PICK, SQUARED_DIFFERENCE, THREE
 from timing import Data, Library, stencil
 
 import isokern as ik
@@ -36,12 +36,12 @@ def cupy(data: Data, device: ik.Device) -> list[Library]:
 
         x = cp.asarray(host)
         plan, out = get_fft_plan(x, axes=tuple(range(1, x.ndim))), cp.empty_like(x)
-        return lambda: plan.fft(x, out, cp.cuda.cufft.CUFFT_FORWARD)
+        return lambda: plan.fft(x, out, cp.cuda.cufft.CUFFT_FORWARD) or out
 
     wait = cp.cuda.Device().synchronize
     return [
-        Library("CuPy", works, wait),
-        Library("cuFFT", {k: planned(x) for k, x in data.signals.items()}, wait),
+        Library("CuPy", works, wait, cp.asnumpy),
+        Library("cuFFT", {k: planned(x) for k, x in data.signals.items()}, wait, cp.asnumpy),
     ]
 
 
@@ -63,15 +63,15 @@ def torch(data: Data, device: ik.Device) -> list[Library]:
     eager = expressions(lambda function: function) | {
         "sum": a.sum,
         "argmin": a.argmin,
-        "mean and variance": lambda: torch.var_mean(a),
+        "mean and variance": lambda: torch.var_mean(a)[::-1],
         "cumulative sum": lambda: a.cumsum(0),
         "sort rows": lambda: torch.sort(rows, stable=True),
         "uniform": lambda: torch.rand(data.n, device="cuda"),
         "normal": lambda: torch.randn(data.n, device="cuda"),
         "256 points to the host": lambda: few.sum().item(),
     }
-    wait = torch.cuda.synchronize
-    return [Library("PyTorch", eager, wait), Library("torch.compile", expressions(torch.compile), wait)]
+    sides = {"PyTorch": eager, "torch.compile": expressions(torch.compile)}
+    return [Library(*side, torch.cuda.synchronize, lambda x: x.cpu().numpy()) for side in sides.items()]
 
 
 def pyopencl(data: Data, device: ik.Device) -> list[Library]:
@@ -91,7 +91,7 @@ def pyopencl(data: Data, device: ik.Device) -> list[Library]:
         context, THREE, CHAIN, preamble=CHAIN_TEXT.replace(", 2)", ", 2.0f)")
     )
     error = reduction.ReductionKernel(
-        context, np.float32, "0", "a + b", "pow(x[i] - y[i], 2.0f)", "const float *x, const float *y"
+        context, np.float32, "0", "a + b", SQUARED_DIFFERENCE, "const float *x, const float *y"
     )
     best, declaration = tools.match_dtype_to_c_struct(
         same[0], "best", np.dtype([("value", "f4"), ("index", "i4")])
@@ -111,18 +111,18 @@ def pyopencl(data: Data, device: ik.Device) -> list[Library]:
         slice(data.chain),
     )
     works = {
-        "map kernel": lambda: combine(a, b, c),
+        "map kernel": lambda: combine(a, b, c) and c,
         "map operators": lambda: 5 * a + 6 * b,
         "sum": lambda: array.sum(a),
         "squared error kernel": lambda: error(a, b),
         "argmin struct": lambda: least(a),
-        "cumulative sum": lambda: prefixes(a, c, allocator=pool),
-        "sort": lambda: radix(keys, allocator=pool),
-        "sort rows": lambda: bitonic(rows, axis=1),
-        "uniform": lambda: rng.fill_uniform(c),
-        "normal": lambda: rng.fill_normal(c),
-        "chain": lambda: chained(a[short], b[short], c[short]),
-        "256 points to the host": lambda: array.sum(few).get(),
+        "cumulative sum": lambda: prefixes(a, c, allocator=pool) and c,
+        "sort": lambda: radix(keys, allocator=pool)[0][0],
+        "sort rows": lambda: bitonic(rows, axis=1)[0],
+        "uniform": lambda: rng.fill_uniform(c) and c,
+        "normal": lambda: rng.fill_normal(c) and c,
+        "chain": lambda: chained(a[short], b[short], c[short]) and c[short],
+        "256 points to the host": lambda: float(array.sum(few).get()),
     }
     works["squared error"] = works["squared error kernel"]
-    return [Library("PyOpenCL", works, queue.finish)]
+    return [Library("PyOpenCL", works, queue.finish, array.Array.get)]

@@ -19,18 +19,25 @@ class Program:
     name: str
     run: Run
     makers: tuple[Input, ...]
-    torch: Run | None
-    jax: Run | None
+    torch: Run | None = None
+    jax: Run | None = None
+    topic: str = ""
 
     def inputs(self, rng: np.random.Generator, power: int) -> list[Any]:
         return [make(rng, power) for make in self.makers]
 
 
 PROGRAMS: list[Program] = []
+TOPICS: list[str] = []
+
+
+def topic(name: str) -> None:
+    """Of the programs that follow."""
+    TOPICS.append(name)
 
 
 def program(name: str, run: Run, *makers: Input, torch: Run | None = None, jax: Run | None = None) -> None:
-    PROGRAMS.append(Program(name, run, makers, torch, jax))
+    PROGRAMS.append(Program(name, run, makers, torch, jax, TOPICS[-1]))
 
 
 def reals(*shape: int, dtype: str = "f4", less: int = 0) -> Input:
@@ -47,6 +54,10 @@ def reals(*shape: int, dtype: str = "f4", less: int = 0) -> Input:
 
 def whole(top: int, *shape: int, dtype: str = "i8", less: int = 0) -> Input:
     return lambda rng, power: (reals(*shape, dtype="f8", less=less)(rng, power) * top).astype(dtype)
+
+
+def normal(dtype: str) -> Input:
+    return lambda rng, power: rng.normal(size=1 << power).astype(dtype)
 
 
 def softmax(xp: Any, x: Any) -> Any:
@@ -73,6 +84,7 @@ def heat(xp: Any, u: Any) -> Any:
     return u + 0.2 * (xp.roll(u, 1, 0) + xp.roll(u, -1, 0) + xp.roll(u, 1, 1) + xp.roll(u, -1, 1) - 4 * u)
 
 
+topic("rows and rolls")
 program("copy", lambda xp, x: x + 1, reals(-1))
 for length in (10, 128, 1001, 4096, 50_000):
     program(f"softmax of {length}", softmax, reals(-1, length), torch=lambda t, x: t.softmax(x, -1))
@@ -83,6 +95,8 @@ for length in (768, 4096):
         reals(-1, length),
         torch=lambda t, x: t.layer_norm(x, x.shape[-1:], x[0], x[1]),
     )
+program("float16 axpy", lambda xp, x, y: 2 * x + y, normal("f2"), normal("f2"))
+program("float16 softmax", softmax, reals(-1, 1024, dtype="f2"), torch=lambda t, x: t.softmax(x, -1))
 program("all-pairs forces", forces, reals(-1, 3, less=10))
 program("life", life, whole(2, dtype="u1"))
 program("heat by rolls", heat, reals())
@@ -102,10 +116,6 @@ def put(xp: Any, index: Any, values: Any) -> Any:
     return out
 
 
-def normal(dtype: str) -> Input:
-    return lambda rng, power: rng.normal(size=1 << power).astype(dtype)
-
-
 def scatter_program(name: str, dtype: str, bins: int, index: Input | None = None) -> None:
     program(
         name,
@@ -118,6 +128,7 @@ def scatter_program(name: str, dtype: str, bins: int, index: Input | None = None
     )
 
 
+topic("scatters and selection")
 for dtype, bins in itertools.product(("f4", "f8"), (16, 1000, 1 << 16, 1 << 20, 1 << 24)):
     scatter_program(f"scatter {dtype} to {bins}", dtype, bins)
 scatter_program("scatter, all to one bin", "f4", 1 << 20, whole(1, -1))
@@ -173,14 +184,13 @@ program(
     normal("f4"),
     torch=lambda t, x: t.topk(x, 1000, largest=False, sorted=False).values.max(),
 )
-program("float16 axpy", lambda xp, x, y: 2 * x + y, normal("f2"), normal("f2"))
-program("float16 softmax", softmax, reals(-1, 1024, dtype="f2"), torch=lambda t, x: t.softmax(x, -1))
 
 
 def chained(xp: Any, a: Any, b: Any) -> Any:
     return xp.matmul(a, b, order="fma") if xp.__name__ == "isokern" else a @ b
 
 
+topic("products")
 for dtype, (order, product) in itertools.product(
     ("f4", "f8"), (("", lambda xp, a, b: a @ b), (", fma", chained))
 ):

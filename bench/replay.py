@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from everyday import Side, agree, jitted, milliseconds, numpy_like, ours, pytorch
 from programs import Program
+from sides import Side, agree, milliseconds, peer_names, side_of
 
 import isokern as ik
 
@@ -34,20 +34,21 @@ def recorded(program: Program, hosts: list[Any], device: ik.Device) -> Side:
     run = ik.jit(lambda *given: program.run(ik, *given))
     if any(run(*arrays).get().tobytes() != program.run(ik, *arrays).get().tobytes() for _ in range(3)):
         sys.exit("the replay's bits are not the plain call's")
-    return lambda: run(*arrays), lambda _: device.synchronize(), np.asarray
+    return Side(lambda: run(*arrays), lambda _: device.synchronize())
 
 
 def solver_times(device: ik.Device) -> dict[str, float]:
-    program = Program("conjugate gradients", conjugate_gradients, (), None, None)
+    program = Program("conjugate gradients", conjugate_gradients, ())
     hosts = [np.random.default_rng(0).normal(size=ITEMS)]
     expected, times = conjugate_gradients(np, *hosts), {}
-    makers = {"plain": ours, "jit": recorded, "PyTorch": pytorch, "jax.jit": jitted}
-    for name, make in (makers | {"CuPy" if device.is_gpu else "NumPy": numpy_like}).items():
+    for name in ["isokern", "jit", *peer_names(device)]:
         try:
-            side = make(program, hosts, device)
+            side = (
+                recorded(program, hosts, device) if name == "jit" else side_of(name, program, hosts, device)
+            )
         except ImportError:
             continue
-        if not agree([side[2](side[0]())], [expected]):
+        if not agree([side.to_host(side.run())], [expected]):
             sys.exit(f"{name} does not solve the system")
         times[name] = min(milliseconds(side, device.is_gpu) for _ in range(3))
     return times
@@ -64,9 +65,9 @@ def launch_times(device: ik.Device) -> dict[str, float]:
 
     a, b = (ik.zeros(256, np.int32, device=device) for _ in range(2))
     replay = ik.jit(lambda x: many(bump, x))
-    sides: dict[str, Side] = {
-        "plain": (lambda: many(bump, a), lambda _: device.synchronize(), np.asarray),
-        "jit": (lambda: replay(b), lambda _: device.synchronize(), np.asarray),
+    sides = {
+        "isokern": Side(lambda: many(bump, a), lambda _: device.synchronize()),
+        "jit": Side(lambda: replay(b), lambda _: device.synchronize()),
     }
     if device.kind == "cuda" and importlib.util.find_spec("cupy"):
         cupy = importlib.import_module("cupy")
@@ -78,7 +79,7 @@ def launch_times(device: ik.Device) -> dict[str, float]:
             stream.begin_capture()
             many(theirs, c)
             graph = stream.end_capture()
-        sides["a CUDA graph"] = (
+        sides["a CUDA graph"] = Side(
             lambda: graph.launch(stream) or c,
             lambda _: stream.synchronize(),
             cupy.asnumpy,
@@ -94,7 +95,7 @@ def launch_times(device: ik.Device) -> dict[str, float]:
 def call_times(device: ik.Device) -> dict[str, float]:
     x = ik.ones(256, device=device)
     replay = ik.jit(lambda x: 2 * x + 1)
-    runs = {"plain": lambda: ik.eval(2 * x + 1), "jit": lambda: replay(x)}
+    runs = {"isokern": lambda: ik.eval(2 * x + 1), "jit": lambda: replay(x)}
 
     def many(run: Callable[[], Any]) -> None:
         for _ in range(LAUNCHES):
@@ -103,7 +104,7 @@ def call_times(device: ik.Device) -> dict[str, float]:
     if not all((run().get() == 3).all() for run in 2 * list(runs.values())):
         sys.exit("the expression is wrong")
     return {
-        name: milliseconds((functools.partial(many, run), lambda _: device.synchronize(), id), device.is_gpu)
+        name: milliseconds(Side(functools.partial(many, run), lambda _: device.synchronize()), device.is_gpu)
         for name, run in runs.items()
     }
 
@@ -122,8 +123,8 @@ def main() -> None:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     device = ik.device(parser.parse_args().device)
     print(device.model)
-    plain = ("plain", "PyTorch", 0.5) if device.is_gpu else ("plain", "NumPy", 1.0)
-    report("50 rounds of conjugate gradients", solver_times(device), [plain, ("jit", "jax.jit", 1.0)])
+    plain = ("isokern", "PyTorch", 0.5) if device.is_gpu else ("isokern", "NumPy", 1.0)
+    report("50 rounds of conjugate gradients", solver_times(device), [plain, ("jit", "JAX", 1.0)])
     report(
         "1,000 launches of a kernel",
         launch_times(device),

@@ -1,17 +1,34 @@
-"""Turns the measured times into verdicts, Markdown tables and charts.
+"""Turns the times that run.py and everyday.py measured into verdicts, Markdown tables and charts."""
 
-python bench/report.py RESULTS.json  prints the tables of an earlier run again.
-"""
-
+import argparse
 import json
-import sys
+import statistics
 from pathlib import Path
 from typing import Any
 
 from targets import TARGETS
 
+import isokern as ik
+
 Results = dict[str, Any]
 OURS = ("isokern", "isokern C++", "isokern native")
+LIMITS = ("copy", "limit", "fill", "cudaMemcpy")  # These show what the memory allows, and are no peers.
+OWN_TARGETS = ("scatters and selection", "products")  # Topics outside the everyday figure.
+
+
+def heading(device: ik.Device) -> Results:
+    kind = "opencl gpu" if device.kind == "opencl" and device.is_gpu else device.kind
+    model = f"{device.model}, {ik.cpu_threads()} threads" if kind == "cpu" else device.model
+    return {"name": device.name, "class": kind, "model": model}
+
+
+def best_peer(times: dict[str, float], others: tuple[str, ...] = LIMITS) -> str | None:
+    return min((name for name in times if name not in OURS + others), key=times.__getitem__, default=None)
+
+
+def ratios(device: Results) -> dict[str, float]:
+    """Our time over the best peer's, where there is one."""
+    return {name: ms["isokern"] / ms[peer] for name, ms in device["ms"].items() if (peer := best_peer(ms))}
 
 
 def verdicts(device: Results, results: Results) -> list[Results]:
@@ -27,7 +44,7 @@ def verdicts(device: Results, results: Results) -> list[Results]:
         }
         ours, theirs = times.get(side), times.get(peer)
         ratio = ours / theirs if ours and theirs else None
-        verdict = "not measured" if ratio is None else "met" if ratio <= bound else "**missed**"
+        verdict = "not measured" if ratio is None else "met" if ratio <= bound else "missed"
         rows.append(
             {
                 "workload": workload,
@@ -45,68 +62,81 @@ def number(value: float | None) -> str:
     return "" if value is None else f"{value:.0f}" if value >= 1000 else f"{value:.3g}"
 
 
-def mark(row: Results) -> str:
-    side = "" if row["side"] == "isokern" else "C++ "
-    return f"{side}{number(row['ratio'])}x {row['peer']} ({number(row['bound'])}) {row['verdict']}"
+def table(*titles: str) -> list[str]:
+    return ["| " + " | ".join(titles) + " |", "|" + " --- |" * len(titles)]
+
+
+def row(workload: str, times: dict[str, float]) -> str:
+    peer, own = best_peer(times) or best_peer(times, ()), times["isokern"]
+    beside = f"{peer} {number(times[peer])} | {own / times[peer]:.2f}" if peer else "|"
+    return f"| {workload} | {number(own)} | {beside} |"
+
+
+def topics(device: Results) -> str:
+    every, groups = ratios(device), dict(device["topics"])
+    groups["**everyday**"] = [
+        name for key, names in groups.items() if key not in OWN_TARGETS for name in names
+    ]
+    lines = table("topic", "programs", "we are first", "geometric mean", "worst")
+    for title, names in groups.items():
+        if own := {name: every[name] for name in names if name in every}:
+            worst, wins = max(own, key=own.__getitem__), sum(ratio < 1 for ratio in own.values())
+            mean = statistics.geometric_mean(own.values())
+            lines.append(f"| {title} | {len(own)} | {wins} | {mean:.2f} | {worst}, {own[worst]:.2f} |")
+    return "\n".join(lines)
 
 
 def tables(results: Results) -> str:
     lines = []
     for device in results["devices"]:
         lines += [f"### {device['name']}: {device['model']}", ""]
+        if "topics" in device:
+            lines += [topics(device), ""]
+            continue
+        lines += table("workload", "ms", "best peer", "ratio")
+        lines += [*(row(workload, times) for workload, times in device["ms"].items()), ""]
         lines += [
-            "| workload | Python | C++ | over native | peers | ours over the peer (target) |",
-            "|" + " --- |" * 6,
-        ]
-        judged = verdicts(device, results)
-        for workload, times in device["ms"].items():
-            native = times["isokern"] / times["isokern native"] if "isokern native" in times else None
-            peers = "; ".join(f"{name} {number(ms)}" for name, ms in times.items() if name not in OURS)
-            marks = "; ".join(mark(row) for row in judged if row["workload"] == workload)
-            cells = (
-                workload,
-                number(times.get("isokern")),
-                number(times.get("isokern C++")),
-                number(native),
-                peers,
-                marks,
-            )
-            lines.append("| " + " | ".join(cells) + " |")
-        lines.append("")
+            f"- Missed: {each['workload']}, {each['side']} at {number(each['ratio'])}x {each['peer']}"
+            f" ({number(each['bound'])})"
+            for each in verdicts(device, results)
+            if each["verdict"] == "missed"
+        ] + [""]
     return "\n".join(lines)
+
+
+def draw_bars(panel: Any, device: Results) -> None:
+    from matplotlib import ticker
+
+    outside = [name for key in OWN_TARGETS for name in device.get("topics", {}).get(key, [])]
+    gains = sorted((1 / ratio, name) for name, ratio in ratios(device).items() if name not in outside)
+    drawn = panel.barh(
+        [f"{name} / {best_peer(device['ms'][name])}" for _, name in gains],
+        [gain - 1 for gain, _ in gains],
+        left=1,
+        color=["#2a7ab9" if gain >= 1 else "#d9822b" for gain, _ in gains],
+    )
+    panel.bar_label(drawn, [f"{gain:.2f}" for gain, _ in gains], padding=3, fontsize=8)
+    panel.axvline(1, color="black", linewidth=0.8)
+    panel.set(xscale="log", xlabel="fastest peer's time / isokern's, from Python", ylim=(-1, len(gains)))
+    if gains:
+        panel.set_xlim(gains[0][0] / 2, gains[-1][0] * 2.5)
+    panel.xaxis.set(major_formatter=ticker.FormatStrFormatter("%g"), minor_formatter=ticker.NullFormatter())
+    panel.tick_params(labelsize=8)
+    panel.set_title(f"{device['name']}: {device['model']}"[:48], fontsize=10)
 
 
 def draw(results: Results, folder: Path) -> None:
     import matplotlib
 
     matplotlib.use("Agg")
-    from matplotlib import pyplot, ticker
+    from matplotlib import pyplot
 
     devices = results["devices"]
-    figure, panels = pyplot.subplots(
-        1, len(devices), figsize=(5.5 * len(devices), 6), squeeze=False, layout="constrained"
-    )
+    size = 5.5 * len(devices), 1.5 + 0.15 * max(len(device["ms"]) for device in devices)
+    figure, panels = pyplot.subplots(1, len(devices), figsize=size, squeeze=False, layout="constrained")
     for panel, device in zip(panels[0], devices, strict=True):
-        bars = {}
-        for workload, times in device["ms"].items():
-            peers = {
-                name: ms
-                for name, ms in times.items()
-                if name not in (*OURS, "copy", "limit", "fill", "cudaMemcpy")
-            }
-            if peers and "isokern" in times:
-                best = min(peers, key=peers.__getitem__)
-                bars[f"{workload} / {best}"] = peers[best] / times["isokern"]
-        colors = ["#2a7ab9" if gain >= 1 else "#d9822b" for gain in bars.values()]
-        drawn = panel.barh(list(bars), [gain - 1 for gain in bars.values()], left=1, color=colors)
-        panel.bar_label(drawn, [f"{gain:.2f}" for gain in bars.values()], padding=3, fontsize=8)
-        panel.axvline(1, color="black", linewidth=0.8)
-        panel.set(xscale="log", xlabel="fastest peer's time / isokern's, from Python")
-        panel.set_xlim(min(bars.values(), default=1) / 2, max(bars.values(), default=1) * 2.5)
-        panel.xaxis.set(major_formatter=ticker.ScalarFormatter(), minor_formatter=ticker.NullFormatter())
-        panel.set_title(f"{device['name']}: {device['model']}"[:48], fontsize=10)
-        panel.invert_yaxis()
-    figure.savefig(folder / "speed.png", dpi=90)
+        draw_bars(panel, device)
+    figure.savefig(folder / ("everyday.png" if "topics" in devices[0] else "speed.png"), dpi=90)
 
     swept = [device for device in devices if device.get("sweep")]
     if not swept:
@@ -124,5 +154,16 @@ def draw(results: Results, folder: Path) -> None:
     figure.savefig(folder / "sweep.png", dpi=70)
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path, help="JSON files, all of one of the two kinds")
+    parser.add_argument("--charts", type=Path, metavar="FOLDER")
+    args = parser.parse_args()
+    results = {"devices": [each for file in args.files for each in json.loads(file.read_text())["devices"]]}
+    print(tables(results))
+    if args.charts:
+        draw(results, args.charts)
+
+
 if __name__ == "__main__":
-    print(tables(json.loads(Path(sys.argv[1]).read_text())))
+    main()

@@ -10,8 +10,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import checks
 import cpu_peers
 import gpu_peers
+import numpy as np
 import ours
 import report
 from targets import CPP
@@ -20,7 +22,7 @@ from timing import Data, Library, race
 import isokern as ik
 
 PEERS = {
-    "cpu": [cpu_peers.numpy, cpu_peers.numba, cpu_peers.numexpr, cpu_peers.fftw],
+    "cpu": [cpu_peers.numpy, cpu_peers.numpy_in_threads, cpu_peers.numba, cpu_peers.numexpr, cpu_peers.fftw],
     "opencl": [gpu_peers.pyopencl],
     "cuda": [gpu_peers.cupy, gpu_peers.torch],
 }
@@ -56,27 +58,44 @@ def say(*words: Any) -> None:
     print(*words, file=sys.stderr, flush=True)
 
 
+def able_peers(peers: list[Library], workload: str, own: list[Any], data: Data) -> list[Library]:
+    """Those that can do the workload. One that gives another result than ours ends the run."""
+    able = []
+    for peer in (peer for peer in peers if workload in peer.works):
+        try:
+            result = peer.works[workload]()
+        except Exception as error:  # One peer's failure should not cost the whole run.
+            say(f"{peer.name} failed at {workload}: {error!r}")
+            continue
+        if not checks.peer_agrees(workload, checks.sample(result, peer.to_host), own, data):
+            sys.exit(f"{peer.name} and isokern disagree on '{workload}'")
+        able.append(peer)
+    return able
+
+
 def time_in_python(device: ik.Device, args: argparse.Namespace) -> dict[str, dict[str, float]]:
     data = Data(device, args.shrink)
-    libraries = ours.libraries(data, device)
-    if unknown := set(args.workloads) - set(libraries[0].works):
-        sys.exit(f"there is no workload {min(unknown)!r}; there are: {', '.join(libraries[0].works)}")
+    own, peers = ours.libraries(data, device), []
+    if unknown := set(args.workloads) - set(own[0].works):
+        sys.exit(f"there is no workload {min(unknown)!r}; there are: {', '.join(own[0].works)}")
     for peer in PEERS[device.kind]:
         try:
-            libraries += peer(data, device)
+            peers += peer(data, device)
         except Exception as error:  # It may be absent, or installed but unable to run here.
             say(f"{device.name}: no {peer.__name__}: {error!r}")
     times = {}
-    for workload, work in libraries[0].works.items():
+    for workload, work in own[0].works.items():
         if args.workloads and workload not in args.workloads:
             continue
         try:
-            if not ours.is_right(workload, work(), data):
-                sys.exit(f"{device.name}: the result of '{workload}' is wrong")
+            result = work()
         except ik.DeviceError as error:
             say(f"{device.name}: no {workload}: {error}")
             continue
-        times[workload] = race(libraries, workload, device.is_gpu)
+        if not checks.is_right(workload, result, data):
+            sys.exit(f"{device.name}: the result of '{workload}' is wrong")
+        result = checks.sample(result, np.asarray)
+        times[workload] = race(own + able_peers(peers, workload, result, data), workload, device.is_gpu)
         say(device.name, workload, {name: report.number(ms) for name, ms in times[workload].items()})
     return times
 
@@ -159,11 +178,9 @@ def measure(device: ik.Device, args: argparse.Namespace) -> dict[str, Any]:
         add_native(times, device, program)
     if not args.workloads:
         times |= first_calls(device)
-    kind = "opencl gpu" if device.kind == "opencl" and device.is_gpu else device.kind
-    model = f"{device.model}, {ik.cpu_threads()} threads" if kind == "cpu" else device.model
     curves = sweep(device, args.sweep)
     device.release_cached_memory()
-    return {"name": device.name, "class": kind, "model": model, "ms": times, "sweep": curves}
+    return report.heading(device) | {"ms": times, "sweep": curves}
 
 
 def main() -> None:

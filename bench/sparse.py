@@ -5,7 +5,7 @@ import importlib
 import os
 
 import numpy as np
-from everyday import Side, milliseconds
+from sides import Side, milliseconds
 
 import isokern as ik
 
@@ -21,9 +21,9 @@ def race(name: str, lengths: np.ndarray, dtype: str, is_banded: bool, device: ik
     ours, own_x = ik.CsrMatrix(parts, (rows, rows), device), ik.asarray(x, device=device)
     theirs, their_x = sparse.csr_matrix(tuple(map(xp.asarray, parts)), (rows, rows)), xp.asarray(x)
     wait = (lambda _: xp.cuda.Device().synchronize()) if device.is_gpu else id
-    sides: list[Side] = [
-        (lambda: ours @ own_x, lambda _: device.synchronize(), np.asarray),
-        (lambda: theirs @ their_x, wait, xp.asnumpy if device.is_gpu else np.asarray),
+    sides = [
+        Side(lambda: ours @ own_x, lambda _: device.synchronize()),
+        Side(lambda: theirs @ their_x, wait, xp.asnumpy if device.is_gpu else np.asarray),
     ]
     got, want = (to_host(run()) for run, _, to_host in sides)
     np.testing.assert_allclose(got, want, rtol=1e-3)

@@ -1,7 +1,6 @@
 """Times the sides of one comparison in turns."""
 
 import statistics
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,6 +21,7 @@ class Library:
     name: str
     works: dict[str, Work]
     wait: Work = field(default=lambda: None)
+    to_host: Callable[[Any], Any] = field(default=np.asarray)
 
     def milliseconds(self, workload: str, repeats: int = 1) -> float:
         work = self.works[workload]
@@ -80,14 +80,8 @@ def chain(module: Any, a: Any, b: Any) -> Any:
 def race(libraries: list[Library], workload: str, is_gpu: bool, seconds: float = 1.0) -> dict[str, float]:
     """The median on a GPU. On a CPU, which other processes disturb, the best. The first call is not timed."""
     sides = [library for library in libraries if workload in library.works]
-    for side in list(sides):
-        try:
-            side.milliseconds(workload)
-        except Exception as error:  # One peer's failure should not cost the whole run.
-            if side is libraries[0]:
-                raise
-            print(f"{side.name} failed at {workload}: {error!r}", file=sys.stderr)
-            sides.remove(side)
+    for side in sides:
+        side.milliseconds(workload)
     times = {side.name: [side.milliseconds(workload)] for side in sides}
     for _ in range(5):
         for side in sides:

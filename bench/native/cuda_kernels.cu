@@ -2,6 +2,8 @@
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 
+#include <stdexcept>
+
 #include "cuda_kernels.hpp"
 
 namespace bench::cuda {
@@ -41,47 +43,55 @@ __global__ void small_sum_kernel(const float4* items, float* out) {
 
 cudaStream_t on(void* stream) { return static_cast<cudaStream_t>(stream); }
 
+void check(cudaError_t status = cudaGetLastError()) {
+  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+}
+
 }  // namespace
 
 void copy(void* stream, const float* from, float* to, long n) {
-  cudaMemcpyAsync(to, from, 4 * n, cudaMemcpyDeviceToDevice, on(stream));
+  check(cudaMemcpyAsync(to, from, 4 * n, cudaMemcpyDeviceToDevice, on(stream)));
 }
 
 void combine(void* stream, const float* a, const float* b, float* c, long n) {
   combine_kernel<<<n / 4 / threads, threads, 0, on(stream)>>>((const float4*)a, (const float4*)b, (float4*)c);
+  check();
 }
 
 void fill(void* stream, float* out, long n) {
   fill_kernel<<<n / 4 / threads, threads, 0, on(stream)>>>((float4*)out);
+  check();
 }
 
 void laplacian(void* stream, const double* field, double* out, int side) {
-  if (side == 512)
-    laplacian_kernel<512>
-        <<<dim3(side / 64, side / 4, side / planes), dim3(64, 4), 0, on(stream)>>>(field, out);
+  if (side != 512) throw std::invalid_argument("the stencil is written for 512^3 points");
+  laplacian_kernel<512><<<dim3(side / 64, side / 4, side / planes), dim3(64, 4), 0, on(stream)>>>(field, out);
+  check();
 }
 
 float small_sum(void* stream, const float* items) {
   static float* const result = [] {
     float* host = nullptr;
-    cudaMallocHost(&host, sizeof *host);
+    check(cudaMallocHost(&host, sizeof *host));
     return host;
   }();
   small_sum_kernel<<<1, 32, 0, on(stream)>>>((const float4*)items, result);
-  cudaStreamSynchronize(on(stream));
+  check();
+  check(cudaStreamSynchronize(on(stream)));
   return *result;
 }
 
 void cub_sum(void* stream, Scratch scratch, const float* items, float* out, long n) {
-  cub::DeviceReduce::Sum(scratch.memory, scratch.bytes, items, out, int(n), on(stream));
+  check(cub::DeviceReduce::Sum(scratch.memory, scratch.bytes, items, out, int(n), on(stream)));
 }
 
 void cub_scan(void* stream, Scratch scratch, const float* items, float* out, long n) {
-  cub::DeviceScan::InclusiveSum(scratch.memory, scratch.bytes, items, out, int(n), on(stream));
+  check(cub::DeviceScan::InclusiveSum(scratch.memory, scratch.bytes, items, out, int(n), on(stream)));
 }
 
-void cub_sort(void* stream, Scratch scratch, const unsigned* keys, unsigned* out, long n) {
-  cub::DeviceRadixSort::SortKeys(scratch.memory, scratch.bytes, keys, out, int(n), 0, 32, on(stream));
+void cub_sort(void* stream, Scratch scratch, const unsigned* keys, unsigned* out, long n, int bits) {
+  check(
+      cub::DeviceRadixSort::SortKeys(scratch.memory, scratch.bytes, keys, out, int(n), 0, bits, on(stream)));
 }
 
 }  // namespace bench::cuda

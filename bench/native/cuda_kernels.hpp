@@ -1,4 +1,4 @@
-// CUB, and hand-written kernels that set the limit. Each queues its work on `stream`.
+// CUB, and hand-written kernels that set the limit. Each queues its work on `stream`, or throws.
 #pragma once
 
 #include <cstddef>
@@ -19,6 +19,7 @@ float small_sum(void* stream, const float* items);
 
 void cub_sum(void* stream, Scratch scratch, const float* items, float* out, long n);
 void cub_scan(void* stream, Scratch scratch, const float* items, float* out, long n);
-void cub_sort(void* stream, Scratch scratch, const unsigned* keys, unsigned* out, long n);
+/// By the keys' lowest `bits`.
+void cub_sort(void* stream, Scratch scratch, const unsigned* keys, unsigned* out, long n, int bits);
 
 }  // namespace bench::cuda

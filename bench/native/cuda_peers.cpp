@@ -23,9 +23,9 @@ Peers cuda_peers(const Data& d) {
   const Work map = [=] { cuda::combine(stream, a, b, c, n); };
   const Work fill = [=] { cuda::fill(stream, c, n); };
   const Work sum = [=, keep = room] { cuda::cub_sum(stream, scratch, a, c, n); };
-  const auto sort = [=](const ik::Array& keys) -> Work {
+  const auto sort = [=](const ik::Array& keys, int bits) -> Work {
     return [=, from = address<unsigned>(keys), to = address<unsigned>(d.c)] {
-      cuda::cub_sort(stream, scratch, from, to, n);
+      cuda::cub_sort(stream, scratch, from, to, n, bits);
     };
   };
   return {{"copy/cudaMemcpy", copy},
@@ -39,9 +39,10 @@ Peers cuda_peers(const Data& d) {
           {"uniform/fill", fill},
           {"sum/CUB", sum},
           {"cumulative sum/CUB", [=] { cuda::cub_scan(stream, scratch, a, c, n); }},
-          {"sort/CUB", sort(d.keys)},
-          {"sort small keys/CUB", sort(d.small_keys)},
-          {"256 points to the host/limit", [=] { cuda::small_sum(stream, a); }}};
+          {"sort/CUB", sort(d.keys, 32)},
+          {"sort small keys/CUB", sort(d.small_keys, 32)},
+          {"sort small keys/CUB told 16 bits", sort(d.small_keys, 16)},
+          {"256 points to the host/limit", [=] { *d.on_host = cuda::small_sum(stream, a); }}};
 }
 
 }  // namespace bench

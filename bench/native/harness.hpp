@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 
 #include "isokern/isokern.hpp"
@@ -18,12 +19,15 @@ struct Data {
   ik::Array keys, small_keys;  ///< uint32: of all 32 bits, and below 2^16
   std::int64_t side = 0;
   ik::Array field, laplacian;  ///< float64: (side + 2)^3 and side^3
+  std::shared_ptr<float> on_host = std::make_shared<float>();
 };
 
-/// By "workload/peer". A peer writes its result where ours goes, and need not wait for it.
+/// By "workload/peer". A peer writes to the start of `c`, to `laplacian` or to `on_host`, and need not wait.
 using Peers = std::map<std::string, Work>;
 Peers cpu_peers(const Data& data);
 Peers cuda_peers(const Data& data);
+/// Runs the peer, and compares its result with isokern's.
+bool peer_is_right(const std::string& key, const Work& peer, const Data& data);
 
 struct Workload {
   std::string name;
@@ -34,5 +38,7 @@ struct Workload {
 };
 
 std::vector<Workload> workloads(const Data& data);
+/// Of `field`, as a lazy array.
+ik::Array seven_point_sum(const Data& data);
 
 }  // namespace bench

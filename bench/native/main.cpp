@@ -55,15 +55,19 @@ std::vector<double> race(const std::vector<Work>& sides, int repeats, ik::Device
   return result;
 }
 
-bool measure(const Workload& workload, const Peers& peers, ik::Device device, bool json) {
+bool measure(const Workload& workload, const Peers& peers, const Data& data, bool json) {
+  const ik::Device device = data.a.device();
   const double first_call = milliseconds(workload.run, 1, device);
-  const bool right = workload.check();
+  bool right = workload.check();
   std::vector<std::string> names;
   std::vector<Work> sides = {workload.run};
   for (const auto& [key, work] : peers) {
     if (!key.starts_with(workload.name + "/")) continue;
     names.push_back(key.substr(workload.name.size() + 1));
     sides.push_back(work);
+    if (peer_is_right(key, work, data)) continue;
+    std::fprintf(stderr, "the result of %s is wrong\n", key.c_str());
+    right = false;
   }
   const std::vector<double> ms = race(sides, workload.repeats, device);
   const char *where = device.name().c_str(), *what = workload.name.c_str();
@@ -96,7 +100,7 @@ int run(const Options& options) {
       for (const Workload& workload : workloads(data)) {
         const bool chosen =
             options.only.empty() || std::count(options.only.begin(), options.only.end(), workload.name);
-        if (chosen) right &= measure(workload, peers, device, options.json);
+        if (chosen) right &= measure(workload, peers, data, options.json);
       }
     }
     device.release_cached_memory();
@@ -125,7 +129,7 @@ int main(int argc, char** argv) try {
   }
   if (options.devices.empty()) options.devices = isokern::devices();
   return bench::run(options);
-} catch (const isokern::Error& error) {
+} catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());
   return 2;
 }

@@ -37,6 +37,18 @@ struct Best {
   int index;
 };
 
+std::vector<ik::Array> seven_points(const Data& d) {
+  const auto shifted = [&](int z, int y, int x) {
+    return d.field(Slice{z, z + d.side}, Slice{y, y + d.side}, Slice{x, x + d.side});
+  };
+  return {shifted(2, 1, 1), shifted(0, 1, 1), shifted(1, 2, 1), shifted(1, 0, 1),
+          shifted(1, 1, 2), shifted(1, 1, 0), shifted(1, 1, 1)};
+}
+
+ik::Array combined(const std::vector<ik::Array>& u) {
+  return u[0] + u[1] + u[2] + u[3] + u[4] + u[5] - 6 * u[6];
+}
+
 void add_maps(const Data& d, std::vector<Workload>& list) {
   const auto out = std::make_shared<ik::Array>();
   const double bytes = 4.0 * double(d.n);
@@ -52,13 +64,9 @@ void add_maps(const Data& d, std::vector<Workload>& list) {
   list.push_back({"transposed copy", 2 * bytes, [=] { transposed.assign(matrix.transpose()); },
                   [=] { return transposed(77, 8000).item<float>() == matrix(8000, 77).item<float>(); }});
 
-  const auto shifted = [=](int z, int y, int x) {
-    return d.field(Slice{z, z + d.side}, Slice{y, y + d.side}, Slice{x, x + d.side});
-  };
-  const std::vector<ik::Array> u = {shifted(2, 1, 1), shifted(0, 1, 1), shifted(1, 2, 1), shifted(1, 0, 1),
-                                    shifted(1, 1, 2), shifted(1, 1, 0), shifted(1, 1, 1)};
+  const std::vector<ik::Array> u = seven_points(d);
   list.push_back({"stencil", double(d.field.nbytes() + d.laplacian.nbytes()),
-                  [=] { d.laplacian.assign(u[0] + u[1] + u[2] + u[3] + u[4] + u[5] - 6 * u[6]); },
+                  [=] { d.laplacian.assign(combined(u)); },
                   [=] {
                     double sum = 0;
                     for (int k = 0; k < 7; ++k) sum += (k < 6 ? 1 : -6) * u[k](-1, 5, -1).item<double>();
@@ -183,6 +191,8 @@ void add_sorts(const Data& d, std::vector<Workload>& list) {
 }
 
 }  // namespace
+
+ik::Array seven_point_sum(const Data& data) { return combined(seven_points(data)); }
 
 std::vector<Workload> workloads(const Data& data) {
   std::vector<Workload> list;

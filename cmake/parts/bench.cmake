@@ -3,7 +3,8 @@ if(NOT ISOKERN_BENCH)
 endif()
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-add_executable(bench_native bench/native/main.cpp bench/native/workloads.cpp bench/native/cpu_peers.cpp bench/native/cuda_peers.cpp)
+add_executable(bench_native bench/native/main.cpp bench/native/workloads.cpp bench/native/peer_checks.cpp
+               bench/native/cpu_peers.cpp bench/native/cuda_peers.cpp)
 target_compile_definitions(bench_native PRIVATE ISOKERN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(bench/native/cpu_peers.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 target_link_libraries(bench_native PRIVATE isokern OpenMP::OpenMP_CXX)

@@ -56,7 +56,7 @@ Array correlate(const Array& a, const Array& v, Overlap mode) {
               second = checked_signal("correlate", v.dtype().is_complex() ? conj(v) : v);
   if (a.size() >= v.size()) return slid_along(first, second, mode);
   const Array backwards = slid_along(second, first, mode);
-  return flip(backwards).astype(backwards.dtype());
+  return flip(backwards, Shape{0}).astype(backwards.dtype());
 }
 
 }  // namespace isokern

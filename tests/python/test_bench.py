@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import isokern as ik
@@ -26,6 +27,7 @@ def ours(monkeypatch):
 
 
 def test_the_checks_tell_work_from_its_likeness(ours, main_device):
+    checks = __import__("checks")
     data = ours.Data(main_device, 8)
     works = ours.libraries(data, main_device)[0].works
     a, b, keys, rows = (ik.asarray(x, device=main_device) for x in (data.a, data.b, data.keys, data.rows))
@@ -43,12 +45,36 @@ def test_the_checks_tell_work_from_its_likeness(ours, main_device):
         "sort rows": (rows, ik.argsort(rows)),
     }
     for workload, likeness in likenesses.items():
-        assert ours.is_right(workload, works[workload](), data), workload
-        assert not ours.is_right(workload, likeness, data), workload
+        assert checks.is_right(workload, works[workload](), data), workload
+        assert not checks.is_right(workload, likeness, data), workload
+
+
+def test_a_peer_with_another_result_is_noticed(ours):
+    checks, data = __import__("checks"), ours.Data(ik.device("cpu"), 8)
+    ordered, wrong = np.sort(data.keys), data.b[: data.n // 2]
+    for workload, own, theirs in [
+        ("sort", ordered, ordered + np.uint32(1)),
+        ("sum", data.a.sum(), wrong.sum()),
+        ("argmin", data.a.argmin(), data.a.argmax()),
+        ("uniform", data.a, wrong**2),
+        ("chain", data.a, wrong),
+        ("stencil", data.field, data.field + 1e-9),
+    ]:
+        own, theirs = (checks.sample(x, np.asarray) for x in (own, theirs))
+        assert checks.peer_agrees(workload, own, own, data), workload
+        assert not checks.peer_agrees(workload, theirs, own, data), workload
+
+
+def test_everyday_and_whole_programs_are_checked_and_measured(python, tmp_path):
+    words = "--device", "cpu", "--shrink", 10, "--peer", "NumPy"
+    file = tmp_path / "everyday.json"
+    python(BENCH / "everyday.py", *words, "--json", file, "sobel", "slope", ISOKERN_COMPILE="never")
+    assert "| **everyday** | 2 |" in python(BENCH / "report.py", file)
+    assert "| conjugate gradients | NumPy |" in python(BENCH / "whole.py", *words, "conjugate gradients")
 
 
 def test_the_replay_benchmark_checks_and_measures(python):
-    assert "plain against NumPy" in python(BENCH / "replay.py", "--device", "cpu")
+    assert "isokern against NumPy" in python(BENCH / "replay.py", "--device", "cpu")
 
 
 def test_the_grid_benchmark_measures(python):
