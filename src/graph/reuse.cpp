@@ -49,7 +49,8 @@ bool spans_rows(const Storage& fold, const Use& use) {
     return false;
   // Rows that lie across the memory, as a transpose's do, would each read all its lines.
   const Layout& items = recipe.inputs[0].layout();
-  if (std::abs(items.strides[std::bit_width(recipe.along) - 1]) > tiny_unrolled) return false;
+  const bool lies_across = std::abs(items.strides[std::bit_width(recipe.along) - 1]) > tiny_unrolled;
+  if (lies_across && double(items.size()) > launch_cost) return false;
   Layout rows = kernel.places[0].positions;
   for (std::size_t d = 0; d < rows.rank(); ++d) {
     const bool is_folded = recipe.along >> d & 1;

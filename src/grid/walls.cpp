@@ -79,8 +79,9 @@ Array stretched_over(const Field& field, const Box& filled, Array values) {
     const auto mirrored = [&](std::int64_t first) {
       return flip(slice_axis(values, at, {first, first + width}), Shape{at});
     };
-    std::vector<Array> parts = {values};
-    if (filled.low[axis] == 0) parts.insert(parts.begin(), mirrored(0));
+    std::vector<Array> parts;
+    if (filled.low[axis] == 0) parts.push_back(mirrored(0));
+    parts.push_back(values);
     if (filled.high[axis] > width + count) parts.push_back(mirrored(count - width));
     values = concatenate(parts, at);
   }
