@@ -1,7 +1,7 @@
 // Fourier transforms with NumPy's names and conventions. Link with isokern::fft.
 //
-// Their bits are the same on every device. float32 and complex64 stay in single precision; every other number is
-// transformed in double.
+// Their bits are the same on every device. float32 and complex64 stay in single precision; every other number
+// is transformed in double.
 #pragma once
 
 #include "isokern/array.hpp"

@@ -31,11 +31,14 @@ nb::object transform(const std::string& name, nb::handle given, nb::handle sizes
 }  // namespace
 
 void bind_fft(nb::module_& module) {
-  module.def("_fftn", transform, "name"_a, "a"_a, "sizes"_a.none(), "axes"_a.none(), "norm"_a.none(), "math"_a);
+  module.def("_fftn", transform, "name"_a, "a"_a, "sizes"_a.none(), "axes"_a.none(), "norm"_a.none(),
+             "math"_a);
   module.def(
       "_hfft",
-      [](bool back, nb::handle given, nb::handle n, nb::handle axis, nb::handle norm, const std::string& math) {
-        const auto function = to_math(math) == Math::native ? (back ? fft::native::ihfft : fft::native::hfft) : (back ? fft::ihfft : fft::hfft);
+      [](bool back, nb::handle given, nb::handle n, nb::handle axis, nb::handle norm,
+         const std::string& math) {
+        const auto function = to_math(math) == Math::native ? (back ? fft::native::ihfft : fft::native::hfft)
+                                                            : (back ? fft::ihfft : fft::hfft);
         return computed([function, a = to_array(given), n = to_optional_integer(n), axis = to_integer(axis),
                          norm = to_norm(norm)] { return function(a, n, axis, norm); });
       },

@@ -45,8 +45,8 @@ Array converted(const Array& a, Kind kind) {
   return wanted == dtype ? a : a.astype(wanted);
 }
 
-Array scaled_transform(const Array& given, Kind kind, const Sizes& sizes, const Sizes& given_axes,
-                       Norm norm, Math math) {
+Array scaled_transform(const Array& given, Kind kind, const Sizes& sizes, const Sizes& given_axes, Norm norm,
+                       Math math) {
   const Shape axes = checked_axes(given, given_axes, sizes ? sizes->size() : given.ndim());
   if (sizes && sizes->size() != axes.size())
     throw ValueError(
@@ -65,7 +65,11 @@ Array scaled_transform(const Array& given, Kind kind, const Sizes& sizes, const 
     items *= double(length);
   }
   const Norm own = kind == Kind::forward || kind == Kind::from_real ? Norm::forward : Norm::backward;
-  return transform(a, kind, axes, length, norm == Norm::ortho ? 1 / std::sqrt(items) : norm == own ? 1 / items : 1, math);
+  return transform(a, kind, axes, length,
+                   norm == Norm::ortho ? 1 / std::sqrt(items)
+                   : norm == own       ? 1 / items
+                                       : 1,
+                   math);
 }
 
 Array shifted(Array a, const Sizes& axes, int sign) {
@@ -87,27 +91,27 @@ Norm reversed(Norm norm) { return Norm(int(Norm::forward) - int(norm)); }
 
 }  // namespace
 
-#define ISOKERN_DEFINE(one, two, any, kind, math)                                          \
-  Array any(const Array& a, const Sizes& sizes, const Sizes& axes, Norm norm) {            \
-    return scaled_transform(a, kind, sizes, axes, norm, math);                             \
-  }                                                                                        \
-  Array two(const Array& a, const Sizes& sizes, const Shape& axes, Norm norm) {            \
-    return scaled_transform(a, kind, sizes, axes, norm, math);                             \
-  }                                                                                        \
-  Array one(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) { \
-    if (n == -1) throw ValueError("fft: cannot transform -1 points");                      \
+#define ISOKERN_DEFINE(one, two, any, kind, math)                                              \
+  Array any(const Array& a, const Sizes& sizes, const Sizes& axes, Norm norm) {                \
+    return scaled_transform(a, kind, sizes, axes, norm, math);                                 \
+  }                                                                                            \
+  Array two(const Array& a, const Sizes& sizes, const Shape& axes, Norm norm) {                \
+    return scaled_transform(a, kind, sizes, axes, norm, math);                                 \
+  }                                                                                            \
+  Array one(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) {     \
+    if (n == -1) throw ValueError("fft: cannot transform -1 points");                          \
     return scaled_transform(a, kind, n ? Sizes(Shape{*n}) : Sizes(), Shape{axis}, norm, math); \
   }
-#define ISOKERN_DEFINE_ALL(math) \
-  ISOKERN_DEFINE(fft, fft2, fftn, Kind::forward, math) \
-  ISOKERN_DEFINE(ifft, ifft2, ifftn, Kind::backward, math) \
-  ISOKERN_DEFINE(rfft, rfft2, rfftn, Kind::from_real, math) \
-  ISOKERN_DEFINE(irfft, irfft2, irfftn, Kind::to_real, math) \
-  Array hfft(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) { \
-    return (irfft)(a.dtype().is_complex() ? conj(a) : a, n, axis, reversed(norm)); \
-  } \
+#define ISOKERN_DEFINE_ALL(math)                                                             \
+  ISOKERN_DEFINE(fft, fft2, fftn, Kind::forward, math)                                       \
+  ISOKERN_DEFINE(ifft, ifft2, ifftn, Kind::backward, math)                                   \
+  ISOKERN_DEFINE(rfft, rfft2, rfftn, Kind::from_real, math)                                  \
+  ISOKERN_DEFINE(irfft, irfft2, irfftn, Kind::to_real, math)                                 \
+  Array hfft(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) {  \
+    return (irfft)(a.dtype().is_complex() ? conj(a) : a, n, axis, reversed(norm));           \
+  }                                                                                          \
   Array ihfft(const Array& a, std::optional<std::int64_t> n, std::int64_t axis, Norm norm) { \
-    return conj((rfft)(a, n, axis, reversed(norm))); \
+    return conj((rfft)(a, n, axis, reversed(norm)));                                         \
   }
 
 ISOKERN_DEFINE_ALL(Math::same_bits)

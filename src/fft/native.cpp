@@ -40,8 +40,9 @@ void run(const Problem& problem, const Array& from, const Array& to) {
                               problem.is_double, to_string(problem.sizes), problem.batch);
   const auto plan = plans().get(key, [&] {
     device.synchronize();  // The plan that this one displaces may still be running.
-    return device.kind() == DeviceKind::cpu ? plan_with_fftw(problem, in.buffer->memory(), out.buffer->memory())
-                                            : plan_with_cufft(problem, device);
+    return device.kind() == DeviceKind::cpu
+               ? plan_with_fftw(problem, in.buffer->memory(), out.buffer->memory())
+               : plan_with_cufft(problem, device);
   });
   device.context().queue.call({{in.buffer.get(), out.buffer.get()}},
                               [plan](runtime::Memories memories) { plan->run(memories[0], memories[1]); });
@@ -118,8 +119,10 @@ Array native_transform(const Array& a, Kind kind, const Shape& axes, std::int64_
   if (wide.empty()) return a.copy();
   if (wide.size() <= most_axes) return transform_at_once(a, kind, wide, length);
   const Shape first(wide.begin(), wide.end() - most_axes), last(wide.end() - most_axes, wide.end());
-  if (kind == Kind::to_real) return native_transform(native_transform(a, Kind::backward, first), kind, last, length);
-  return native_transform(native_transform(a, kind, last), kind == Kind::backward ? kind : Kind::forward, first);
+  if (kind == Kind::to_real)
+    return native_transform(native_transform(a, Kind::backward, first), kind, last, length);
+  return native_transform(native_transform(a, kind, last), kind == Kind::backward ? kind : Kind::forward,
+                          first);
 }
 
 }  // namespace isokern::fft

@@ -42,12 +42,14 @@ runtime::View transform_computed(const Array& a, const fft::Transform& transform
   runtime::View result;
   const auto compiled = [&] {
     const auto text = [&] {
-      return steps.kernel_text({{"item", cat(steps.statements_text(), "return ", Steps::name_of(item), ";")}});
+      return steps.kernel_text(
+          {{"item", cat(steps.statements_text(), "return ", Steps::name_of(item), ";")}});
     };
     const std::string key = cat(item, ';', steps.key());
     const primitives::OperandList operands = with_index();
     const fft::Computed computed{key, text, {operands.data(), operands.size()}};
-    result = fft::transform(context, {{nullptr, a.dtype(), Layout::contiguous(a.shape())}, &computed}, transform);
+    result =
+        fft::transform(context, {{nullptr, a.dtype(), Layout::contiguous(a.shape())}, &computed}, transform);
   };
   const auto stored_first = [&] {
     runtime::View items = runtime::View::allocate(context, a.dtype(), a.shape());
@@ -62,17 +64,24 @@ runtime::View transform_computed(const Array& a, const fft::Transform& transform
     compiled();
     return result;
   }
-  const interpreter::Launch launch{steps, context, {steps.operands.data(), steps.operands.size()}, a.shape(), primitives::AxisMask(1) << transform.axis};
+  const interpreter::Launch launch{steps,
+                                   context,
+                                   {steps.operands.data(), steps.operands.size()},
+                                   a.shape(),
+                                   primitives::AxisMask(1) << transform.axis};
   runtime::Account& account = runtime::Account::of(~interpreter::fingerprint(launch));
   const std::size_t length = steps.list().size();
-  account.is_compiled() ? compiled() : account.run(context, {std::size_t(a.size()) * (8 + length), length}, stored_first, compiled);
+  account.is_compiled()
+      ? compiled()
+      : account.run(context, {std::size_t(a.size()) * (8 + length), length}, stored_first, compiled);
   return result;
 }
 
 runtime::View transform_first(const Array& a, const fft::Transform& transform) {
   const Handle& handle = handle_of(a);
   runtime::Context& context = handle.storage->context;
-  if (a.is_lazy() || !fft::reads_directly(context, handle.layout, transform.axis)) return transform_computed(a, transform);
+  if (a.is_lazy() || !fft::reads_directly(context, handle.layout, transform.axis))
+    return transform_computed(a, transform);
   const runtime::View view = readable(a);
   ExportGuard exports;
   exports.add(*handle.storage);
@@ -81,7 +90,8 @@ runtime::View transform_first(const Array& a, const fft::Transform& transform) {
 
 }  // namespace
 
-Array fourier_transform(const Array& a, FourierKind kind, const Shape& axes, std::int64_t length, double scale) {
+Array fourier_transform(const Array& a, FourierKind kind, const Shape& axes, std::int64_t length,
+                        double scale) {
   const Layout& layout = handle_of(a).layout;
   const Shape order = memory_order(layout);
   Shape back = order;
@@ -91,7 +101,9 @@ Array fourier_transform(const Array& a, FourierKind kind, const Shape& axes, std
   SmallVector<fft::Transform, 4> transforms;
   for (std::size_t k = 0; k < axes.size(); ++k) {
     const std::size_t at = is_backward ? k : axes.size() - 1 - k;
-    const FourierKind own = at + 1 == axes.size() ? kind : is_backward ? FourierKind::backward : FourierKind::forward;
+    const FourierKind own = at + 1 == axes.size() ? kind
+                            : is_backward         ? FourierKind::backward
+                                                  : FourierKind::forward;
     const std::int64_t points = own == FourierKind::to_real ? length : a.shape()[axes[at]];
     if (points > 1 || fft::is_real(own) || (transforms.empty() && k + 1 == axes.size()))
       transforms.push_back({own, std::size_t(back[axes[at]]), points, 1});
@@ -101,7 +113,8 @@ Array fourier_transform(const Array& a, FourierKind kind, const Shape& axes, std
   runtime::Context& context = a.device().context();
   const bool is_permuted = !std::is_sorted(order.begin(), order.end());
   free_overdue_orphans(a.dtype(), a.size());
-  runtime::View data = transform_first(is_permuted ? view_of(a, a.dtype(), layout.permuted(order)) : a, transforms[0]);
+  runtime::View data =
+      transform_first(is_permuted ? view_of(a, a.dtype(), layout.permuted(order)) : a, transforms[0]);
   for (std::size_t k = 1; k < transforms.size(); ++k)
     data = fft::transform(context, {.view = std::move(data), .is_spare = true}, transforms[k]);
   const Array result = array_of(std::move(data));

@@ -14,7 +14,8 @@ using FourierKind = primitives::fft::Kind;
 ///
 /// Forward transforms take the axes from last to first, and backward ones from first to last. The last of
 /// them applies the scale. A lazy array is computed as the first reads it.
-Array fourier_transform(const Array& a, FourierKind kind, const Shape& axes, std::int64_t length, double scale);
+Array fourier_transform(const Array& a, FourierKind kind, const Shape& axes, std::int64_t length,
+                        double scale);
 
 }  // namespace isokern::detail
 ISOKERN_INTERNAL_END

@@ -48,7 +48,7 @@ class Planner {
                        [&](int tag, const Triple& sides) {
                          const Triple back = {-sides[0], -sides[1], -sides[2]};
                          plan_.receives.push_back({neighbour(back), tag, add_positions(halo_at(back), to)});
-if (is_early(sides)) ++plan_.early_receives, plan_.early_points = to.size();
+                         if (is_early(sides)) ++plan_.early_receives, plan_.early_points = to.size();
                        });
     plan_.halos = uploaded(to), plan_.rims = uploaded(from);
     return plan_;
@@ -68,7 +68,9 @@ if (is_early(sides)) ++plan_.early_receives, plan_.early_points = to.size();
     }
   }
 
-  bool is_early(const Triple& sides) const { return std::count(sides.begin(), sides.begin() + ndim_ - 1, 0) == ndim_ - 1; }
+  bool is_early(const Triple& sides) const {
+    return std::count(sides.begin(), sides.begin() + ndim_ - 1, 0) == ndim_ - 1;
+  }
 
   int neighbour(const Triple& sides) const {
     Triple place = grid_.partition().place_of(grid_.rank());

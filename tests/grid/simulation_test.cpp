@@ -22,11 +22,13 @@ TEST_F(Simulation, StencilsComposeInOneAndTwoDimensions) {
   EXPECT_LT(largest(line, grid::laplacian(2 * wave) + 4 * wave), 1e-14);
 
   const ik::Array x = plane.coordinates(0), y = plane.coordinates(1);
-  const Field f = add_halos(plane, ik::sinpi(x) + ik::sinpi(2 * y), {1, 1}), k = add_halos(plane, ik::full({}, 3, ik::float64), {});
+  const Field f = add_halos(plane, ik::sinpi(x) + ik::sinpi(2 * y), {1, 1}),
+              k = add_halos(plane, ik::full({}, 3, ik::float64), {});
   const auto [along_x, along_y, none] = gradient(f);
   EXPECT_EQ(along_y.shape(), (ik::Shape{plane.local_shape()[0], plane.local_shape()[1]}));
   EXPECT_FALSE(none.handle());
-  EXPECT_LT(largest(plane, grid::divergence(k * gradient(f)) + 24 * ik::sinpi(x) + 48 * ik::sinpi(2 * y)), 1e-12);
+  EXPECT_LT(largest(plane, grid::divergence(k * gradient(f)) + 24 * ik::sinpi(x) + 48 * ik::sinpi(2 * y)),
+            1e-12);
 }
 
 TEST_F(Simulation, AStaleHaloIsReportedOnceWithItsLine) {
@@ -35,7 +37,8 @@ TEST_F(Simulation, AStaleHaloIsReportedOnceWithItsLine) {
   f *= 2;
   testing::internal::CaptureStderr();
   for (int round = 0; round < 2; ++round) laplacian(f);
-  const std::string line = "simulation_test.cpp:" + std::to_string(__LINE__ - 1) + ": this reads a stale halo";
+  const std::string line =
+      "simulation_test.cpp:" + std::to_string(__LINE__ - 1) + ": this reads a stale halo";
   const std::string said = testing::internal::GetCapturedStderr();
   EXPECT_CONTAINS(said, line);
   EXPECT_EQ(std::ranges::count(said, '\n'), 1);
@@ -64,7 +67,8 @@ TEST_F(Simulation, AStepReplaysOnlyWhereThatIsAllowed) {
   for (const bool replays : {false, true}) {
     const Field f = add_halos(alone, ik::random::Philox(1).uniform({4, 5}, ik::float64), {1, 1});
     int calls = 0;
-    grid::Stepper stepper({f}, [&](double) { return ++calls, std::vector{laplacian(f)}; }, grid::Scheme::rk3);
+    grid::Stepper stepper(
+        {f}, [&](double) { return ++calls, std::vector{laplacian(f)}; }, grid::Scheme::rk3);
     if (replays) stepper.allow_replay();
     for (int step = 0; step < 45; ++step) stepper.step(0, 0.01);
     EXPECT_EQ(calls, 3 * (replays ? 34 : 45));
@@ -83,7 +87,8 @@ TEST_F(Simulation, MultigridSolvesAndACheckpointKeepsIt) {
   EXPECT_LT(largest(plane, solver.apply(f) - rho), 1e-5);
   EXPECT_THROW(solver.solve(rho, {.max_cycles = 2}), grid::ConvergenceError);
 
-  const std::string path = plane.communicator().broadcast(testing::TempDir() + std::to_string(getpid()) + ".npz");
+  const std::string path =
+      plane.communicator().broadcast(testing::TempDir() + std::to_string(getpid()) + ".npz");
   grid::save(path, {{"f", f}, {"rng", rng}, {"peak", plane.argmax(f)}});
   const auto others = grid::load(path, {{"rng", later}, {"f", loaded}});
   EXPECT_ITEMS(loaded, f.to_vector<double>());

@@ -141,3 +141,19 @@ def test_searches_at_the_edges(dtype, main_device):
         for side in "left", "right":
             found = ik.searchsorted(*(ik.asarray(a, device=main_device) for a in (items, wanted)), side=side)
             assert_same(found, np.searchsorted(items, wanted, side))
+
+
+def test_a_thread_with_a_small_stack_sorts(python):
+    text = """
+import threading, numpy as np, isokern as ik
+def work():
+    for shape in (65536, (5, 65536), 1 << 20):
+        for dtype in ("f4", "f8"):
+            host = np.random.default_rng(0).random(shape, dtype)
+            x = ik.asarray(host, device="cpu")
+            print(np.array_equal(ik.argsort(x).get(), np.argsort(host, kind="stable")),
+                  np.array_equal(ik.sort(x).get(), np.sort(host)))
+threading.stack_size(512 << 10)
+threading.Thread(target=work).start()
+"""
+    assert python("-c", text).split() == 12 * ["True"]

@@ -161,7 +161,7 @@ TEST_P(Sort, CarriesArrays) {
 }
 
 TEST_P(Sort, WithoutScratchTheInputIsUnchanged) {
-  const std::vector<std::int32_t> keys = keys_of<std::int32_t>(50000);
+  const std::vector<std::int32_t> keys = keys_of<std::int32_t>(100000);
   const ik::Array x = ik::asarray(keys);
   const std::size_t in_use = device().memory_usage().in_use;
   for (const int k : {1, 2, 3, 4}) {

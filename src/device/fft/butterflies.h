@@ -1,5 +1,5 @@
-// The arithmetic of the FFT, for a GPU's numbers and for the CPU's vectors. tests/python/fourier.py defines it.
-// Needs ik_real, ik_complex, ik_fma, ik_fnma (c - a * b), ik_table, ik_entry and IK_PRIME_BLOCK.
+// The arithmetic of the FFT, for a GPU's numbers and for the CPU's vectors. tests/python/fourier.py defines
+// it. Needs ik_real, ik_complex, ik_fma, ik_fnma (c - a * b), ik_table, ik_entry and IK_PRIME_BLOCK.
 
 IK_FN ik_complex ik_make(ik_real x, ik_real y) {
   const ik_complex z = {x, y};
@@ -61,7 +61,8 @@ IK_FN void ik_odd_butterfly(ik_complex* z, int radix, ik_table table, ik_index r
     IK_UNROLL for (int q = 1; q <= IK_MOST_SMALL_RADIX / 2; ++q) {
       if (2 * q > radix) continue;
       const int turn = q * k % radix;
-      const ik_complex w = ik_entry(table, roots + (2 * turn < radix ? turn : radix - turn)), d = differences[q - 1];
+      const ik_complex w = ik_entry(table, roots + (2 * turn < radix ? turn : radix - turn)),
+                       d = differences[q - 1];
       even = ik_add_multiple(even, w.x, sums[q - 1]);
       odd = 2 * turn < radix ? ik_add_multiple(odd, w.y, d)
                              : ik_make(ik_fnma(w.y, d.x, odd.x), ik_fnma(w.y, d.y, odd.y));
@@ -83,13 +84,14 @@ IK_FN void ik_butterfly(ik_complex* z, int radix, ik_table table, ik_index roots
   }
 }
 
-// A large prime's outputs k and radix - k, for IK_PRIME_BLOCK values of k from `first_k` on. They alternate in
-// `out`. The inputs lie `stride` apart.
+// A large prime's outputs k and radix - k, for IK_PRIME_BLOCK values of k from `first_k` on. They alternate
+// in `out`. The inputs lie `stride` apart.
 IK_FN void ik_prime_outputs(IK_LOCAL const ik_complex* z, int stride, int radix, int first_k, ik_table table,
                             ik_index roots, ik_complex* out) {
   IK_NO_UNROLL for (int first = 1; 2 * first < radix; first += IK_PRIME_CHUNK) {
     ik_complex part[2 * IK_PRIME_BLOCK];
-    IK_UNROLL for (int k = 0; k < 2 * IK_PRIME_BLOCK; ++k) part[k] = first == 1 && k % 2 == 0 ? z[0] : ik_zero();
+    IK_UNROLL for (int k = 0; k < 2 * IK_PRIME_BLOCK; ++k) part[k] =
+        first == 1 && k % 2 == 0 ? z[0] : ik_zero();
     const int end = first + IK_PRIME_CHUNK <= radix / 2 ? first + IK_PRIME_CHUNK : radix / 2 + 1;
     IK_NO_UNROLL for (int q = first; q < end; ++q) {
       const ik_complex a = z[q * stride], b = z[(radix - q) * stride];
@@ -100,7 +102,8 @@ IK_FN void ik_prime_outputs(IK_LOCAL const ik_complex* z, int stride, int radix,
         part[2 * k + 1] = ik_add_multiple(part[2 * k + 1], w.y, difference);
       }
     }
-    IK_UNROLL for (int k = 0; k < 2 * IK_PRIME_BLOCK; ++k) out[k] = first == 1 ? part[k] : ik_add(out[k], part[k]);
+    IK_UNROLL for (int k = 0; k < 2 * IK_PRIME_BLOCK; ++k) out[k] =
+        first == 1 ? part[k] : ik_add(out[k], part[k]);
   }
   IK_UNROLL for (int k = 0; k < IK_PRIME_BLOCK; ++k) {
     const ik_complex even = out[2 * k], odd = out[2 * k + 1];

@@ -1,4 +1,5 @@
-// Gives an expression's items to the CPU's FFT, which is built into the library. The last dimension is the axis.
+// Gives an expression's items to the CPU's FFT, which is built into the library. The last dimension is the
+// axis.
 
 extern "C" void isokern_kernel_fault(const char* message);
 

@@ -1,14 +1,14 @@
 // One pass of an FFT on a GPU. A group has a tile of columns. Its threads do a few stages at a time in their
 // registers, and between these rounds they trade points through shared memory.
 
-#define IK_TRADE(from, to, is_tile_in_use)                        \
-  IK_UNROLL for (int part = 0; part <= IK_SPLITS; ++part) {       \
-    if (is_tile_in_use || part > 0) IK_BARRIER();                 \
-    from(tile, held, part);                                       \
-    IK_BARRIER();                                                 \
-    to(pass, tile, held, part);                                   \
+#define IK_TRADE(from, to, is_tile_in_use)                  \
+  IK_UNROLL for (int part = 0; part <= IK_SPLITS; ++part) { \
+    if (is_tile_in_use || part > 0) IK_BARRIER();           \
+    from(tile, held, part);                                 \
+    IK_BARRIER();                                           \
+    to(pass, tile, held, part);                             \
   }
-#define IK_ROUND(before, own, number)                                                       \
+#define IK_ROUND(before, own, number)                                                  \
   IK_TRADE(ik_put##before, ik_take##own, number > 1 || IK_STAGES_INPUT || is_way_back) \
   ik_compute##own(pass, held);
 

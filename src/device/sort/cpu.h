@@ -99,10 +99,17 @@ IK_FN void ik_sort_few(ik_items_at from, ik_items_at to, int length, ik_order fl
   for (int k = 0; k < length; ++k) to.put(places[k], from, k);
 }
 
+// Where a network may work. Large ones are not on the stack, which may be small in a caller's thread.
+struct ik_room {
+  void* words;
+  long bytes;
+  IK_INLINE bool holds(long length, long word_bytes) const { return (length + 32) * word_bytes <= bytes; }
+};
+
 // Without values, equal keys cannot be told apart, so the network need not be stable. False if some can: the
 // NaNs, and the two zeros.
-IK_CALLED bool ik_sort_keys_by_network(const ik_key* from, ik_key* to, long length, ik_order flip) {
-  alignas(64) ik_order words[IK_CACHED_ITEMS + 32];
+IK_CALLED bool ik_sort_keys_by_network(const ik_key* from, ik_key* to, long length, ik_order flip,
+                                       ik_order* __restrict words) {
   ik_order lost = 0;
   for (long k = 0; k < length; ++k) {
     words[k] = ik_order_of(from[k], flip);
@@ -116,32 +123,35 @@ IK_CALLED bool ik_sort_keys_by_network(const ik_key* from, ik_key* to, long leng
 }
 
 // A narrow key's index fits in one word with it.
-IK_CALLED void ik_sort_pairs_by_network(ik_items_at from, ik_items_at to, long length, ik_order flip) {
-  alignas(64) ulong words[IK_CACHED_ITEMS + 32];
+IK_CALLED void ik_sort_pairs_by_network(ik_items_at from, ik_items_at to, long length, ik_order flip,
+                                        ulong* __restrict words) {
   for (long k = 0; k < length; ++k) words[k] = (ulong)ik_order_of(from.keys[k], flip) << 32 | k;
   ik_network<ulong>::sort(words, length);
   for (long k = 0; k < length; ++k) to.put(k, from, (uint)words[k]);
 }
 
-IK_FN bool ik_sort_by_network(ik_items_at from, ik_items_at to, long length, ik_order flip, ulong bits) {
+IK_FN bool ik_sort_by_network(ik_items_at from, ik_items_at to, long length, ik_order flip, ulong bits,
+                              ik_room room) {
   long passes = 0;
   for (; bits; ++passes) bits &= ~((IK_RADIX - 1UL) << __builtin_ctzl(bits));
   const long by_digits = passes * 16 * (6 + 2 * IK_CARRIES + 2 * IK_RADIX / length);
-  if (!IK_CARRIES && ik_network<ik_order>::cost(length) < by_digits &&
-      ik_sort_keys_by_network(from.keys, to.keys, length, flip))
+  if (!IK_CARRIES && ik_network<ik_order>::cost(length) < by_digits && room.holds(length, sizeof(ik_order)) &&
+      ik_sort_keys_by_network(from.keys, to.keys, length, flip, (ik_order*)room.words))
     return true;
-  if (IK_PLACES == 8 || ik_network<ulong>::cost(length) + 32 > by_digits) return false;
-  ik_sort_pairs_by_network(from, to, length, flip);
+  if (IK_PLACES == 8 || ik_network<ulong>::cost(length) + 32 > by_digits || !room.holds(length, 8))
+    return false;
+  ik_sort_pairs_by_network(from, to, length, flip, (ulong*)room.words);
   return true;
 }
 
 // Sorts on this thread alone. `spare` may be `from`.
-IK_FN void ik_sort_alone(ik_items_at from, ik_items_at to, ik_items_at spare, long length, ik_order flip) {
+IK_FN void ik_sort_alone(ik_items_at from, ik_items_at to, ik_items_at spare, long length, ik_order flip,
+                         ik_room room) {
   if (length <= 8) return ik_sort_few(from, to, (int)length, flip);
   const bool cached = IK_ROWS_ONLY || length <= IK_CACHED_ITEMS;
   ulong bits = ik_varying_bits(from.keys, length, from.keys[0], flip);
   if (cached) to.prefetch(0, length);
-  if (cached && ik_sort_by_network(from, to, length, flip, bits)) return;
+  if (cached && ik_sort_by_network(from, to, length, flip, bits, room)) return;
   if (length <= IK_FEW_ITEMS) return ik_sort_few(from, to, (int)length, flip);
   do {
     const uint shift = bits ? __builtin_ctzl(bits) : 0;
@@ -167,14 +177,17 @@ IK_FN void ik_sort_alone(ik_items_at from, ik_items_at to, ik_items_at spare, lo
 
 #if IK_ROWS_ONLY
 
+// A group takes IK_SPAN rows. Its scratch has `slots` each of words, keys, unwanted keys and values.
 IK_ENTRY(ik_sort_rows) {
   IK_BIND(a);
-  ik_key keys[IK_DEPTH], unwanted[IK_DEPTH];
-  ik_value values[IK_CARRIES ? IK_DEPTH : 1];
-  for (long row = begin; row < end; ++row) {
+  const long slots = a->v.slots, slot_bytes = 8 + 2 * sizeof(ik_key) + IK_CARRIES * sizeof(ik_value);
+  ulong* const words = (ulong*)(IK_EXTRA(char, scratch) + begin * slots * slot_bytes);
+  ik_key *const keys = (ik_key*)(words + slots), *const unwanted = keys + slots;
+  const ik_items_at spare = {keys, (ik_value*)(unwanted + slots)};
+  for (long row = begin * IK_SPAN; row < ik_fewer(end * IK_SPAN, IK_ROWS); ++row) {
     ik_items_at to = IK_TARGET.after(row * IK_LENGTH);
     if (!IK_WRITES_KEYS) to.keys = unwanted;
-    ik_sort_alone(IK_SOURCE.after(row * IK_LENGTH), to, {keys, values}, IK_LENGTH, IK_FLIP);
+    ik_sort_alone(IK_SOURCE.after(row * IK_LENGTH), to, spare, IK_LENGTH, IK_FLIP, {words, 8 * slots});
   }
 }
 
@@ -217,11 +230,12 @@ IK_ENTRY(ik_scatter) {
 
 IK_ENTRY(ik_finish) {
   IK_BIND(a);
+  alignas(64) char words[128 << 10];
   for (long bucket = begin; bucket < end; ++bucket) {
     const long* const starts = IK_EXTRA(long, shares) + bucket * IK_SPANS;
     const long length = (bucket + 1 < IK_ROWS * IK_RADIX ? starts[IK_SPANS] : IK_ROWS * IK_LENGTH) - *starts;
     const ik_items_at from = IK_SOURCE.after(*starts);
-    ik_sort_alone(from, IK_TARGET.after(*starts), from, length, IK_FLIP);
+    ik_sort_alone(from, IK_TARGET.after(*starts), from, length, IK_FLIP, {words, sizeof words});
   }
 }
 

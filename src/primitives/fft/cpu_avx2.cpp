@@ -22,10 +22,18 @@ inline Doubles fused_negated(Doubles a, Doubles b, Doubles c) { return _mm256_fn
 inline __m256i first_words(int count) {
   return _mm256_cmpgt_epi32(_mm256_set1_epi32(count), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
 }
-inline void load_some(Floats& to, const float* from, int count) { to = count == 8 ? _mm256_loadu_ps(from) : _mm256_maskload_ps(from, first_words(count)); }
-inline void load_some(Doubles& to, const double* from, int count) { to = count == 4 ? _mm256_loadu_pd(from) : _mm256_maskload_pd(from, first_words(2 * count)); }
-inline void store_some(float* to, Floats from, int count) { count == 8 ? _mm256_storeu_ps(to, from) : _mm256_maskstore_ps(to, first_words(count), from); }
-inline void store_some(double* to, Doubles from, int count) { count == 4 ? _mm256_storeu_pd(to, from) : _mm256_maskstore_pd(to, first_words(2 * count), from); }
+inline void load_some(Floats& to, const float* from, int count) {
+  to = count == 8 ? _mm256_loadu_ps(from) : _mm256_maskload_ps(from, first_words(count));
+}
+inline void load_some(Doubles& to, const double* from, int count) {
+  to = count == 4 ? _mm256_loadu_pd(from) : _mm256_maskload_pd(from, first_words(2 * count));
+}
+inline void store_some(float* to, Floats from, int count) {
+  count == 8 ? _mm256_storeu_ps(to, from) : _mm256_maskstore_ps(to, first_words(count), from);
+}
+inline void store_some(double* to, Doubles from, int count) {
+  count == 4 ? _mm256_storeu_pd(to, from) : _mm256_maskstore_pd(to, first_words(2 * count), from);
+}
 
 #include "primitives/fft/cpu_precisions.inc"
 

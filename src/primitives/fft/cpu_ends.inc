@@ -24,16 +24,17 @@ IK_FN Line line_in_memory(const Rows& rows, Run run) {
           run.is_across ? rows.row_bytes : rows.point_bytes};
 }
 
-  IK_FN void prefetch(const char* items, long ahead, long count) {
-  for (long at = 0; ahead != 0 && at < count * complex_bytes; at += 64) __builtin_prefetch(items + ahead + at, 0, 2);
+IK_FN void prefetch(const char* items, long ahead, long count) {
+  for (long at = 0; ahead != 0 && at < count * complex_bytes; at += 64)
+    __builtin_prefetch(items + ahead + at, 0, 2);
 }
 
 // No real row has an imaginary part at either end of its spectrum.
-  IK_FN ik_complex made_real_at_zero(ik_complex z, Run run, long k) {
-    if (run.point == 0 && run.is_across) z.y = ik_real{};
-    if (run.point + k == 0) z.y[0] = 0;
-    return z;
-  }
+IK_FN ik_complex made_real_at_zero(ik_complex z, Run run, long k) {
+  if (run.point == 0 && run.is_across) z.y = ik_real{};
+  if (run.point + k == 0) z.y[0] = 0;
+  return z;
+}
 
 class Reader {
  public:
@@ -44,25 +45,30 @@ class Reader {
     const Pass& pass = *job_.pass;
     const long wanted = run.count;
     if (pass.factor == Factor::chirp)
-      run.count = run.point >= outline_.length ? 0 : run.is_across ? wanted : fewer(wanted, outline_.length - run.point);
+      run.count = run.point >= outline_.length ? 0
+                  : run.is_across              ? wanted
+                                               : fewer(wanted, outline_.length - run.point);
     if (run.count > 0) read_points(run, to);
-    for (long k = 0; k < run.count && pass.is_first && job_.is_backward; k += lanes) to.at(k) = ik_swapped(to.at(k));
+    for (long k = 0; k < run.count && pass.is_first && job_.is_backward; k += lanes)
+      to.at(k) = ik_swapped(to.at(k));
     if (pass.factor == Factor::chirp) apply_chirp(run, to, wanted);
     if (pass.factor != Factor::spectrum) return;
     const long at = outline_.spectrum + run.point % outline_.padded;
     for (long k = 0; k < wanted; k += lanes)
-      to.at(k) = ik_swapped(ik_times(to.at(k), run.is_across ? ik_entry(table_, at) : entries(table_, at + k)));
+      to.at(k) =
+          ik_swapped(ik_times(to.at(k), run.is_across ? ik_entry(table_, at) : entries(table_, at + k)));
   }
 
  private:
   Line line(Run run, long item_bytes, int buffer = 0) {
     if (!rows_.fetch) {
       const Line items = line_in_memory(rows_, run);
-      if (items.step == item_bytes) prefetch(items.first, rows_.ahead, run.count * item_bytes / complex_bytes);
+      if (items.step == item_bytes)
+        prefetch(items.first, rows_.ahead, run.count * item_bytes / complex_bytes);
       return items;
     }
-    rows_.fetch(rows_.arguments, rows_.first_row + run.row * rows_.row_step, run.point, run.is_across ? rows_.row_step : 0, run.count,
-                buffers_[buffer]);
+    rows_.fetch(rows_.arguments, rows_.first_row + run.row * rows_.row_step, run.point,
+                run.is_across ? rows_.row_step : 0, run.count, buffers_[buffer]);
     return {buffers_[buffer], item_bytes};
   }
 
@@ -87,7 +93,8 @@ class Reader {
   }
 
   void read_pairs(Run run, Vectors to) {
-    Line even = line({run.row, 2 * run.point, run.is_across ? run.count : 2 * run.count, run.is_across}, real_bytes);
+    Line even =
+        line({run.row, 2 * run.point, run.is_across ? run.count : 2 * run.count, run.is_across}, real_bytes);
     const Line odd = run.is_across ? line({run.row, 2 * run.point + 1, run.count, true}, real_bytes, 1)
                                    : Line{even.at(1), 2 * even.step};
     even.step = odd.step;
@@ -102,7 +109,9 @@ class Reader {
     const long half = outline_.length / 2 + 1;
     const long own = run.point >= half ? 0 : run.is_across ? run.count : fewer(run.count, half - run.point);
     const Line low = own > 0 ? line({run.row, run.point, own, run.is_across}, complex_bytes) : Line{};
-    const Line high = own < run.count ? line_from(outline_.length, {run.row, run.point + own, run.count - own, run.is_across}) : Line{};
+    const Line high = own < run.count ? line_from(outline_.length,
+                                                  {run.row, run.point + own, run.count - own, run.is_across})
+                                      : Line{};
     for (long k = 0; k < run.count; k += lanes) {
       const long count = fewer(lanes, run.count - k);
       ik_complex z;
@@ -111,7 +120,8 @@ class Reader {
       } else if (k + count <= own) {
         z = load_items(low, k, count);
       } else {
-        z = gathered(count, [&](long lane) { return k + lane < own ? low.at(k + lane) : high.at(k + lane - own); });
+        z = gathered(count,
+                     [&](long lane) { return k + lane < own ? low.at(k + lane) : high.at(k + lane - own); });
         for (long lane = own - k; lane < count; ++lane) z.y[lane] = -z.y[lane];
       }
       to.at(k) = made_real_at_zero(z, run, k);
@@ -126,22 +136,26 @@ class Reader {
   void read_tangled(Run run, Vectors to) {
     const Line own = line(run, complex_bytes), opposite = line_from(outline_.length, run);
     for (long k = 0; k < run.count; k += lanes) {
-      to.at(k) = ik_mixed(made_real_at_zero(load_items(own, k, run.count - k), run, k),
-                          made_real_at_zero(load_items(opposite, k, run.count - k), run, k), mixing(run, k), true);
+      to.at(k) =
+          ik_mixed(made_real_at_zero(load_items(own, k, run.count - k), run, k),
+                   made_real_at_zero(load_items(opposite, k, run.count - k), run, k), mixing(run, k), true);
     }
   }
 
   // The rows are in memory, and their point `length` is their first.
   void read_untangled(Run run, Vectors to) {
     const long length = outline_.length;
-    const auto from = [&](long point) { return line_in_memory(rows_, {run.row, point == length ? 0 : point, 0, run.is_across}); };
+    const auto from = [&](long point) {
+      return line_in_memory(rows_, {run.row, point == length ? 0 : point, 0, run.is_across});
+    };
     for (long k = 0; k < run.count; k += lanes) {
       const long count = fewer(lanes, run.count - k), point = run.point + k;
       ik_complex a, b;
       if (run.is_across) {
         a = load_items(from(run.point), k, count), b = load_items(from(length - run.point), k, count);
       } else if (point > 0 && point + count <= length) {
-        a = load_items(from(point), 0, count), b = load_items({from(length - point).first, -rows_.point_bytes}, 0, count);
+        a = load_items(from(point), 0, count),
+        b = load_items({from(length - point).first, -rows_.point_bytes}, 0, count);
       } else {
         a = gathered(count, [&](long lane) { return from(point + lane).first; });
         b = gathered(count, [&](long lane) { return from(length - point - lane).first; });
@@ -157,7 +171,8 @@ class Reader {
       const long point = run.is_across ? run.point : run.point + k;
       long at = outline_.chirp + (share == 1 ? point : point / share);
       ik_complex w = share == 1 && !run.is_across ? entries(table_, at) : ik_entry(table_, at);
-      for (long lane = 0, left = share == 1 ? 0 : share - point % share; !run.is_across && share > 1 && lane < lanes; ++lane) {
+      for (long lane = 0, left = share == 1 ? 0 : share - point % share;
+           !run.is_across && share > 1 && lane < lanes; ++lane) {
         w.x[lane] = table_.x[at], w.y[lane] = table_.y[at];
         if (--left == 0) left = share, ++at;
       }
@@ -181,7 +196,9 @@ struct PlainEnd {
   bool swaps;
   ik_real scale;
 
-  __attribute__((always_inline)) char* at(long row, long point) const { return first + row * row_bytes + point * point_bytes; }
+  __attribute__((always_inline)) char* at(long row, long point) const {
+    return first + row * row_bytes + point * point_bytes;
+  }
 
   __attribute__((always_inline)) void read(Run run, Vectors to) const {
     const char* const items = at(run.row, run.point);
@@ -196,12 +213,15 @@ struct PlainEnd {
     char* const items = at(run.row, run.point);
     prefetch(items, ahead, run.count);
     for (long k = 0; k < run.count; k += lanes, from.first += from.step)
-      store_consecutive(items + k * complex_bytes, {(&from.first->x)[swaps] * scale, (&from.first->x)[!swaps] * scale}, run.count - k);
+      store_consecutive(items + k * complex_bytes,
+                        {(&from.first->x)[swaps] * scale, (&from.first->x)[!swaps] * scale}, run.count - k);
   }
 
-  /// One register of each of some rows, transposed, is the parts of `count` points. `place(k)` is for point k.
+  /// One register of each of some rows, transposed, is the parts of `count` points. `place(k)` is for point
+  /// k.
   template <class Place>
-  __attribute__((always_inline)) void read_square(const char* items, long rows, long count, const Place& place) const {
+  __attribute__((always_inline)) void read_square(const char* items, long rows, long count,
+                                                  const Place& place) const {
     ik_real square[lanes];
     IK_UNROLL for (int k = 0; k < lanes; ++k) {
       load_some(square[k], reinterpret_cast<const Real*>(items), int(fewer(2 * count, lanes)));
@@ -216,7 +236,8 @@ struct PlainEnd {
     }
   }
 
-  __attribute__((always_inline)) void write_square(char* items, long rows, long count, const ik_complex* points) const {
+  __attribute__((always_inline)) void write_square(char* items, long rows, long count,
+                                                   const ik_complex* points) const {
     ik_real square[lanes];
     IK_UNROLL for (int k = 0; k < lanes; ++k) square[k] = (&points[k / 2].x)[k % 2 ? !swaps : swaps] * scale;
     transpose(square);
@@ -237,7 +258,9 @@ struct Writer {
   void write(Run run, Vectors from) const {
     const Pass& pass = *job.pass;
     const Outline& outline = *job.outline;
-    const auto crop = [&](long left) { run.count = left <= 0 ? 0 : run.is_across ? run.count : fewer(run.count, left); };
+    const auto crop = [&](long left) {
+      run.count = left <= 0 ? 0 : run.is_across ? run.count : fewer(run.count, left);
+    };
     long chirp = 0;
     if (pass.dechirps) {
       chirp = run.point % outline.padded;
@@ -247,14 +270,17 @@ struct Writer {
     }
     if (pass.writing == Writing::half) crop(pass.written - run.point);
     if (run.count == 0) return;
-    Line line = line_in_memory(rows, {run.row, pass.writing == Writing::pairs ? 2 * run.point : run.point, 0, run.is_across});
+    Line line = line_in_memory(
+        rows, {run.row, pass.writing == Writing::pairs ? 2 * run.point : run.point, 0, run.is_across});
     if (line.step == complex_bytes) prefetch(line.first, rows.ahead, run.count);
     if (pass.writing == Writing::pairs && !run.is_across) line.step *= 2;
     for (long k = 0; k < run.count; k += lanes) {
       ik_complex z = from.at(k);
       if (pass.dechirps)
-        z = ik_times(ik_swapped(z), run.is_across ? ik_entry(table_of(job), chirp) : entries(table_of(job), chirp + k));
-      z = plain.swaps ? ik_make(z.y * plain.scale, z.x * plain.scale) : ik_make(z.x * plain.scale, z.y * plain.scale);
+        z = ik_times(ik_swapped(z),
+                     run.is_across ? ik_entry(table_of(job), chirp) : entries(table_of(job), chirp + k));
+      z = plain.swaps ? ik_make(z.y * plain.scale, z.x * plain.scale)
+                      : ik_make(z.x * plain.scale, z.y * plain.scale);
       if (pass.writing == Writing::half) z = made_real_at_zero(z, run, k);
       if (pass.writing == Writing::complex || pass.writing == Writing::half ||
           (pass.writing == Writing::pairs && rows.point_bytes == real_bytes)) {
@@ -262,7 +288,8 @@ struct Writer {
         continue;
       }
       store_reals(line, k, z.x, run.count - k);
-      if (pass.writing == Writing::pairs) store_reals({line.first + rows.point_bytes, line.step}, k, z.y, run.count - k);
+      if (pass.writing == Writing::pairs)
+        store_reals({line.first + rows.point_bytes, line.step}, k, z.y, run.count - k);
     }
   }
 };

@@ -33,13 +33,21 @@ IK_FN ik_real shuffle(ik_real a, ik_real b) {
 
 constexpr int first_lane(int) { return 0; }
 template <int part>
-constexpr int every_other(int k) { return 2 * k + part; }
+constexpr int every_other(int k) {
+  return 2 * k + part;
+}
 template <int part>
-constexpr int every_other_reversed(int k) { return 2 * (lanes - 1 - k) + part; }
+constexpr int every_other_reversed(int k) {
+  return 2 * (lanes - 1 - k) + part;
+}
 template <int half>
-constexpr int in_turn(int k) { return k / 2 + half * lanes / 2 + k % 2 * lanes; }
+constexpr int in_turn(int k) {
+  return k / 2 + half * lanes / 2 + k % 2 * lanes;
+}
 template <int block, int half>
-constexpr int blocks_in_turn(int k) { return (k & block ? lanes + k - block : k) + half * block; }
+constexpr int blocks_in_turn(int k) {
+  return (k & block ? lanes + k - block : k) + half * block;
+}
 
 IK_FN ik_real splat(Real x) { return shuffle<first_lane>(ik_real{x}, ik_real{x}); }
 IK_FN ik_complex ik_entry(ik_table table, long at) { return {splat(table.x[at]), splat(table.y[at])}; }
@@ -104,7 +112,8 @@ IK_FN ik_real load_reals(Line line, long first, long count) {
 }
 
 IK_FN void store_reals(Line line, long first, ik_real x, long count) {
-  if (line.step == real_bytes) return store_some(reinterpret_cast<Real*>(line.at(first)), x, int(fewer(count, lanes)));
+  if (line.step == real_bytes)
+    return store_some(reinterpret_cast<Real*>(line.at(first)), x, int(fewer(count, lanes)));
   for (long k = 0; k < fewer(count, lanes); ++k) *reinterpret_cast<Real*>(line.at(first + k)) = x[k];
 }
 
@@ -112,13 +121,15 @@ IK_FN void store_reals(Line line, long first, ik_real x, long count) {
 template <class Item>
 IK_FN ik_complex gathered(long count, const Item& item) {
   alignas(vector_bytes) char items[lanes * complex_bytes] = {};
-  for (long k = 0; k < fewer(count, lanes); ++k) __builtin_memcpy(items + k * complex_bytes, item(k), complex_bytes);
+  for (long k = 0; k < fewer(count, lanes); ++k)
+    __builtin_memcpy(items + k * complex_bytes, item(k), complex_bytes);
   return load_consecutive(items, lanes);
 }
 
 IK_FN ik_complex load_items(Line line, long first, long count) {
   if (line.step == complex_bytes) return load_consecutive(line.at(first), count);
-  if (line.step != -complex_bytes || count < lanes) return gathered(count, [&](long k) { return line.at(first + k); });
+  if (line.step != -complex_bytes || count < lanes)
+    return gathered(count, [&](long k) { return line.at(first + k); });
   const ik_real low = load(line.at(first + lanes - 1)), high = load(line.at(first + lanes / 2 - 1));
   return {shuffle<every_other_reversed<0>>(low, high), shuffle<every_other_reversed<1>>(low, high)};
 }
@@ -136,7 +147,8 @@ IK_FN void transpose(ik_real* square) {
   IK_UNROLL for (int k = 0; k < lanes; ++k) {
     if (k & block) continue;
     const ik_real a = square[k], b = square[k + block];
-    square[k] = shuffle<blocks_in_turn<block, 0>>(a, b), square[k + block] = shuffle<blocks_in_turn<block, 1>>(a, b);
+    square[k] = shuffle<blocks_in_turn<block, 0>>(a, b),
+    square[k + block] = shuffle<blocks_in_turn<block, 1>>(a, b);
   }
   if constexpr (block > 1) transpose<block / 2>(square);
 }

@@ -1,5 +1,5 @@
-// Makes the skeleton for both precisions from one instruction set's functions. Each is private to its file, so
-// that the linker cannot take one with other instructions.
+// Makes the skeleton for both precisions from one instruction set's functions. Each is private to its file,
+// so that the linker cannot take one with other instructions.
 
 #include "device/fft/table.h"
 

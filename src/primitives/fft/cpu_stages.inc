@@ -1,4 +1,5 @@
-// A pass's stages on one vector of columns. They work in place, on points that start out in digit-reversed order.
+// A pass's stages on one vector of columns. They work in place, on points that start out in digit-reversed
+// order.
 
 constexpr long nearest_cache_points = (16 << 10) / sizeof(ik_complex);
 
@@ -21,7 +22,8 @@ void small_stage(ik_complex* __restrict points, long count, long span, const Sta
     ik_complex w[radix], z[radix];
     IK_UNROLL for (int q = 1; q < radix; ++q) w[q] = has_twiddles ? phase.twiddle(stage, q, j) : ik_zero();
     for (ik_complex* at = points + j; at < points + count; at += radix * span) {
-      IK_UNROLL for (int q = 0; q < radix; ++q) z[q] = has_twiddles && q > 0 ? ik_times(at[q * span], w[q]) : at[q * span];
+      IK_UNROLL for (int q = 0; q < radix; ++q) z[q] =
+          has_twiddles && q > 0 ? ik_times(at[q * span], w[q]) : at[q * span];
       ik_butterfly(z, radix, phase.table, stage.roots);
       IK_UNROLL for (int q = 0; q < radix; ++q) at[q * span] = z[q];
     }
@@ -49,7 +51,8 @@ void prime_stage(ik_complex* points, long count, long span, const Stage& stage, 
 template <int radix, int... others>
 void run_stage(ik_complex* points, long count, const Stage& stage, const Phase& phase) {
   if (stage.radix == radix)
-    return (stage.span > 1 ? small_stage<radix, true> : small_stage<radix, false>)(points, count, stage.span / phase.span, stage, phase);
+    return (stage.span > 1 ? small_stage<radix, true>
+                           : small_stage<radix, false>)(points, count, stage.span / phase.span, stage, phase);
   if constexpr (sizeof...(others) > 0) return run_stage<others...>(points, count, stage, phase);
   prime_stage(points, count, stage.span / phase.span, stage, phase);
 }

@@ -1,5 +1,5 @@
-// The CPU's skeleton, which is built into the library once for each instruction set. A tile is some columns of
-// a pass, one in each lane of a few vectors.
+// The CPU's skeleton, which is built into the library once for each instruction set. A tile is some columns
+// of a pass, one in each lane of a few vectors.
 #pragma once
 
 #include "primitives/fft/pass.hpp"

@@ -16,7 +16,8 @@ class Tile {
   template <class End>
   __attribute__((noinline)) void fill(End end, Front front) const {
     const Vectors to{points_, pitch_};
-    for (const std::uint16_t *place = job_.order, *last = place + pass_.radix; place < last; ++place, front.run.point += front.step)
+    for (const std::uint16_t *place = job_.order, *last = place + pass_.radix; place < last;
+         ++place, front.run.point += front.step)
       end.read(front.run, {to.first + *place, to.step});
   }
 
@@ -29,8 +30,9 @@ class Tile {
     for (long row = 0; row < rows; row += lanes) {
       ik_complex *const to = points_ + row / lanes * pitch_, *const spectrum = spare();
       for (long first = 0; first < length; first += lanes / 2) {
-        end.read_square(end.at(row, first_point + first), rows - row, length - first,
-                        [&](int k) -> ik_complex& { return tangles ? spectrum[first + k] : to[order[first + k]]; });
+        end.read_square(
+            end.at(row, first_point + first), rows - row, length - first,
+            [&](int k) -> ik_complex& { return tangles ? spectrum[first + k] : to[order[first + k]]; });
       }
       if (tangles) tangle(to, spectrum);
     }
@@ -44,7 +46,8 @@ class Tile {
       for (long first = 0; first < length; first += transposed_points) {
         const long count = fewer(transposed_points, length - first);
         for (long lane = 0; lane < lanes; ++lane) {
-          if (row + lane < rows) end.read({row + lane, first_point + first, count, false}, {squares + lane, lanes});
+          if (row + lane < rows)
+            end.read({row + lane, first_point + first, count, false}, {squares + lane, lanes});
           for (long k = 0; row + lane >= rows && k < count; k += lanes) squares[k + lane] = ik_zero();
         }
         for (long k = 0; k < count; k += lanes) transpose(squares + k, squares + k);
@@ -65,7 +68,8 @@ class Tile {
       if (!pass_.convolves) continue;
       ik_complex* const filtered = results() + column / lanes * pitch_;
       for (long r = 0; r < pass_.radix; ++r)
-        filtered[job_.order[r]] = ik_swapped(ik_times(points[r], ik_entry(phase.table, job_.outline->spectrum + r)));
+        filtered[job_.order[r]] =
+            ik_swapped(ik_times(points[r], ik_entry(phase.table, job_.outline->spectrum + r)));
       run_stages(filtered, pass_.radix, pass_.stages, end, phase);
     }
   }
@@ -73,7 +77,8 @@ class Tile {
   template <class End>
   __attribute__((noinline)) void empty(const End end, Front front) const {
     const long pitch = pitch_;
-    for (ik_complex *point = results(), *last = point + result_points(); point < last; ++point, front.run.point += front.step)
+    for (ik_complex *point = results(), *last = point + result_points(); point < last;
+         ++point, front.run.point += front.step)
       end.write(front.run, {point, pitch});
   }
 
@@ -93,7 +98,8 @@ class Tile {
     for (long column = 0; column < columns; column += lanes) {
       for (long first = 0; first < result_points(); first += transposed_points) {
         const long count = fewer(transposed_points, result_points() - first);
-        for (long k = 0; k < count; k += lanes) transpose(squares + k, results() + column / lanes * pitch_ + first + k);
+        for (long k = 0; k < count; k += lanes)
+          transpose(squares + k, results() + column / lanes * pitch_ + first + k);
         for (long lane = column; lane < fewer(columns, column + lanes); ++lane) {
           end.write(job_.lanes_take_rows ? Run{lane, first_point + first, count, false}
                                          : Run{0, first_point + lane * pass_.radix + first, count, false},
@@ -113,7 +119,8 @@ class Tile {
     const ik_table table = table_of(job_);
     spectrum[0].y = spectrum[length].y = ik_real{};
     for (long k = 0; k < length; ++k)
-      points[job_.order[k]] = ik_swapped(ik_mixed(spectrum[k], spectrum[length - k], ik_twiddle(table, mixing, length + 1, k), true));
+      points[job_.order[k]] = ik_swapped(
+          ik_mixed(spectrum[k], spectrum[length - k], ik_twiddle(table, mixing, length + 1, k), true));
   }
 
   void untangle(ik_complex* points, ik_table table) const {
@@ -140,35 +147,52 @@ IK_FN bool is_transposed(const Rows& rows, long points, long step, long item_byt
 void read_tile(const Tile& tile, const Job& job, const Rows& rows, Front front) {
   const Pass& pass = *job.pass;
   const bool is_real = pass.reading == Reading::pairs || pass.reading == Reading::reals;
-  const bool transposes = job.lanes_take_rows && is_transposed(rows, pass.radix, front.step, is_real ? real_bytes : complex_bytes);
-  const PlainEnd plain{rows.first, rows.row_bytes, rows.point_bytes * (is_real ? 2 : 1), rows.ahead, pass.is_first && job.is_backward, {}};
+  const bool transposes = job.lanes_take_rows &&
+                          is_transposed(rows, pass.radix, front.step, is_real ? real_bytes : complex_bytes);
+  const PlainEnd plain{rows.first,
+                       rows.row_bytes,
+                       rows.point_bytes * (is_real ? 2 : 1),
+                       rows.ahead,
+                       pass.is_first && job.is_backward,
+                       {}};
   const bool is_across = job.lanes_take_rows && !transposes;
-  const bool is_consecutive = !rows.fetch && (is_across ? !is_real && rows.row_bytes == complex_bytes : plain.point_bytes == complex_bytes);
+  const bool is_consecutive = !rows.fetch && (is_across ? !is_real && rows.row_bytes == complex_bytes
+                                                        : plain.point_bytes == complex_bytes);
   const bool is_plain = is_consecutive && pass.factor == Factor::none &&
-      (pass.reading == Reading::complex || pass.reading == Reading::pairs || (pass.reading == Reading::tangled && transposes));
-  if (is_plain) return transposes ? tile.fill_transposed(plain, front.run.point, front.run.count) : tile.fill(plain, front);
+                        (pass.reading == Reading::complex || pass.reading == Reading::pairs ||
+                         (pass.reading == Reading::tangled && transposes));
+  if (is_plain)
+    return transposes ? tile.fill_transposed(plain, front.run.point, front.run.count)
+                      : tile.fill(plain, front);
   Reader reader(job, rows);
-  transposes ? tile.fill_transposed(reader, front.run.point, front.run.count) : tile.fill<Reader&>(reader, front);
+  transposes ? tile.fill_transposed(reader, front.run.point, front.run.count)
+             : tile.fill<Reader&>(reader, front);
 }
 
 void write_tile(const Tile& tile, const Job& job, const Rows& rows, Front front) {
   const Pass& pass = *job.pass;
   const bool is_real = pass.writing == Writing::pairs || pass.writing == Writing::reals;
-  const bool transposes = job.lanes_take_rows ? is_transposed(rows, pass.radix, front.step, is_real ? real_bytes : complex_bytes)
-                                              : pass.span == 1 && pass.radix + pass.untangles > 1;
-  const PlainEnd plain{rows.first, rows.row_bytes, rows.point_bytes * (is_real ? 2 : 1), rows.ahead, pass.is_last && job.is_backward,
+  const bool transposes =
+      job.lanes_take_rows ? is_transposed(rows, pass.radix, front.step, is_real ? real_bytes : complex_bytes)
+                          : pass.span == 1 && pass.radix + pass.untangles > 1;
+  const PlainEnd plain{rows.first,
+                       rows.row_bytes,
+                       rows.point_bytes * (is_real ? 2 : 1),
+                       rows.ahead,
+                       pass.is_last && job.is_backward,
                        splat(pass.is_last ? Real(job.scale) : 1)};
   const bool is_across = job.lanes_take_rows && !transposes;
-  const bool is_plain = !pass.dechirps && (pass.writing == Writing::complex || pass.writing == Writing::pairs) &&
-                        (is_across ? !is_real && rows.row_bytes == complex_bytes : plain.point_bytes == complex_bytes);
+  const bool is_plain =
+      !pass.dechirps && (pass.writing == Writing::complex || pass.writing == Writing::pairs) &&
+      (is_across ? !is_real && rows.row_bytes == complex_bytes : plain.point_bytes == complex_bytes);
   const auto empty = [&](const auto& end) {
-    transposes ? tile.empty_transposed(end, front.run.point, front.run.count)
-               : tile.empty(end, front);
+    transposes ? tile.empty_transposed(end, front.run.point, front.run.count) : tile.empty(end, front);
   };
   is_plain ? empty(plain) : empty(Writer{job, rows, plain});
 }
 
-void run_tiles(const Job& job, const Rows& from, const Rows& to, long count, long first, long last, void* scratch) {
+void run_tiles(const Job& job, const Rows& from, const Rows& to, long count, long first, long last,
+               void* scratch) {
   const Pass& pass = *job.pass;
   const Tile tile(job, scratch);
   const long columns = pass.columns(), most = job.lanes_take_rows ? 1 : job.width * lanes;
@@ -184,7 +208,9 @@ void run_tiles(const Job& job, const Rows& from, const Rows& to, long count, lon
     const long taken = job.lanes_take_rows ? count : fewer(most, stretch - within);
     read_tile(tile, job, from, {{0, start + column, taken, job.lanes_take_rows}, columns});
     tile.compute(taken, twiddle);
-    write_tile(tile, job, to, {{0, start + (column - twiddle) * pass.radix + twiddle, taken, job.lanes_take_rows}, pass.span});
+    write_tile(
+        tile, job, to,
+        {{0, start + (column - twiddle) * pass.radix + twiddle, taken, job.lanes_take_rows}, pass.span});
     column += fewer(most, stretch - within);
     within = within + most < stretch ? within + most : 0;
     if (column == columns) column = 0, start += pass.length;

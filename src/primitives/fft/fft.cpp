@@ -11,14 +11,17 @@ namespace {
 
 Batch batch_around(const Shape& shape, std::size_t axis) {
   Batch batch{1, 1};
-  for (std::size_t d = 0; d < shape.size(); ++d) (d < axis ? batch.outer : batch.inner) *= d == axis ? 1 : shape[d];
+  for (std::size_t d = 0; d < shape.size(); ++d)
+    (d < axis ? batch.outer : batch.inner) *= d == axis ? 1 : shape[d];
   return batch;
 }
 
-std::shared_ptr<Plan> plan_for(runtime::Context& context, const Transform& transform, DType real, Batch batch) {
+std::shared_ptr<Plan> plan_for(runtime::Context& context, const Transform& transform, DType real,
+                               Batch batch) {
   static auto* const plans = new LruCache<Plan>(256);
-  const std::int64_t key[] = {std::int64_t(&context), transform.points, int(transform.kind), real.id(),
-                              batch.outer,            batch.inner,      cpu_threads()};
+  const std::int64_t key[] = {
+      std::int64_t(&context), transform.points, int(transform.kind), real.id(), batch.outer, batch.inner,
+      cpu_threads()};
   return plans->get({reinterpret_cast<const char*>(key), sizeof key}, [&] {
     return context.is_cpu() ? plan_for_cpu(transform.points, transform.kind, real, batch)
                             : plan_for_gpu(transform.points, transform.kind, real, batch, context.limits());
@@ -29,7 +32,8 @@ std::shared_ptr<Plan> plan_for(runtime::Context& context, const Transform& trans
 
 std::shared_ptr<KernelFamily> family_for(const Computed& items, std::string_view settings) {
   static auto* const families = new LruCache<KernelFamily>(256);
-  return families->get(cat(settings, items.key), [&] { return std::make_shared<KernelFamily>("fft", items.text()); });
+  return families->get(cat(settings, items.key),
+                       [&] { return std::make_shared<KernelFamily>("fft", items.text()); });
 }
 
 std::string item_text(const codegen::Translation& translation, const codegen::Form& form, DType item) {
@@ -54,10 +58,12 @@ runtime::View transform(runtime::Context& context, Source source, const Transfor
     const DType dtype = pass.writing == Writing::pairs || pass.writing == Writing::reals ? real : complex;
     shape[transform.axis] = pass.written;
     // Each column of a row's last pass writes the points that it has read.
-    const bool is_in_place = source.is_spare && dtype == source.view.dtype && shape == source.view.layout.shape &&
+    const bool is_in_place = source.is_spare && dtype == source.view.dtype &&
+                             shape == source.view.layout.shape &&
                              (plan->chains || pass.span * pass.radix == pass.length);
     runtime::View result = is_in_place ? source.view : runtime::View::allocate(context, dtype, shape);
-    const double scale = plan->scheme.is_packed && transform.kind == Kind::from_real ? transform.scale / 2 : transform.scale;
+    const double scale =
+        plan->scheme.is_packed && transform.kind == Kind::from_real ? transform.scale / 2 : transform.scale;
     plan->launch(k, {context, source, result, table, transform.axis, batch, scale});
     source = {.view = std::move(result), .is_spare = true};
   }

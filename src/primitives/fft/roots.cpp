@@ -16,7 +16,8 @@ Roots::Fixed Roots::times(Fixed a, Fixed b) {
 }
 
 Roots::Point Roots::times(Point a, Point b) {
-  return {times(a.cosine, b.cosine) - times(a.sine, b.sine), times(a.sine, b.cosine) + times(a.cosine, b.sine)};
+  return {times(a.cosine, b.cosine) - times(a.sine, b.sine),
+          times(a.sine, b.cosine) + times(a.cosine, b.sine)};
 }
 
 std::vector<Roots::Point> Roots::powers(std::int64_t step, std::int64_t count) const {
@@ -32,7 +33,8 @@ std::vector<Roots::Point> Roots::powers(std::int64_t step, std::int64_t count) c
 }
 
 std::complex<double> Roots::operator()(std::int64_t j) const {
-  const std::int64_t octant = j % n_ * 8 / n_, past = j % n_ * 8 % n_, from_axis = octant % 2 ? n_ - past : past;
+  const std::int64_t octant = j % n_ * 8 / n_, past = j % n_ * 8 % n_,
+                     from_axis = octant % 2 ? n_ - past : past;
   const Point point = times(coarse_[from_axis / fine_count_], fine_[from_axis % fine_count_]);
   double cosine = double(point.cosine) * 0x1p-126, sine = double(point.sine) * 0x1p-126;
   if ((octant + 1) & 2) std::swap(cosine, sine);

@@ -34,6 +34,8 @@ using PassCost = std::function<double(const Pass&)>;
 double total_cost(std::span<const Pass> passes, const PassCost& cost);
 std::vector<Pass> cheapest_passes(const Scheme& scheme, const PassCost& cost);
 
-inline std::span<const Stage> stages_of(const Pass& pass) { return {pass.stages, std::size_t(pass.stage_count)}; }
+inline std::span<const Stage> stages_of(const Pass& pass) {
+  return {pass.stages, std::size_t(pass.stage_count)};
+}
 
 }  // namespace isokern::primitives::fft

@@ -53,7 +53,8 @@ class TableWriter {
         const double half = root(q * (k % IK_FINE)).imag();
         return Complex(-2 * (half * half), root(2 * q * (k % IK_FINE)).imag());
       });
-      fill(at + IK_FINE + IK_SLACK, count / IK_FINE + 1, [&](std::int64_t k) { return root(2 * q * k * IK_FINE); });
+      fill(at + IK_FINE + IK_SLACK, count / IK_FINE + 1,
+           [&](std::int64_t k) { return root(2 * q * k * IK_FINE); });
     }
   }
 
@@ -110,7 +111,8 @@ class TableCache {
     const std::lock_guard lock(mutex_);
     tables_.emplace_front(key, buffer);
     bytes_ += buffer->bytes();
-    while (tables_.size() > tuning::fft_tables_kept || (bytes_ > tuning::fft_table_bytes && tables_.size() > 1)) {
+    while (tables_.size() > tuning::fft_tables_kept ||
+           (bytes_ > tuning::fft_table_bytes && tables_.size() > 1)) {
       bytes_ -= tables_.back().second->bytes();
       dropped.splice(dropped.end(), tables_, std::prev(tables_.end()));
     }

@@ -26,8 +26,8 @@ struct SortSkeleton {
   // With `rows_only` the entry is `ik_sort_rows`, not `ik_survey`, `ik_prepare` and `ik_scatter`. A compute
   // unit should hold `resident` groups at once, and a group reads `look` earlier tiles at a time.
   ISOKERN_CONSTANTS(threads, depth, resident, look, wide_keys, real_keys, carries, rows_only, one_pass);
-  ISOKERN_NUMBERS(rows, length, spans, span, shift);
-  ISOKERN_BUFFERS(survey, shares);
+  ISOKERN_NUMBERS(rows, length, spans, span, shift, slots);
+  ISOKERN_BUFFERS(survey, shares, scratch);
 };
 
 const KernelFamily& sorter(DType key, DType value) {
@@ -195,9 +195,17 @@ class Sort {
   std::int64_t tile() const { return spec_.threads * spec_.depth; }
 
   void sort_short_rows() {
-    const std::int64_t padded = std::max<std::int64_t>(8, power_above(length_));
-    launch(0, context_.is_cpu() ? rows_ : divide_up(rows_, tile() / padded),
-           {.rows = rows_, .length = length_, .shift = log2_of(padded)});
+    if (!context_.is_cpu()) {
+      const std::int64_t padded = std::max<std::int64_t>(8, power_above(length_));
+      return launch(0, divide_up(rows_, tile() / padded),
+                    {.rows = rows_, .length = length_, .shift = log2_of(padded)});
+    }
+    const std::int64_t span = divide_up(rows_, tuning::cpu_sort_spans_per_thread * cpu_threads());
+    const std::int64_t groups = divide_up(rows_, span), slots = 64 * divide_up(length_ + 32, 64);
+    const Buffer scratch(
+        context_, groups * slots * (8 + 2 * key_dtype_.size() + (spec_.carries ? value_dtype_.size() : 0)));
+    launch(0, groups, {.rows = rows_, .length = length_, .span = span, .slots = slots},
+           {.scratch = &scratch});
   }
 
   std::int64_t survey_span() const {
