@@ -9,7 +9,7 @@ namespace {
 constexpr double launch_cost = 1 << 15;  // in all: less than this is not worth a launch to save
 constexpr int cost_of_storing = 100, cost_of_storing_draws = 400, small_cost = 16, cost_beside_rows = 64;
 constexpr int most_stencil_loads = 24, most_uses = 16, most_expanding_uses = 40;
-constexpr std::int64_t usual_unrolled = 16, tiny_unrolled = 4;
+constexpr std::int64_t usual_unrolled = 16, tiny_unrolled = 4, most_masked_items = 1 << 13;
 
 // How often the use wants each item.
 double repeats(const Use& use) {
@@ -37,6 +37,15 @@ bool takes_join(const Node& node, const Use& use) {
 
 }  // namespace
 
+// Only a map goes piece by piece: other kernels load them all under masks. A compiler lifts two such tests
+// out of a line's loop. The rest reach far outside their arrays, and a masked load from an unmapped page
+// takes hundreds of cycles.
+bool takes_seams(const Node& node, const Use& use) {
+  return use.kernel->kind == FusedKernel::Kind::map || !use.kernel->context->is_cpu() ||
+         (node.seams <= 2 && !node.cuts_lines) || node.storage->size <= most_masked_items ||
+         !fits_in_memory(*node.storage);
+}
+
 bool spans_rows(const Storage& fold, const Use& use) {
   const FusedKernel& kernel = *use.kernel;
   const Recipe& recipe = fold.recipe();
@@ -51,6 +60,7 @@ bool spans_rows(const Storage& fold, const Use& use) {
   const Layout& items = recipe.inputs[0].layout();
   const bool lies_across = std::abs(items.strides[std::bit_width(recipe.along) - 1]) > tiny_unrolled;
   if (lies_across && double(items.size()) > launch_cost) return false;
+  if (kernel.has_choices && kernel.context->is_cpu() && items.size() > most_masked_items) return false;
   Layout rows = kernel.places[0].positions;
   for (std::size_t d = 0; d < rows.rank(); ++d) {
     const bool is_folded = recipe.along >> d & 1;
@@ -69,7 +79,8 @@ bool is_cheaper_to_recompute(const Node& node, std::span<const Use> uses, double
   if (recipe.kind == Recipe::Kind::join && !all_uses([&](const Use& use) { return takes_join(node, use); }))
     return false;
   if (node.is_expanding()) return is_cheaper_to_expand_again(node, uses);
-  if (uses.size() > most_uses) return false;
+  if (uses.size() > most_uses || !all_uses([&](const Use& use) { return takes_seams(node, use); }))
+    return false;
   if (recipe.kind == Recipe::Kind::fold) {
     const std::int64_t length = fold_length(recipe);
     if (is_once) return length <= usual_unrolled && node.cost <= 8 * cost_beside_rows;

@@ -78,7 +78,8 @@ void Schedule::place_in_kernel(const Node& node, Uses uses, bool lasts) {
   FusedKernel* kernel = first ? first->kernel : nullptr;
   if (first && is_alone && first->place == 0 && kind != Recipe::Kind::fold && kind != Recipe::Kind::join &&
       kernel->kind != FusedKernel::Kind::inputs && kernel->shape == storage.shape() &&
-      kernel->outputs.size() < most_outputs && fuser_.can_write(storage, *first)) {
+      kernel->outputs.size() < most_outputs && takes_seams(node, *first) &&
+      fuser_.can_write(storage, *first)) {
     fuser_.write(storage, *first);
     output.term = first->term;
   } else {

@@ -57,6 +57,19 @@ def test_reductions_take_joins_and_slices(device):
     assert_same(in_one_launch(lambda: energy(ik, a)), energy(np, host))
 
 
+@pytest.mark.parametrize("shifts", [[(1, 1)], [(1, 0), (-1, 0), (2, 0)], [(1, 0), (-1, 0), (1, 1), (-1, 1)]])
+def test_the_cpu_stores_many_seams_once_before_it_reduces(shifts):
+    host = np.arange(60_000, dtype="i8").reshape(200, 300) % 7
+    a = ik.asarray(host, device="cpu")
+
+    def energy(xp, s):
+        return (s * sum(xp.roll(s, *shift) for shift in shifts)).sum()
+
+    total, cost = spent(lambda: energy(ik, a))
+    assert_same(total, energy(np, host))
+    assert cost["allocated_bytes"] // a.nbytes == 1
+
+
 def test_one_use_fuses_whatever_has_a_name(device):
     rng = ik.random.Philox(1, device)
     x, y = rng.uniform(100_000), ik.asarray(noise(100_000), device=device) * 2
