@@ -37,10 +37,9 @@ TEST_F(Simulation, AStaleHaloIsReportedOnceWithItsLine) {
   f *= 2;
   testing::internal::CaptureStderr();
   for (int round = 0; round < 2; ++round) laplacian(f);
-  const std::string line =
-      "simulation_test.cpp:" + std::to_string(__LINE__ - 1) + ": this reads a stale halo";
+  const int line = __LINE__ - 1;
   const std::string said = testing::internal::GetCapturedStderr();
-  EXPECT_CONTAINS(said, line);
+  EXPECT_CONTAINS(said, "simulation_test.cpp:" + std::to_string(line) + ": this reads a stale halo");
   EXPECT_EQ(std::ranges::count(said, '\n'), 1);
   const ik::Strict strict;
   EXPECT_THROW(laplacian(f), ik::StrictError);
