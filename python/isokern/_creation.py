@@ -14,6 +14,10 @@ __all__ = [
 ]  # fmt: skip
 
 
+class Components(tuple[Array, ...]):
+    """Arrays that count as their stack, on their own device."""
+
+
 def _upload(obj: Any, dtype: DTypeLike, device: DeviceLike) -> Array:
     host = np.asarray(obj, None if dtype is None else _dtypes.dtype(dtype))
     result = _core.empty(host.shape, host.dtype, device)
@@ -36,7 +40,9 @@ def asarray(
     Host data is copied, unless `copy` is False. A foreign CUDA array is shared, unless `copy` is True.
     """
     if not isinstance(obj, Array):
-        if not isinstance(obj, np.ndarray) and _interop.is_on_cuda(obj):
+        if isinstance(obj, Components) and copy is not False:
+            obj = _core.stack(obj)
+        elif not isinstance(obj, np.ndarray) and _interop.is_on_cuda(obj):
             obj = _interop.share_cuda(obj)
         elif copy is not False and dtype is None and _are_alike_on(obj, device):
             return _core.stack(obj)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from isokern._core import Array, stack
+from isokern._creation import Components
 from isokern._typing import ArrayLike
 
 
@@ -14,7 +15,7 @@ class PowerSpectrum(NamedTuple):
     counts: Array
 
 
-class Gradient(tuple[Array, ...]):
+class Gradient(Components):
     """A derivative for each axis. In arithmetic they are stacked, except that `+` joins two tuples."""
 
     __array_priority__ = 100

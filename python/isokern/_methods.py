@@ -12,7 +12,7 @@ from isokern._core import Array
 from isokern._typing import HostArray
 
 
-def _shown_items(a: Array) -> tuple[HostArray, float]:
+def _shown_items(a: Array) -> tuple[HostArray, Any]:
     """The items that NumPy would print, and the threshold that makes it shorten the same axes."""
     options = np.get_printoptions()
     if a.size <= options["threshold"]:

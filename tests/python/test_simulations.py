@@ -181,7 +181,8 @@ def test_a_replay_misses_no_function_that_an_object_hides(plane):
         assert_allclose(f.get(), 15)
 
 
-def test_gradients_are_stacked_in_arithmetic(plane):
+def test_gradients_are_stacked_in_arithmetic(device):
+    plane = Grid((4, 6), device=device)
     f = add_halos(plane, grid_checks.noise(*plane.shape), 1)
     p, q = gradient(f), gradient(f * f)
     first, second = ik.stack(p).get(), ik.stack(q).get()
