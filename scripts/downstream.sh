@@ -28,7 +28,8 @@ export PYTHONPATH=$build/python:$root/scripts PYOPENCL_CTX=${PYOPENCL_CTX:-0} LO
 mkdir -p "$place/work" && cd "$place/work"
 for name; do
   case $name in
-    silx | pyFAI) tests=("$packages/$name/opencl") ;;
+    silx) tests=("$packages/silx/opencl") ;;
+    pyFAI) tests=("$packages/pyFAI/opencl" -k 'not test_medfilt') ;; # PoCL does not finish that in ten minutes.
     compyle) tests=("$packages/compyle/tests" -k 'opencl or cuda or OpenCL or CUDA or gpu or TestKernel') ;;
     loopy) tests=("$place"/src/loopy-*/test -k 'not ExecutableC and not c_execution') ;; # Those use no OpenCL.
     boxtree) tests=("$place"/src/boxtree-*/test -k 'not test_distributed') ;;

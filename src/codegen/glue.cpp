@@ -113,8 +113,8 @@ class GlueWriter {
                           : user->step == Binding::Step::zero ? "d == IK_FAST ? 0 : "
                                                               : "";
       for (std::size_t back = 0; back < 2 && !form_.known_strides.empty(); ++back) {
-        if (const int stride = form_.known_strides[2 * set + back]; stride != Form::unknown)
-          known += cat("d == IK_FAST - ", back, " ? ", stride, " : ");
+        if (const std::int8_t stride = form_.known_strides[2 * set + back]; stride != Form::unknown)
+          known += cat("d == IK_FAST - ", back, " ? ", int(stride), " : ");
       }
       fields += cat("long at", set, "; ");
       steps += cat("  p.at", set, " += count * (", known, "a->v.stride[", set, "][d]);\n");

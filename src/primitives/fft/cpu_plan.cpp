@@ -50,7 +50,7 @@ struct Way {
     if (lanes_take_rows && bands_run_inward) return consecutive;
     if (batch.inner > 1) return scattered + (!lanes_take_rows && points_are_neighbours ? transposed : 0);
     if (!points_are_neighbours || pass.radix == 1) return lanes_take_rows ? scattered : consecutive;
-    return transposed * double(divide_up(2 * pass.radix, lanes()) * lanes() / 2) / double(pass.radix);
+    return transposed * double(divide_up(2 * pass.radix, lanes()) * lanes()) / double(2 * pass.radix);
   }
 
   double operator()(const Pass& pass) const {
