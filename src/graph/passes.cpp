@@ -109,19 +109,15 @@ class Passes {
     }
   }
 
-  std::string defined(Value value, std::string_view text) const {
-    return cat("const ", type_text(steps_[value].dtype), " ", Steps::name_of(value), " = ", text, ";\n");
-  }
-
   std::string item_text(std::size_t pass) {
     std::string text, stores;
     for (std::size_t k = 0; k < facts_.size(); ++k) {
       const auto value = Value(k);
       if (!needed_[pass][value]) continue;
       if (is_common(value)) {
-        text += defined(value, "ik_common->" + common_.field(value));
+        text += steps_.definition_text(value, "ik_common->" + common_.field(value));
       } else if (facts_[value].is_kept && facts_[value].pass < int(pass)) {
-        text += defined(value, "ik_kept->" + kept_.field(value));
+        text += steps_.definition_text(value, "ik_kept->" + kept_.field(value));
       } else {
         (steps_[value].code == Step::Code::store ? stores : text) += steps_.statement_text(value);
         if (facts_[value].is_kept)
@@ -146,8 +142,8 @@ class Passes {
     for (std::size_t k = 0; k < facts_.size(); ++k) {
       const auto value = Value(k);
       if (!needed[value]) continue;
-      text += value == folds_[fold] ? defined(value, result)
-              : is_earlier(value)   ? defined(value, "ik_common->" + common_.field(value))
+      text += value == folds_[fold] ? steps_.definition_text(value, result)
+              : is_earlier(value)   ? steps_.definition_text(value, "ik_common->" + common_.field(value))
                                     : steps_.statement_text(value);
     }
     for (const Value value : own)

@@ -51,14 +51,18 @@ std::string Steps::arguments_text() const {
   return out;
 }
 
+std::string Steps::definition_text(Value value, std::string_view text) const {
+  const DType dtype = steps_[value].dtype;
+  const bool is_struct = !dtype.is_number() || dtype.is_complex();  // g++ 12 may keep a const one in memory.
+  return cat(is_struct ? "" : "const ", type_text(dtype), " ", name_of(value), " = ", text, ";\n");
+}
+
 std::string Steps::statement_text(Value value) const {
   const Step& step = steps_[value];
   std::vector<std::string> inputs;
   for (int k = 0; k < 3 && step.inputs[k] != no_value; ++k) inputs.push_back(name_of(step.inputs[k]));
   const std::string operand = cat(operand_prefix, step.operand);
-  const auto defined = [&](const std::string& text) {
-    return cat("const ", type_text(step.dtype), " ", name_of(value), " = ", text, ";\n");
-  };
+  const auto defined = [&](const std::string& text) { return definition_text(value, text); };
   switch (step.code) {
     case Code::item: return defined(operand + "[i]");
     case Code::scalar: return defined(operand);

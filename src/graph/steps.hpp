@@ -62,6 +62,8 @@ class Steps {
   std::string statements_text() const;
   /// The line for one value or store.
   std::string statement_text(Value value) const;
+  /// A line that gives the value's name to `text`.
+  std::string definition_text(Value value, std::string_view text) const;
   FoldText fold_text(const Step& fold, const std::string& member = "") const;
   /// With the arguments and the struct dtypes.
   codegen::KernelText kernel_text(std::vector<codegen::Snippet> snippets = {}) const;
