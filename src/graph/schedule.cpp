@@ -24,7 +24,7 @@ bool is_large_product(const Storage& fold) {
   const Input& input = fold.recipe().inputs[0];
   return fold.size >= 256 && input.layout().rank() > 2 && input.storage->recipe().operation == &multiply &&
          std::ranges::all_of(input.storage->recipe().inputs, [&](const Input& factor) {
-           return factor.storage && factor.layout().size() * 16 <= input.storage->size;
+           return factor.storage && factor.layout().size() * 4 <= input.storage->size;
          });
 }
 
