@@ -2,9 +2,9 @@
 #include "core/text.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
+#include "isokern/histogram.hpp"
 #include "isokern/reductions.hpp"
 #include "isokern/scan.hpp"
-#include "isokern/sort.hpp"
 #include "isokern/views.hpp"
 #include "ops/axes.hpp"
 
@@ -60,9 +60,8 @@ Array repeat(const Array& a, const Argument& counts, std::optional<std::int64_t>
   if (each->size() == 0) return a.copy();
   const Array wide = each->to_device(a.device()).astype(int64);
   check_count(min(wide).item<std::int64_t>());
-  const Array ends = cumsum(wide);
-  return take(a, searchsorted(ends, arange(ends[-1].item<std::int64_t>(), int64, a.device()), Side::right),
-              d);
+  // An item's source is the number of runs that end before it.
+  return take(a, cumsum(bincount(cumsum(wide))[Slice{0, -1}]), d);
 }
 
 }  // namespace isokern

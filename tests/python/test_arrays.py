@@ -34,6 +34,8 @@ LIKE_NUMPY = [
     "xp.tile(a[0], (2, 1, 2))",
     "xp.repeat(a, 2, axis=1)",
     "xp.repeat(a[0], [2, 0, 1], axis=0)",
+    "xp.repeat(a[0], [0, 3, 0], axis=0)",
+    "xp.repeat(a[0], [0, 0, 0], axis=0)",
     "xp.take(a, [30, -1], mode='wrap')",
     "xp.take_along_axis(a[0], xp.asarray([[3], [0], [1]], **on), 1)",
     "xp.diff(a[0, 0] ** 2, 2, prepend=1.0)",
