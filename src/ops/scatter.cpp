@@ -220,11 +220,11 @@ Array part_of(const Array& values, bool imaginary) {
 
 Array binned_totals(const Array& bins, const Argument& values, std::int64_t count, DType dtype) {
   if (dtype == float16) return binned_totals(bins, terms_for_halves(values), count, float64).astype(dtype);
-  if (dtype == int64 && bins.size() > 0) {  // The words are the result, if they come in one piece.
-    std::vector<Array> parts;
+  if (dtype == int64 && bins.size() > 0 && count > 0 && count <= primitives::most_scatter_words) {
+    Array words;  // They come in one piece, which is the result.
     deposit({bins, values_for(bins, values, int64), 0, count}, Scattering::add, "(ulong)ik_v", {},
-            [&](const Deposit& part) { parts.push_back(part.words); });
-    if (!parts.empty()) return parts.size() == 1 ? parts[0] : concatenate(parts);
+            [&](const Deposit& part) { words = part.words; });
+    return words;
   }
   Array totals = zeros({count}, dtype, bins.device());
   add_terms(totals, Subscript(handle_of(totals).layout, bins.device(), {}), bins, values, true);

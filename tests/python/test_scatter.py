@@ -248,6 +248,8 @@ def test_bincount(device):
     assert_same(ik.bincount(given[:0], minlength=2), [0, 0])
     with pytest.raises(ValueError, match="-1 is negative"):
         ik.bincount(ik.asarray([1, -1], device=device))
+    with pytest.raises(MemoryError, match=str(8 * (2**40 + 1))):  # at once, not when the memory is full
+        ik.bincount(ik.asarray([2**40], device=device))
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "i2"])
