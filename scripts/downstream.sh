@@ -21,7 +21,11 @@ if ! cmp -s "$requirements" "$place/installed"; then
 fi
 
 run=("$python" -m isokern.compat)
-if [ "${1:-}" = real ]; then run=("$python") && shift; fi
+slow=()
+if [ "${1:-}" = real ]; then
+  run=("$python") && shift
+  slow=(-k 'not test_medfilt') # PoCL does not finish it in ten minutes.
+fi
 [ $# -gt 0 ] || set -- silx pyFAI compyle loopy boxtree
 packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 export PYTHONPATH=$build/python:$root/scripts PYOPENCL_CTX=${PYOPENCL_CTX:-0} LOOPY_NO_CACHE=1
@@ -29,7 +33,7 @@ mkdir -p "$place/work" && cd "$place/work"
 for name; do
   case $name in
     silx) tests=("$packages/silx/opencl") ;;
-    pyFAI) tests=("$packages/pyFAI/opencl" -k 'not test_medfilt') ;; # PoCL does not finish that in ten minutes.
+    pyFAI) tests=("$packages/pyFAI/opencl" "${slow[@]}") ;;
     compyle) tests=("$packages/compyle/tests" -k 'opencl or cuda or OpenCL or CUDA or gpu or TestKernel') ;;
     loopy) tests=("$place"/src/loopy-*/test -k 'not ExecutableC and not c_execution') ;; # Those use no OpenCL.
     boxtree) tests=("$place"/src/boxtree-*/test -k 'not test_distributed') ;;

@@ -13,6 +13,18 @@ const Variable* pointer_of(const Node& place) {
   return place.parts.empty() ? nullptr : place.parts[0]->variable;
 }
 
+// A volatile vector or struct is used through a call that drops the qualifier.
+bool is_wrapper(const Syntax& syntax, const Node* node) {
+  return node && node->kind == Node::Kind::call && syntax.token(*node) == "ik_unqualified";
+}
+
+const Node& assigned_place(const Syntax& syntax, const Node& assignment) {
+  const Node &place = assignment.parts[0]->bare(), *whole = &place;
+  while (whole->kind == Node::Kind::member || whole->kind == Node::Kind::subscript)
+    whole = &whole->parts[0]->bare();
+  return is_wrapper(syntax, whole) ? whole->parts[0]->bare() : place;
+}
+
 }  // namespace
 
 bool is_choice(const Syntax& syntax, const Node& node) {
@@ -70,7 +82,7 @@ bool Meetings::is_meeting(const Node& node) const {
 
 bool Meetings::stores_for_warp(const Node& node, bool has_local_memory) const {
   if (node.kind != Node::Kind::assignment || !node.statement) return false;
-  const Node& place = node.parts[0]->bare();
+  const Node& place = assigned_place(syntax_, node);
   if (!place.type.is_volatile || place.kind == Node::Kind::name) return false;
   const Node* outermost = &node;
   while (outermost->parent &&
@@ -97,7 +109,7 @@ bool Meetings::exchanges_through(const Node& place) const {
   const auto is_another = [&](const Node* use, bool is_written) {
     const Node* item = use->parent;
     if (!item || item->kind != Node::Kind::subscript || use->routine != place.routine ||
-        use_of(syntax_, *item).may_change() != is_written)
+        use_of(syntax_, is_wrapper(syntax_, item->parent) ? *item->parent : *item).may_change() != is_written)
       return false;
     const auto tokens = [&](const Node& node) {
       return std::span(t.list()).subspan(node.range.begin, node.range.end - node.range.begin);

@@ -174,6 +174,27 @@ def test_loops_over_items_keep_a_group_in_step(number):
     assert program.source("cpu").count("in loops between barriers") == len(results)
 
 
+@pytest.mark.parametrize("step", ["s[t] += s[t + k];", "s[t].x += s[t + k].x; s[t].y = s[t].y + s[t + k].y;"])
+def test_volatile_vectors_run_in_loops_and_in_step(step, device):
+    program = ik.Program(f"""
+        void swap(global volatile int2 *v, int i, int j) {{ const int2 a = v[i]; v[i] = v[j]; v[j] = a; }}
+        kernel void total(global int2 *x) {{
+          volatile local int2 s[64];
+          const int t = get_local_id(0);
+          volatile int2 own = x[t];
+          barrier(CLK_LOCAL_MEM_FENCE);
+          s[t] = own;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          if (t < 32) for (int k = 32; k > 0; k /= 2) {{ {step} }}
+          if (t == 0) x[0] = s[0], swap(x, 0, 1);
+        }}""")
+    host = np.arange(128, dtype="i4").reshape(64, 2) ** 2
+    x = ik.asarray(host, device=device)
+    program.kernel("total")(x.ravel().view(ik.vector_dtype("i4", 2)), global_size=64, local_size=64)
+    assert x.get()[:2].tolist() == [host[1].tolist(), host.sum(0).tolist()]
+    assert "in loops between barriers" in program.source("cpu")
+
+
 def test_what_loops_cannot_do_runs_as_fibers_and_says_why():
     body = "x[t] = t; __syncthreads(); const int v = x[7 - t]; __syncthreads(); x[t] = v + kept[1];"
     for start, reason in [
