@@ -68,7 +68,8 @@ void Survey::finish(Storage& storage) {
       cost = add(cost, is_read ? 0 : below.cost);
       loads = add(loads, is_read ? 1 : below.loads);
       basis = std::max(basis, std::min(below.basis, distinct_items(input)));
-      if (!is_read) add_seams(node, below.seams, below.cuts_lines);
+      // An input that is spread much wider is stored, with its seams.
+      if (!is_read && 4 * input.storage->size >= storage.size) add_seams(node, below.seams, below.cuts_lines);
       if (!below.fold || below.fold->size != storage.size) continue;
       node.fold = below.fold;
       node.fold_cost = std::int32_t(std::min<std::int64_t>(node.fold_cost + below.fold_cost, most_cost));
