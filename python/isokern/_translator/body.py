@@ -72,9 +72,12 @@ class Body:
         if is_atom(code) and not (copies and WORD.match(code)):
             return code
         name = self.temporary()
-        is_struct = ctype in ("cfloat_t", "cdouble_t")  # g++ 12 may keep a const one in memory.
-        declared = f"{ctype} const" if "*" in ctype else ctype if is_struct else f"const {ctype}"
-        self.add(f"{declared} {name} = {bare(code)};", name)
+        self.add(
+            f"{ctype} const {name} = {bare(code)};"
+            if "*" in ctype
+            else f"const {ctype} {name} = {bare(code)};",
+            name,
+        )
         return name
 
     @contextmanager

@@ -12,20 +12,22 @@ IK_FN int ik_quotient_by_doubles(double a, double b) {
 }
 #define IK_BY_DOUBLES(T, text) \
   if (sizeof(T) <= 4) return (T)((text) & -(uint)(b != 0))
+#define IK_AND &  // A branch on the signs would often be guessed wrong.
 #else
 #define IK_BY_DOUBLES(T, text)
+#define IK_AND &&
 #endif
 
 #define IK_WHOLE_DIVISION(name, T, U)                                                            \
   IK_FN T ik_floor_quotient_##name(T a, T b) {                                                   \
     IK_BY_DOUBLES(T, ik_quotient_by_doubles(a, b));                                              \
     const bool negates = (T)-1 < 0 && b == (T)-1;                                                \
-    return b == 0 ? 0 : negates ? (T)(0 - (U)a) : a / b - ((a % b != 0) & ((a < 0) != (b < 0))); \
+    return b == 0 ? 0 : negates ? (T)(0 - (U)a) : a / b - (a % b != 0 IK_AND(a < 0) != (b < 0)); \
   }                                                                                              \
   IK_FN T ik_floor_rest_##name(T a, T b) {                                                       \
     IK_BY_DOUBLES(T, (uint)a - (uint)ik_quotient_by_doubles(a, b) * (uint)b);                    \
     const bool negates = (T)-1 < 0 && b == (T)-1;                                                \
-    return b == 0 || negates ? 0 : a % b + (b & -(T)((a % b != 0) & ((a < 0) != (b < 0))));      \
+    return b == 0 || negates ? 0 : a % b + (a % b != 0 IK_AND(a < 0) != (b < 0) ? b : 0);        \
   }
 IK_WHOLE_DIVISION(char, ik_char, uint)
 IK_WHOLE_DIVISION(short, short, uint)
