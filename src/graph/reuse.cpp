@@ -29,21 +29,22 @@ bool is_cheaper_to_expand_again(const Node& node, std::span<const Use> uses) {
   return uses.size() <= most_expanding_uses && passes <= 4.5;
 }
 
-// A CPU has no vector loads under a mask for narrow items, and only its maps can take a join piece by piece.
+// Only a CPU's maps take a join piece by piece. Its other kernels load all pieces under masks.
+bool loads_under_masks(const Use& use) {
+  return use.kernel->kind != FusedKernel::Kind::map && use.kernel->context->is_cpu();
+}
+
+// It has no such vector loads for narrow items.
 bool takes_join(const Node& node, const Use& use) {
-  return use.kernel->kind == FusedKernel::Kind::map || !use.kernel->context->is_cpu() ||
-         node.storage->dtype.size() >= 4;
+  return !loads_under_masks(use) || node.storage->dtype.size() >= 4;
 }
 
 }  // namespace
 
-// Only a map goes piece by piece: other kernels load them all under masks. A compiler lifts two such tests
-// out of a line's loop. The rest reach far outside their arrays, and a masked load from an unmapped page
-// takes hundreds of cycles.
+// Masked loads reach far outside their arrays, and one from an unmapped page takes hundreds of cycles.
 bool takes_seams(const Node& node, const Use& use) {
-  return use.kernel->kind == FusedKernel::Kind::map || !use.kernel->context->is_cpu() ||
-         (node.seams <= 2 && !node.cuts_lines) || node.storage->size <= most_masked_items ||
-         !fits_in_memory(*node.storage);
+  return !loads_under_masks(use) || node.seams <= Node::most_seams ||
+         node.storage->size <= most_masked_items || !fits_in_memory(*node.storage);
 }
 
 bool spans_rows(const Storage& fold, const Use& use) {

@@ -27,9 +27,8 @@ std::int64_t own_cost(const Storage& storage) {
   }
 }
 
-void add_seams(Node& node, std::int64_t count, bool cuts_lines) {
+void add_seams(Node& node, std::int64_t count) {
   node.seams = std::int32_t(std::min(node.seams + count, most_cost));
-  node.cuts_lines |= cuts_lines;
 }
 
 }  // namespace
@@ -69,19 +68,19 @@ void Survey::finish(Storage& storage) {
       loads = add(loads, is_read ? 1 : below.loads);
       basis = std::max(basis, std::min(below.basis, distinct_items(input)));
       // An input that is spread much wider is stored, with its seams.
-      if (!is_read && 4 * input.storage->size >= storage.size) add_seams(node, below.seams, below.cuts_lines);
+      if (!is_read && 4 * input.storage->size >= storage.size) add_seams(node, below.seams);
       if (!below.fold || below.fold->size != storage.size) continue;
       node.fold = below.fold;
       node.fold_cost = std::int32_t(std::min<std::int64_t>(node.fold_cost + below.fold_cost, most_cost));
     }
     if (recipe.kind == Recipe::Kind::join)
-      add_seams(node, std::ssize(recipe.inputs) - 1, recipe.axis + 1 == storage.shape().size());
+      add_seams(node, recipe.axis + 1 == storage.shape().size() ? most_cost : std::ssize(recipe.inputs) - 1);
     if (recipe.kind == Recipe::Kind::fold) {
       const std::int64_t length = can_unroll(storage) ? fold_length(recipe) : 0;
       cost *= length;
       loads = length ? loads * length : 1;
       basis = length ? basis : 0;
-      if (!length) node.seams = 0, node.cuts_lines = false;
+      if (!length) node.seams = 0;
       node.fold = &storage;
       node.fold_cost = std::int32_t(std::min(cost, most_cost));
     }

@@ -15,9 +15,9 @@ struct Node {
   /// A lazy reduction of its own size that it is made from, and how much of `cost` is such reductions'.
   const Storage* fold = nullptr;
   std::int32_t fold_cost = 0;
-  /// The seams of the lazy joins that it is made from, and whether one of those is along its last axis.
+  /// The seams of the lazy joins that it is made from. A join along its last axis counts as too many.
   std::int32_t seams = 0;
-  bool cuts_lines = false;
+  static constexpr int most_seams = 2;  ///< A compiler lifts so many tests out of a line's loop.
 
   /// Whether storing it would take far more memory than what it is made from, as with all pairs of points.
   bool is_expanding() const { return storage->size >= 1 << 16 && storage->size / 16 >= basis; }
