@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from checks import assert_same, edge_values
@@ -157,3 +159,31 @@ threading.stack_size(512 << 10)
 threading.Thread(target=work).start()
 """
     assert python("-c", text).split() == 12 * ["True"]
+
+
+@pytest.mark.parametrize("threads", [1, 16])
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i8"])
+def test_uneven_keys_on_the_cpu(dtype, threads):
+    rng, before = np.random.default_rng(6), ik.cpu_threads()
+    kinds = {
+        "normal": lambda n: rng.normal(size=n) * 1e15,
+        "mostly one key": lambda n: np.where(rng.random(n) < 0.8, 5, rng.normal(size=n) * 1e15),
+        "close, but for one": lambda n: np.append(2.0**40 + rng.permutation(n - 1) / 4, -1e18),
+        "few": lambda n: rng.choice(rng.normal(size=9) * 1e18, n),
+        "a pattern": lambda n: np.resize(rng.normal(size=64) * 1e15, n) + np.arange(n),
+        "edges": lambda n: rng.permutation(
+            np.append(rng.normal(size=n - 300) * 1e15, [0.0, -0.0, np.nan if dtype != "i8" else 1] * 100)
+        ),
+    }
+    ik.set_cpu_threads(threads)
+    try:
+        for (kind, make), shape in itertools.product(
+            kinds.items(), [(5, 400), (2, 2048), (9, 3000), (1, 20_000), (2, 70_000), (1, 600_000)]
+        ):
+            keys = np.stack([make(shape[1]) for _ in range(shape[0])]).astype(dtype)
+            x, order = ik.asarray(keys, device="cpu"), np.argsort(keys, stable=True)
+            assert ik.sort(x).get().tobytes() == np.take_along_axis(keys, order, 1).tobytes(), (kind, shape)
+            assert_same(ik.argsort(x), order, (kind, shape))
+            assert_same(ik.argsort(x, descending=True), np.argsort(-keys, stable=True), (kind, shape))
+    finally:
+        ik.set_cpu_threads(before)

@@ -98,10 +98,11 @@ class Sort {
 
  private:
   using Numbers = SortSkeleton::Numbers;
-  enum Entry { survey, prepare, scatter, finish };
+  enum Entry { survey, prepare, scatter, finish, sample };
 
   std::int64_t longest_short_row() const {
-    if (context_.is_cpu()) return tuning::cpu_sort_row_items;
+    if (context_.is_cpu())
+      return 2 * rows_ < cpu_threads() ? tuning::cpu_sort_lone_row_items : tuning::cpu_sort_row_items;
     const std::size_t slot_bytes = key_dtype_.size() == 8 ? 10 : 8;
     return std::min<std::int64_t>(tuning::gpu_sort_row_slots,
                                   power_below(context_.limits().local_bytes / slot_bytes));
@@ -176,14 +177,17 @@ class Sort {
           cat("typedef ", codegen::code_name(key), " ik_key;\ntypedef ", spec_.wide_keys ? "ulong" : "uint",
               " ik_order;\ntypedef ", codegen::code_name(value), " ik_value;\n",
               codegen::device_text("sort/keys.h"),
-              target.has_threads() ? "" : codegen::device_text("sort/cpu_network.h"),
+              target.has_threads()
+                  ? ""
+                  : cat(codegen::device_text("sort/cpu_network.h"), codegen::device_text("sort/cpu_passes.h"),
+                        codegen::device_text("sort/cpu_alone.h")),
               codegen::device_text(skeleton)));
     };
     const auto& kernels =
         spec_.rows_only ? family.variant(context_, iteration.key(), {"ik_sort_rows"}, write)
         : context_.is_cpu()
             ? family.variant(context_, iteration.key(),
-                             {"ik_survey", "ik_prepare", "ik_scatter", "ik_finish"}, write)
+                             {"ik_survey", "ik_prepare", "ik_scatter", "ik_finish", "ik_sample"}, write)
             : family.variant(context_, iteration.key(), {"ik_survey", "ik_prepare", "ik_scatter"}, write);
     iteration.launch(kernels[entry],
                      {.groups = {std::size_t(groups), 1, 1},
@@ -307,25 +311,37 @@ class Sort {
                                                 tuning::gpu_sort_span_tiles);
     const std::int64_t spans = divide_up(length_, span);
     const View counts = View::allocate(context_, int64, {rows_ * radix * spans});
+    std::optional<Buffer> splitters;
     const auto count = [&](const Numbers& numbers) {
-      launch(prepare, rows_ * spans, numbers, {.shares = counts.buffer.get()});
+      launch(prepare, rows_ * spans, numbers,
+             {.survey = splitters ? &*splitters : nullptr, .shares = counts.buffer.get()});
       counts_to_starts(counts);
     };
     const auto rehearse = [&] { counts_to_starts(counts); };
     const runtime::Lookahead lookahead(rehearse);
     const std::uint64_t bits = varying_bits();
     const Shape shifts = covering_digits(bits);
-    if (context_.is_cpu() && shifts.size() > 1 && length_ >= tuning::cpu_sort_bucketed_row) {
+    // In a short row the launches count most, and in a long one the passes over memory.
+    const bool is_short = length_ <= tuning::cpu_sort_row_items;
+    const bool wants_buckets = shifts.size() > (is_short ? 3 : 4);
+    if (context_.is_cpu() &&
+        (wants_buckets || (shifts.size() > 1 && length_ >= tuning::cpu_sort_bucketed_row))) {
       const Numbers highest = {.rows = rows_,
                                .length = length_,
                                .spans = spans,
                                .span = span,
                                .shift = int(std::bit_width(bits)) - 8};
       count(highest);
-      if (buckets_are_even(counts, spans)) {
+      const bool is_even = buckets_are_even(counts, spans);
+      if (!is_even && wants_buckets) {
+        launch(sample, rows_, highest, {.survey = &splitters.emplace(context_, rows_ * radix * sizeof bits)});
+        count(highest);
+      }
+      if (is_even || splitters) {
         for (const Entry entry : {scatter, finish}) {
           prepare_target(true);
-          launch(entry, rows_ * (entry == scatter ? spans : radix), highest, {.shares = counts.buffer.get()});
+          launch(entry, rows_ * (entry == scatter ? spans : radix), highest,
+                 {.survey = splitters ? &*splitters : nullptr, .shares = counts.buffer.get()});
           finish_pass();
         }
         return;
