@@ -138,7 +138,9 @@ def bilinear_warp(xp: Any, image: Any, du: Any, dv: Any) -> Any:
 
 @each(reals())
 def low_pass_filter(xp: Any, x: Any) -> Any:
-    return xp.fft.irfft2(xp.fft.rfft2(x) * x[:, : len(x) // 2 + 1])
+    """The gains are even in the first frequency, or libraries would each do their own with the result."""
+    gains = (x[:, :1] + xp.roll(xp.flip(x[:, :1], (0,)), 1, 0)) * x[0, : len(x) // 2 + 1]
+    return xp.fft.irfft2(xp.fft.rfft2(x) * gains)
 
 
 @each(reals(-1, 160, 192))

@@ -49,6 +49,7 @@ def main() -> None:
     os.environ.setdefault("ISOKERN_COMPILE", "always")
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     device = ik.device(args.device)
+    ik.set_default_device(device)
     results = report.heading(device) | {"ms": {}, "topics": {}}
     for program in PROGRAMS:
         if args.names and not any(part in program.name or part == program.topic for part in args.names):
