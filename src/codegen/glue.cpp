@@ -47,7 +47,9 @@ class GlueWriter {
 
   std::string write() const {
     return cat(define("IK_RANK", form_.rank), define("IK_FAST", form_.fast), define("IK_RUN", form_.run),
-               arguments(), binder(), places(), items(), cpu_ ? stages() : runs());
+               define("IK_HAS_INT_SIZES", form_.has_int_sizes), "typedef ",
+               form_.has_int_sizes ? "int" : "long", " ik_size;\n", arguments(), binder(), places(), items(),
+               cpu_ ? stages() : runs());
   }
 
  private:
@@ -73,7 +75,8 @@ class GlueWriter {
     const std::string pointers = each([](const Operand& x) {
       return x.in_memory() ? cat("  IK_GLOBAL ", x.type, "* p", x.number, ";\n") : "";
     });
-    return cat("typedef struct {\n  long ", form_.names.numbers, ", n, extent[IK_RANK];\n",
+    return cat("typedef struct {\n  long ", form_.names.numbers, ", n, extent[IK_RANK]",
+               form_.has_int_sizes ? ", inverse[IK_RANK];\n" : ";\n",
                form_.stride_sets ? cat("  long stride[", form_.stride_sets, "][IK_RANK];\n") : "", words,
                scalars, "} ik_values;\ntypedef struct {\n  ik_values v;\n", pointers, "} ik_args;\n");
   }
@@ -97,8 +100,8 @@ class GlueWriter {
                : form_.values_in_memory ? "  ik_bound.v = *ik_v; \\\n"
                                         : "  ik_bound.v = ik_v; \\\n");
     out += each([&](const Operand& x) {
-      return x.in_memory() ? cat("  ik_bound.p", x.number, " = (IK_GLOBAL ", x.type, "*)", buffer(x.buffer),
-                                 " + ik_bound.v.offset", x.number, "; \\\n")
+      return x.in_memory() ? cat("  ik_bound.p", x.number, " = (IK_GLOBAL ", x.type, "*)(", buffer(x.buffer),
+                                 " + ik_bound.v.offset", x.number, "); \\\n")
                            : "";
     });
     return out + "  const ik_args* const a = &ik_bound\n";
@@ -116,12 +119,12 @@ class GlueWriter {
         if (const std::int8_t stride = form_.known_strides[2 * set + back]; stride != Form::unknown)
           known += cat("d == IK_FAST - ", back, " ? ", int(stride), " : ");
       }
-      fields += cat("long at", set, "; ");
-      steps += cat("  p.at", set, " += count * (", known, "a->v.stride[", set, "][d]);\n");
+      fields += cat("ik_size at", set, "; ");
+      steps += cat("  p.at", set, " += count * (", known, "(ik_size)a->v.stride[", set, "][d]);\n");
     }
     return cat("typedef struct { ", fields.empty() ? "long none; " : fields, "} ik_place;\n",
                "IK_FN ik_place ik_origin(void) { ik_place p = {0}; return p; }\n",
-               "IK_FN ik_place ik_step(const ik_args* a, ik_place p, int d, long count) {\n", steps,
+               "IK_FN ik_place ik_step(const ik_args* a, ik_place p, int d, ik_size count) {\n", steps,
                "  return p;\n}\n");
   }
 
@@ -187,7 +190,7 @@ class GlueWriter {
   }
 
   std::string stages() const {
-    std::string fields, fills, tiles, loads, fetches;
+    std::string fields, fills, repeated, tiles, loads, fetches;
     for (const Operand& x : operands_) {
       if (!x.holds_item()) continue;
       const std::string staged = "s->" + x.field(), skip = cat("s->skip", x.number);
@@ -207,6 +210,11 @@ class GlueWriter {
                      x.key(), ", (", x.index(), " - ", skip, ") / ", group, ", (", skip, " + count + ",
                      group - 1, ") / ", group, ", ", staged, ");\n");
         loads += cat("  x.", x.field(), " = ", staged, "[", skip, " + j];\n");
+      } else if (x.source == Source::item && x.step == Binding::Step::zero && !x.written) {
+        // A compiler would fear that the line's stores change it.
+        fields += cat(x.type, " ", x.field(), "; ");
+        repeated += load(x, "s->");
+        loads += cat("  x.", x.field(), " = ", staged, ";\n");
       } else {
         loads += load(x, "x.");
         if (x.source == Source::item && x.step == Binding::Step::one)
@@ -216,7 +224,7 @@ class GlueWriter {
     return cat(
         define("IK_STAGED", !fills.empty()), define("IK_STAGE", 1024), "struct ik_stage { long row; ", fields,
         "};\n", "IK_FN void ik_fill_stage(const ik_args* a, ik_place p, long count, ik_stage* s) {\n", fills,
-        "}\n",
+        repeated, "}\n",
         "IK_FN void ik_fill_tile(const ik_args* a, ik_place p, long width, long height, ik_stage* s) {\n",
         "  for (long j = 0; j < width; ++j, p = ik_step(a, p, IK_FAST, 1)) {\n", tiles, "  }\n}\n",
         "IK_FN ik_items ik_load_staged(const ik_args* a, ik_place p, const ik_stage* s, long j) {\n  "
@@ -239,6 +247,7 @@ std::string define(std::string_view name, std::int64_t value) {
 std::string assemble(const Translation& translation, const Form& form, const Target& target,
                      std::string_view skeleton) {
   std::string text = translation.preamble;
+  if (translation.is_generated && target.has_threads()) text += shared_routines(translation);
   const int* value = form.constants.data();
   for (std::string& name : listed(form.names.constants)) {
     for (char& letter : name) letter = char(std::toupper(letter));

@@ -4,6 +4,7 @@
 //   IK_PARAMETERS, IK_BIND(a)        a GPU kernel's parameters; declares `a`, a `const ik_args*`, from them
 //   IK_EXTRA(type, name)             one of the skeleton's own buffers, as a pointer to `type`
 //   a->v.extent[d], a->v.NAME        the extents, and the numbers that the host passes to the skeleton
+//   ik_size                          an int where all places and counts fit one, and otherwise a long
 //   ik_origin(), ik_step(a, p, d, k) a place, which says where one item of each operand lies; moving it
 //   ik_load(a, p), ik_store(a, p, x) the `ik_items` at a place: private copies that snippets work on
 //   ik_load_run, ik_store_run        GPU: the same for IK_RUN places along the last dimension
@@ -59,6 +60,7 @@ struct Form {
   /// `unknown`.
   std::span<const std::int8_t> known_strides;
   static constexpr std::int8_t unknown = INT8_MIN;
+  bool has_int_sizes = false;     ///< `ik_size` is an int, and the values have each extent's inverse.
   bool values_in_memory = false;  ///< They are too many to pass as an argument.
 };
 
@@ -71,6 +73,9 @@ inline std::size_t run_alignment(std::size_t item_bytes, int run) {
 /// A whole source: the library, the preamble, the constants, everything listed above, then `skeleton`.
 std::string assemble(const Translation& translation, const Form& form, const Target& target,
                      std::string_view skeleton);
+
+/// For generated text with very many math calls: makes those after it go to one copy of each routine.
+std::string shared_routines(const Translation& translation);
 
 /// Defines `result name(const ik_args*, ik_items*, extra...)`. `body` sees the parameters, `i` and `n`.
 struct Local {

@@ -4,6 +4,7 @@
 //     ISOKERN_CONSTANTS(threads, depth);  // IK_THREADS and IK_DEPTH, and part of the cache key
 //     ISOKERN_NUMBERS(rows, length);      // a->v.rows and a->v.length, given at each launch
 //     ISOKERN_BUFFERS(totals);            // IK_EXTRA(type, totals), given at each launch; may be left out
+//     static constexpr bool allows_int_sizes = true;  // A GPU's `ik_size` may be an int; may be left out
 //   };
 #pragma once
 

@@ -41,7 +41,7 @@ FoldText simple(std::string name, const char* operation_name, DType item, const 
           .neutral = cast_text(int32, item, neutral),
           .finish = names.left,
           .any_order = !item.element().is_real(),
-          .vector_operator = item.is_real() ? for_vectors : ""};
+          .vector_operator = item.is_real() || item.is_integer() ? for_vectors : ""};
 }
 
 std::string divided_by_count(const std::string& sum, DType dtype) {
@@ -111,6 +111,7 @@ FoldText fold_text(Fold::Kind kind, DType item, DType index, const FoldNames& na
       const bool root = kind == Fold::Kind::deviation;
       FoldText text = over_struct(root ? "std" : "var", "array/moments.h", moments, item, names,
                                   cat("#undef FMA\n#define FMA ik_fma_", math_suffix(item), "\n"));
+      text.starts_with_constants = true;
       text.finish = cat(
           "n == 0 ? (", type_text(item),
           ")NAN : ", named(root ? "deviation" : "variance", moments, cat(names.left, ", ", names.divisor)));

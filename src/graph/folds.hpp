@@ -40,6 +40,7 @@ struct FoldText {
   std::string preamble, start, combine, neutral, finish;
   bool any_order = false;
   std::string vector_operator;
+  bool starts_with_constants = false;
 };
 
 struct Operation;

@@ -41,7 +41,9 @@ struct Output {
   /// For an assignment, the items to write. If null, the storage is lazy and gets a new buffer.
   const Handle* target = nullptr;
   bool is_left_to_readers = false;  ///< It has no name, and other lazy arrays will still read it.
-  runtime::BufferPtr buffer;        ///< While it runs.
+  int column =
+      -1;  ///< If not negative, it writes only this index of the last axis, and follows the one before.
+  runtime::BufferPtr buffer;  ///< While it runs.
 };
 
 struct FusedKernel {

@@ -285,8 +285,8 @@ Term Fuser::fold_term(const Storage& storage, FusedKernel& kernel) {
 }
 
 int Fuser::write_whole(FusedKernel& kernel, const Storage& storage) {
-  const bool is_fold = storage.recipe().kind == Recipe::Kind::fold;
-  return add_term(kernel, is_fold ? fold_term(storage, kernel) : recipe_term(storage, kernel, 0));
+  return add_term(kernel,
+                  needs_reduction(storage) ? fold_term(storage, kernel) : recipe_term(storage, kernel, 0));
 }
 
 void Fuser::write(const Storage& storage, const Use& use) {

@@ -35,11 +35,12 @@ std::shared_ptr<primitives::Reducer> make_reducer(const Steps& steps) {
     text.dtypes.push_back(fold.accumulator);
     spec.results.push_back(storage_type(step.dtype));
     spec.any_order = spec.any_order && fold.any_order;
+    spec.vector_operators.push_back(fold.vector_operator);
+    spec.starts_with_constants |= fold.starts_with_constants;
     name += cat(name.empty() ? "" : "+", fold.name);
     struct_name += "_" + fold.accumulator.name();
   }
   spec.accumulator = count > 1 ? DType::structure(struct_name, fields) : folds[0].accumulator;
-  if (count == 1) spec.vector_operator = folds[0].vector_operator;
   if (count > 1) {
     std::string parameters, body;
     for (const Field& field : fields) {

@@ -1,5 +1,6 @@
 #include "graph/lowering.hpp"
 
+#include "graph/positions.hpp"
 #include "runtime/lookahead.hpp"
 
 namespace isokern::detail {
@@ -40,6 +41,15 @@ const Layout& Lowering::positions_of(const Place& place) {
   return keep(box_ ? whole.narrowed(*box_) : whole);
 }
 
+// A GPU takes two instructions for each operation on 64 bits.
+bool Lowering::counts_in_ints(std::int64_t count) const {
+  return !kernel_.context->is_cpu() && count <= INT32_MAX;
+}
+
+Value Lowering::cast(Value value, DType dtype) {
+  return steps.add({.dtype = dtype, .inputs = {value, no_value, no_value}, .code = Code::cast});
+}
+
 Value Lowering::within(const Place& place) {
   static const Operation &less = operation("less"), &both = operation("logical_and");
   Value all = no_value;
@@ -53,9 +63,9 @@ Value Lowering::within(const Place& place) {
       Layout along{kernel_.shape, Shape(kernel_.shape.size(), 0), -low};
       along.strides[axis] = 1;
       const Value index = steps.add({.dtype = int64, .code = Code::item}, Operand::index(keep(along)));
-      const Value past_low =
-          steps.add({.dtype = uint64, .inputs = {index, no_value, no_value}, .code = Code::cast});
-      const Value limit = steps.add({.dtype = uint64, .code = Code::scalar}, Operand::scalar(&count));
+      const DType word = counts_in_ints(kernel_.shape[axis]) ? uint32 : uint64;
+      const Value past_low = cast(index, word);
+      const Value limit = steps.add({.dtype = word, .code = Code::scalar}, Operand::scalar(&count));
       guards_.push_back(
           {axis, low, count,
            steps.add({&less, bool_, {past_low, limit, no_value}, no_value, {}, Code::operation})});
@@ -98,8 +108,12 @@ const Term* Lowering::common_source(const Term& term, std::int64_t& covered) con
 
 Value Lowering::chosen_position(const Term& term) {
   const Place& place = kernel_.places[term.place];
-  if (term.kind == Term::Kind::items)
-    return steps.add({.dtype = int64, .code = Code::item}, Operand::index(positions_of(place)));
+  if (term.kind == Term::Kind::items) {
+    const Value position =
+        steps.add({.dtype = int64, .code = Code::item}, Operand::index(positions_of(place)));
+    return counts_in_ints(std::int64_t(term.storage->bytes() / term.dtype.size())) ? cast(position, int32)
+                                                                                   : position;
+  }
   const Value first = chosen_position(uncopied(term.inputs[0]));
   return choose(place, first, chosen_position(uncopied(term.inputs[1])));
 }
@@ -174,7 +188,9 @@ void Lowering::add_outputs(std::span<runtime::Buffer* const> buffers) {
     const Value value = add(output.term);
     if (kernel_.kind == FusedKernel::Kind::reduce && kernel_.terms[output.term].kind == Term::Kind::fold)
       continue;
-    const Layout& whole = output.target ? output.target->layout : output.storage->layout;
+    const Layout& whole = output.target       ? output.target->layout
+                          : output.column < 0 ? output.storage->layout
+                                              : keep(column_of(output.storage->layout, output.column));
     const Layout& layout = box_ ? keep(whole.narrowed(*box_)) : whole;
     if (output.target) touched_.push_back({output.storage.get(), output.target->dtype, &layout});
     steps.add({.dtype = steps[value].dtype, .inputs = {value, no_value, no_value}, .code = Code::store},

@@ -44,6 +44,8 @@ class Lowering {
   const Term* common_source(const Term& term, std::int64_t& covered) const;
   Value chosen_position(const Term& term);
   Value choose(const Place& place, Value inside, Value outside);
+  bool counts_in_ints(std::int64_t count) const;
+  Value cast(Value value, DType dtype);
   Value within(const Place& place);
   bool is_guarded(const Place& place) const { return place.is_part() && !box_; }
   const Layout& positions_of(const Place& place);

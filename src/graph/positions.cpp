@@ -28,6 +28,13 @@ Shape index_of(std::int64_t number, const Shape& shape) {
 
 }  // namespace
 
+Layout column_of(Layout layout, std::int64_t index) {
+  layout.offset += index * layout.strides.back();
+  layout.shape.pop_back();
+  layout.strides.pop_back();
+  return layout;
+}
+
 // Each of the outer axes must move the index by a fixed step, with no carry from one axis to the next.
 std::optional<Layout> composed(const Layout& outer, const Layout& inner) {
   Layout result{outer.shape, Shape(outer.rank(), 0), inner.offset};

@@ -10,4 +10,7 @@ namespace isokern::detail {
 /// says where each of them comes from. This is the layout that does both, if there is one.
 std::optional<Layout> composed(const Layout& outer, const Layout& inner);
 
+/// The items with that index along the last axis, without the axis.
+Layout column_of(Layout layout, std::int64_t index);
+
 }  // namespace isokern::detail

@@ -2,6 +2,7 @@
 #include "graph/run.hpp"
 
 #include "core/text.hpp"
+#include "graph/bounds.hpp"
 #include "graph/launch.hpp"
 #include "graph/lowering.hpp"
 #include "graph/orphans.hpp"
@@ -14,7 +15,7 @@ namespace {
 using Buffers = std::span<runtime::Buffer* const>;
 
 constexpr std::size_t most_boxes = 128;
-constexpr std::int64_t small_join_items = 1 << 21, few_choices = 8;
+constexpr std::int64_t small_join_items = 1 << 21, few_choices = 8, choices_worth_a_launch = 1 << 27;
 
 primitives::Operands closed(Steps& steps) {
   steps.operands.push_back({});  // Expressions do not use `i`.
@@ -51,19 +52,38 @@ void run_around_arrivals(const FusedKernel& kernel, Lowering& lowering, const Bo
       [&](bool last_axis_only) { lowering.finish_arrivals(last_axis_only); });
 }
 
+// Without boxes each item goes through all choices, and computes all that they choose from.
+double cost_of_choosing(const FusedKernel& kernel) {
+  const auto computes = [&](int term) {
+    const Term* at = &kernel.terms[term];
+    while (at->kind == Term::Kind::cast) at = &kernel.terms[at->inputs[0]];
+    return at->kind == Term::Kind::operation;
+  };
+  double cost = 0;
+  for (const Term& term : kernel.terms) {
+    if (term.kind == Term::Kind::choice)
+      cost += computes(term.inputs[0]) || computes(term.inputs[1]) ? 32 : 1;
+  }
+  return cost * double(checked_size(kernel.shape, 1));
+}
+
 // Within a box every load is a plain one. That is what a CPU needs for its vectors, and is no more work on a
 // GPU if each piece has its own part of the result. There a small join of few pieces is one launch even so.
-bool prefers_boxes(const FusedKernel& kernel) {
-  if (!kernel.has_choices || kernel.kind != FusedKernel::Kind::map) return false;
-  if (kernel.context->is_cpu()) return true;
-  return kernel.stores_join &&
-         (checked_size(kernel.shape, 1) > small_join_items ||
-          std::ranges::count(kernel.terms, Term::Kind::choice, &Term::kind) > few_choices);
+std::vector<Box> boxes_to_run(const FusedKernel& kernel) {
+  if (!kernel.has_choices || kernel.kind != FusedKernel::Kind::map) return {};
+  if (kernel.context->is_cpu() || (kernel.stores_join && (checked_size(kernel.shape, 1) > small_join_items ||
+                                                          std::ranges::count(kernel.terms, Term::Kind::choice,
+                                                                             &Term::kind) > few_choices)))
+    return boxes_of(kernel);
+  const double launches_saved = cost_of_choosing(kernel) / choices_worth_a_launch;
+  if (launches_saved < 2) return {};
+  std::vector<Box> boxes = boxes_of(kernel);
+  if (double(boxes.size()) > launches_saved) boxes.clear();
+  return boxes;
 }
 
 bool try_to_run_in_boxes(const FusedKernel& kernel, Buffers buffers) {
-  if (!prefers_boxes(kernel)) return false;
-  const std::vector<Box> boxes = boxes_of(kernel);
+  const std::vector<Box> boxes = boxes_to_run(kernel);
   for (const Box& box : boxes) {
     Lowering lowering(kernel, &box);
     lowering.add_outputs(buffers);
@@ -109,6 +129,10 @@ void rehearse(const FusedKernel& kernel) {
 void run_one(FusedKernel& kernel) {
   SmallVector<runtime::Buffer*, 4> buffers;
   for (Output& output : kernel.outputs) {
+    if (output.column > 0) {
+      buffers.push_back(buffers.back());
+      continue;
+    }
     output.buffer = output.target
                         ? output.storage->buffer()
                         : std::make_shared<runtime::Buffer>(*kernel.context, output.storage->bytes());
@@ -116,8 +140,9 @@ void run_one(FusedKernel& kernel) {
   }
   launch(kernel, {buffers.data(), buffers.size()});
   for (Output& output : kernel.outputs) {
-    if (output.target) continue;
+    if (output.target || output.column > 0) continue;
     std::unique_lock lock(graph_lock());
+    keep_bounds(*output.storage, *output.buffer);
     const std::vector<Input> inputs = output.storage->set_buffer(output.buffer);
     if (output.is_left_to_readers) note_orphan(*output.storage);
     lock.unlock();

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "graph/operation.hpp"
+#include "graph/positions.hpp"
 #include "graph/reuse.hpp"
 
 namespace isokern::detail {
@@ -11,6 +12,7 @@ namespace {
 // Beyond these, a kernel's arguments and accumulator grow too large to take on another result.
 constexpr std::size_t most_outputs = 16, busy_terms = 512;
 constexpr int busy_arguments = 96;
+constexpr std::int64_t fewest_items_in_columns = 1 << 15;
 constexpr std::size_t most_kernels_searched = 32;
 
 bool has_room_for_result(const FusedKernel& kernel) {
@@ -18,14 +20,11 @@ bool has_room_for_result(const FusedKernel& kernel) {
          kernel.terms.size() <= busy_terms;
 }
 
-// A matrix product is faster by itself, in tiles, than in a pass with others.
-bool is_large_product(const Storage& fold) {
-  static const Operation& multiply = operation("multiply");
-  const Input& input = fold.recipe().inputs[0];
-  return fold.size >= 256 && input.layout().rank() > 2 && input.storage->recipe().operation == &multiply &&
-         std::ranges::all_of(input.storage->recipe().inputs, [&](const Input& factor) {
-           return factor.storage && factor.layout().size() * 4 <= input.storage->size;
-         });
+// Piece by piece, such a join would pass over its result many times, and share no work between its columns.
+bool is_join_of_columns(const Storage& storage) {
+  const Shape& shape = storage.shape();
+  return storage.recipe().kind == Recipe::Kind::join && storage.recipe().axis + 1U == shape.size() &&
+         shape[shape.size() - 1] <= std::int64_t(most_outputs) && storage.size >= fewest_items_in_columns;
 }
 
 }  // namespace
@@ -39,7 +38,7 @@ FusedKernel& Schedule::last_kernel(runtime::Context& context, const Shape& shape
 
 FusedKernel& Schedule::kernel_for(const Storage& storage, int stage) {
   const Recipe& recipe = storage.recipe();
-  const bool is_fold = recipe.kind == Recipe::Kind::fold, is_join = recipe.kind == Recipe::Kind::join;
+  const bool is_fold = needs_reduction(storage), is_join = recipe.kind == Recipe::Kind::join;
   const Shape& shape = is_fold ? recipe.inputs[0].layout().shape : storage.shape();
   const bool is_alone = is_fold && is_large_product(storage);
   for (std::size_t k = kernels_.size();
@@ -54,10 +53,26 @@ FusedKernel& Schedule::kernel_for(const Storage& storage, int stage) {
   FusedKernel& kernel =
       last_kernel(storage.context, shape, is_fold ? FusedKernel::Kind::reduce : FusedKernel::Kind::map);
   kernel.stage = stage;
-  kernel.along = recipe.along;
+  kernel.along = is_fold ? recipe.along : 0;
   kernel.stores_join = is_join;
   kernel.is_alone = is_alone;
   return kernel;
+}
+
+void Schedule::place_by_columns(Output output, int stage) {
+  const Storage& storage = *output.storage;
+  FusedKernel& kernel =
+      last_kernel(storage.context, column_of(storage.layout, 0).shape, FusedKernel::Kind::map);
+  kernel.stage = stage;
+  for (const Input& part : storage.recipe().inputs) {
+    const Layout& layout = part.layout();
+    for (std::int64_t k = 0; k < layout.shape[layout.rank() - 1]; ++k) {
+      ++output.column, ++kernel.arguments;
+      output.term = fuser_.want(kernel, {part.storage, part.dtype, part.converted_to,
+                                         std::make_unique<Layout>(column_of(layout, k))});
+      kernel.outputs.push_back(output);
+    }
+  }
 }
 
 // A value is written out by the first kernel that wants it, if that one computes each item once anyway.
@@ -76,6 +91,7 @@ void Schedule::place_in_kernel(const Node& node, Uses uses, bool lasts) {
                 .is_left_to_readers = lasts && !storage.is_named()};
   if (!output.storage) return;
   FusedKernel* kernel = first ? first->kernel : nullptr;
+  if (is_join_of_columns(storage)) return place_by_columns(std::move(output), first ? kernel->stage + 1 : 0);
   if (first && is_alone && first->place == 0 && kind != Recipe::Kind::fold && kind != Recipe::Kind::join &&
       kernel->kind != FusedKernel::Kind::inputs && kernel->shape == storage.shape() &&
       kernel->outputs.size() < most_outputs && takes_seams(node, *first) &&

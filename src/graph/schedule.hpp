@@ -49,6 +49,7 @@ class Schedule {
   bool is_loop_state(const Node& node, const Facts& facts, bool is_wanted_later) const;
   bool try_to_fuse(const Node& node, Uses uses, double items_computed);
   void place_in_kernel(const Node& node, Uses uses, bool lasts);
+  void place_by_columns(Output output, int stage);
   FusedKernel& kernel_for(const Storage& storage, int stage);
 
   Survey& survey_;

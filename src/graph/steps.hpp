@@ -16,12 +16,12 @@ inline constexpr Value no_value = 0xffff;
 
 struct Step {
   enum class Code : std::uint8_t {
-    item,       ///< The operand's item: from memory, an index or a draw. Positions of the last two may be
-                ///< negative.
-    scalar,     ///< The operand.
-    gather,     ///< The operand's item at the int64 inputs[0]. If there is a bool inputs[1], 0 where that is
-                ///< false.
-    cast,       ///< inputs[0] as `dtype`.
+    item,    ///< The operand's item: from memory, an index or a draw. Positions of the last two may be
+             ///< negative.
+    scalar,  ///< The operand.
+    gather,  ///< The operand's item at the position inputs[0]. If there is a bool inputs[1], 0 where that is
+             ///< false.
+    cast,    ///< inputs[0] as `dtype`.
     operation,  ///< `operation` on the inputs.
     store,      ///< Writes inputs[0] to the operand's item. All of an item's loads come before its stores.
     /// `fold` of inputs[0], with the index inputs[1] or the scalar divisor inputs[2], as `dtype`. In a

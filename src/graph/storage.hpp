@@ -115,6 +115,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
   std::atomic<std::uint64_t> dropped_at{0};  ///< When it lost its last name while lazy, by the graph's clock.
   /// Other libraries can reach the memory.
   std::atomic<bool> exported{false};
+  /// Its address was given out for writing, for as long as the borrower likes.
+  std::atomic<bool> is_lent{false};
   bool read_only = false;
   /// These two are set before another thread can reach it.
   std::shared_ptr<Origin> origin;
@@ -142,6 +144,15 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
     std::uint32_t signature() const { return signatures[2]; }
   } notes;
+
+  /// See bounds.hpp. They need the graph's lock.
+  struct NotedBounds {
+    std::uint64_t edition;
+    Layout view;
+    double low, high;
+    bool is_derived;  ///< From its recipe, and not from a look at its items.
+  };
+  std::vector<NotedBounds> noted_bounds;
 
  private:
   void link(Input& input);

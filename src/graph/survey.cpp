@@ -6,6 +6,7 @@ namespace isokern::detail {
 namespace {
 
 constexpr std::int64_t longest_unrolled = 32, most_cost = 1 << 20;
+constexpr std::int64_t longest_mapped_fold = 4, fewest_mapped_folds = 1 << 16;
 
 // Not counting those that a broadcast repeats.
 std::int64_t distinct_items(const Input& input) {
@@ -27,6 +28,16 @@ std::int64_t own_cost(const Storage& storage) {
   }
 }
 
+// Whether it folds products in which each factor's items take part at least so many times.
+bool is_product(const Storage& fold, int uses) {
+  static const Operation& multiply = operation("multiply");
+  const Input& input = fold.recipe().inputs[0];
+  return input.layout().rank() > 2 && input.storage->recipe().operation == &multiply &&
+         std::ranges::all_of(input.storage->recipe().inputs, [&](const Input& factor) {
+           return factor.storage && factor.layout().size() * uses <= input.storage->size;
+         });
+}
+
 void add_seams(Node& node, std::int64_t count) {
   node.seams = std::int32_t(std::min(node.seams + count, most_cost));
 }
@@ -45,6 +56,15 @@ bool can_unroll(const Storage& fold) {
   const bool divides_parts = fold.recipe().fold.kind == Fold::Kind::mean && !fold.dtype.is_real();
   return length > 0 && length <= longest_unrolled && fold.dtype.is_number() && !divides_parts &&
          combining_operation(fold.recipe().fold.kind);
+}
+
+bool is_large_product(const Storage& fold) { return fold.size >= 256 && is_product(fold, 4); }
+
+// A CPU has a better way for small products.
+bool needs_reduction(const Storage& storage) {
+  if (storage.recipe().kind != Recipe::Kind::fold) return false;
+  return storage.size < fewest_mapped_folds || fold_length(storage.recipe()) > longest_mapped_fold ||
+         !can_unroll(storage) || (storage.context.is_cpu() && is_product(storage, 2));
 }
 
 void Survey::finish(Storage& storage) {

@@ -5,6 +5,7 @@
 #include "isokern/numerics.hpp"
 #include "isokern/rearranging.hpp"
 #include "isokern/reductions.hpp"
+#include "isokern/views.hpp"
 #include "ops/composing.hpp"
 
 namespace isokern {
@@ -15,6 +16,7 @@ namespace {
 
 // Up to here each tap is a term of one expression, which reads the signal where it lies.
 constexpr std::int64_t most_written_taps = 16;
+constexpr std::int64_t long_signal = 1 << 16;
 
 Array taps_by_the_tree(const Array& products, std::int64_t first, std::int64_t count) {
   if (count == 1) return products(Slice{}, first);
@@ -27,6 +29,13 @@ Array slid_along(const Array& signal, const Array& weights, Overlap mode) {
   const std::int64_t n = signal.size(), taps = weights.size();
   const std::int64_t before = mode == Overlap::full ? taps - 1 : mode == Overlap::same ? taps / 2 : 0;
   const std::int64_t after = mode == Overlap::same ? taps - 1 - before : before;
+  if (before + after && n >= std::max(long_signal, 4 * taps)) {
+    // Only the ends pay for the padding.
+    const Array head = eval(slid_along(signal[Slice{0, taps}], weights, mode)),
+                tail = eval(slid_along(signal[Slice{n - taps}], weights, mode));
+    return concatenate({head[Slice{0, before}], slid_along(signal, weights, Overlap::valid),
+                        tail[Slice{tail.size() - after}]});
+  }
   const Array padded = before + after ? pad(signal, {{before, after}}) : signal;
   Array products = sliding_window_view(padded, {taps}) * weights;
   if (before + after &&
@@ -34,7 +43,8 @@ Array slid_along(const Array& signal, const Array& weights, Overlap mode) {
     const Array at = lazy_positions(signal.device().context(), {products.shape(), {1, 1}, -before});
     products = where(at.astype(padded.size() <= INT32_MAX ? uint32 : uint64) < n, products, 0);
   }
-  if (taps <= most_written_taps) return taps_by_the_tree(products, 0, taps).astype(products.dtype());
+  if (taps <= (n >= long_signal ? 3 : 1) * most_written_taps)
+    return taps_by_the_tree(products, 0, taps).astype(products.dtype());
   return sum(products, 1, false, products.dtype());
 }
 

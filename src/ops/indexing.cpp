@@ -84,10 +84,11 @@ Array Array::at(ListOf<Index> index) const {
 Array Array::operator[](const Index& index) const { return at(std::span(&index, 1)); }
 
 void Array::set_at(ListOf<Index> index, const Argument& value) const {
-  // One value under a whole mask needs no positions.
-  if (index.size() == 1 && is_mask(index[0]) && std::get<Array>(index[0]).shape() == shape() &&
-      value.scalar()) {
-    return assign(where(std::get<Array>(index[0]), value.scalar()->to(dtype()), *this));
+  // Under a whole mask, one value needs no positions, and others need none along each axis.
+  if (const Array* mask = index.size() == 1 && is_mask(index[0]) ? &std::get<Array>(index[0]) : nullptr;
+      mask && mask->shape() == shape()) {
+    if (value.scalar()) return assign(where(*mask, value.scalar()->to(dtype()), *this));
+    if (ndim() > 1 && is_contiguous()) return ravel().set_at({mask->ravel()}, value);
   }
   const Subscript subscript = subscript_of(*this, index);
   if (!subscript.has_arrays()) return view_of(*this, dtype(), subscript.rest()).assign(value);

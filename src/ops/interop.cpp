@@ -15,6 +15,7 @@ Location borrow(const Array& array, bool for_writing) {
   runtime::refuse_if_taping("share memory with another library: do that outside it");
 
   const runtime::View view = for_writing ? writable(array) : readable(array);
+  if (for_writing) handle_of(array).storage->is_lent = true;
   Location location{view.buffer->memory(), view.byte_offset()};
   if (const Storage& storage = *handle_of(array).storage; storage.exported) {
     const auto guard = std::make_shared<ExportGuard>();

@@ -1,6 +1,7 @@
 #include "isokern/selection.hpp"
 
 #include "core/text.hpp"
+#include "graph/bounds.hpp"
 #include "graph/operation.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
@@ -93,6 +94,7 @@ Partition partition(const Array& a, const Array& condition) { return split("part
 std::vector<Array> nonzero(const Array& a) {
   if (a.ndim() == 0) throw ValueError("nonzero: the array is 0-d; reshape it to one dimension first");
   Array rest = split("nonzero", arange(a.size(), int64, a.device()).reshape(a.shape()), a, false).selected;
+  note_bounds(rest, {0, double(a.size() - 1)});
   std::vector<Array> indices(a.ndim());
   for (std::size_t axis = a.ndim() - 1; axis > 0; --axis) {
     const std::int64_t extent = std::max<std::int64_t>(a.shape()[axis], 1);

@@ -1,6 +1,7 @@
 #include "ops/subscript.hpp"
 
 #include "core/text.hpp"
+#include "graph/bounds.hpp"
 #include "graph/capture.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/expression.hpp"
@@ -94,6 +95,7 @@ void Subscript::apply(const Array& indices, std::size_t) {
       throw IndexError(cat("an index array must hold integers or bools, not ", indices.dtype().name()));
     checks_.push_back({indices, axis_});
     const Array wide = indices.astype(int64);
+    if (bounds_of(indices, /*remembers=*/false).low >= 0) return advance(wide);
     return advance(where(wide < 0, wide + source_.shape[axis_], wide));
   }
   has_mask_ = true;
@@ -140,10 +142,15 @@ Array Subscript::positions() const {
 
 Subscript::Findings Subscript::check(bool is_preview, std::vector<Array> extra) const {
   const std::size_t extras = extra.size();
-  std::vector<std::size_t> axes;
+  std::vector<Bounds> bounds;
+  std::vector<std::size_t> measured, axes;
   for (const auto& [indices, axis] : checks_) {
-    if (indices.size() == 0) continue;
+    // Where there is a pass anyway, a loop's later rounds keep the kernel of its first.
+    bounds.push_back(bounds_of(indices, /*remembers=*/extras == 0));
+    if (indices.size() == 0 || bounds.back().are_within(-source_.shape[axis], source_.shape[axis] - 1))
+      continue;
     extra.insert(extra.end(), {min(indices), max(indices)});
+    measured.push_back(bounds.size() - 1);
     axes.push_back(axis);
   }
   const auto found = std::make_shared<std::vector<Scalar>>();
@@ -160,14 +167,18 @@ Subscript::Findings Subscript::check(bool is_preview, std::vector<Array> extra) 
     });
   }
   if (runtime::current_tape()) return {source_.bounds().first, source_.bounds().second};
+  for (std::size_t k = 0; k < measured.size(); ++k) {
+    bounds[measured[k]] = {(*found)[extras + 2 * k].as<double>(), (*found)[extras + 2 * k + 1].as<double>()};
+    note_bounds(checks_[measured[k]].indices, bounds[measured[k]]);
+  }
   Layout reached = has_mask_ ? source_ : rest_;
-  for (std::size_t k = 0; k < axes.size() && !has_mask_; ++k) {
-    auto least = (*found)[extras + 2 * k].as<std::int64_t>(),
-         greatest = (*found)[extras + 2 * k + 1].as<std::int64_t>();
-    if (least < 0) least = 0, greatest = source_.shape[axes[k]] - 1;
-    reached.shape.push_back(greatest - least + 1);
-    reached.strides.push_back(source_.strides[axes[k]]);
-    reached.offset += least * source_.strides[axes[k]];
+  for (std::size_t k = 0; k < checks_.size() && !has_mask_; ++k) {
+    if (checks_[k].indices.size() == 0) continue;
+    const std::size_t axis = checks_[k].axis;
+    const auto [least, greatest] = bounds[k].low < 0 ? Bounds{0, double(source_.shape[axis] - 1)} : bounds[k];
+    reached.shape.push_back(std::int64_t(greatest - least) + 1);
+    reached.strides.push_back(source_.strides[axis]);
+    reached.offset += std::int64_t(least) * source_.strides[axis];
   }
   found->erase(found->begin() + std::ptrdiff_t(extras), found->end());
   return {reached.bounds().first, reached.bounds().second, *found};

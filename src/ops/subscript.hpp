@@ -25,8 +25,9 @@ class Subscript {
     std::int64_t first = 0, end = 0;  ///< All positions lie between these.
     std::vector<Scalar> extra;        ///< Empty while a function is recorded.
   };
-  /// Waits for the device, so that an IndexError comes from the line that caused it. The 0-d arrays `extra`
-  /// are read in the same pass. It is a `preview` if the positions are used at once.
+  /// Unless the indices are known to fit, it waits for the device, so that an IndexError comes from the line
+  /// that caused it. The 0-d arrays `extra` are read in the same pass. It is a `preview` if the positions are
+  /// used at once.
   Findings check(bool is_preview, std::vector<Array> extra = {}) const;
 
   /// Whether two indices can name one item.

@@ -16,6 +16,13 @@ inline std::int64_t power_below(std::uint64_t n) { return std::int64_t(std::bit_
 inline std::int64_t power_above(std::uint64_t n) { return std::int64_t(std::bit_ceil(n)); }
 inline int log2_of(std::int64_t power) { return std::countr_zero(std::uint64_t(power)); }
 
+/// A factor in the low half and a shift in the high one, which divide any number below 2^31 exactly.
+inline std::int64_t inverse_of(std::int64_t divisor) {
+  const int shift = 31 + log2_of(power_above(std::max<std::int64_t>(divisor, 1)));
+  if (divisor < 1 || shift > 62) return 0;
+  return std::int64_t(shift) << 32 | ((std::int64_t(1) << shift) + divisor - 1) / divisor;
+}
+
 inline std::size_t saturating_product(std::size_t a, std::size_t b) {
   std::size_t product = 0;
   return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "primitives/arithmetic.hpp"
+
 namespace isokern::primitives {
 namespace {
 
@@ -40,7 +42,7 @@ Iteration::Iteration(runtime::Context& context, const codegen::Translation& tran
 
   // Tiles cover the last two dimensions, so a transposed operand's consecutive one belongs among them.
   const int last = rank() - 1;
-  for (std::size_t k = 0; k < operands.size() && !transposes(); ++k) {
+  for (std::size_t k = 0; last > 1 && k < operands.size() && !transposes(); ++k) {
     for (int d = 0; d < last - 1 && operands[k].source == Source::item && std::abs(stride(k, last)) > 1;
          ++d) {
       if (stride(k, d) != 1) continue;
@@ -151,6 +153,43 @@ int Iteration::streams() const {
   return count;
 }
 
+std::size_t Iteration::largest_moving_item_bytes() const {
+  std::size_t largest = 0;
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    if ((operands_[k].source == Source::item || operands_[k].draw) && stride(k, rank() - 1) != 0)
+      largest = std::max(largest, item_bytes(k));
+  }
+  return largest ? largest : largest_item_;
+}
+
+std::size_t Iteration::largest_skip_bytes() const {
+  std::size_t largest = 0;
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    const std::size_t step = std::abs(stride(k, rank() - 1));
+    if (operands_[k].source == Source::item && step > 1) largest = std::max(largest, step * item_bytes(k));
+  }
+  return largest;
+}
+
+int Iteration::interleaved_results() const {
+  int count = 0;
+  std::size_t first = 0;
+  for (std::size_t k = 0; k < translation_.parameters.size(); ++k) {
+    if (!translation_.parameters[k].written) continue;
+    if (count == 0) first = k;
+    if (!translation_.is_generated || !is_written(k) || operands_[k].buffer != operands_[first].buffer ||
+        operands_[k].layout->offset != operands_[first].layout->offset + count++ ||
+        translation_.parameters[k].dtype != translation_.parameters[first].dtype)
+      return 0;
+    for (int d = 0; d < rank(); ++d) {
+      if (stride(k, d) != stride(first, rank() - 1) * items(d + 1, rank())) return 0;
+    }
+  }
+  // An item that is read too has one name for both.
+  const auto is_read = [&](const Operand& x) { return x.buffer == operands_[first].buffer; };
+  return count == stride(first, rank() - 1) && std::ranges::count_if(operands_, is_read) == count ? count : 0;
+}
+
 bool Iteration::is_aligned(std::size_t k, int run) const {
   const Operand& operand = operands_[k];
   if (stride(k, rank() - 1) != 1 || (operand.source != Source::item && !operand.draw)) return false;
@@ -167,6 +206,20 @@ bool Iteration::runs_are_aligned(int run) const {
       return false;
   }
   return true;
+}
+
+// Half of an int's range is left for the tiles that overhang.
+bool Iteration::fits_ints() const {
+  std::int64_t farthest = 1;
+  for (const std::int64_t extent : extents_)
+    farthest = std::int64_t(std::min<std::size_t>(saturating_product(farthest, extent | !extent), INT32_MAX));
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    std::uint64_t reach = 0;
+    for (int d = 0; d < rank(); ++d)
+      reach += std::min<std::size_t>(saturating_product(std::abs(stride(k, d)), extent(d)), INT32_MAX);
+    farthest = std::max(farthest, std::int64_t(reach));
+  }
+  return farthest <= 1 << 30;
 }
 
 void Iteration::bind(std::size_t k, bool share_buffers) {
@@ -234,12 +287,17 @@ void Iteration::settle(int fast, int run) {
   form_.constants = {constants_.data(), constants_.size()};
   values_.resize(number_count_ + 1);
   values_.append(extents_.data(), extents_.size());
+  for (int d = 0; form_.has_int_sizes && d < rank(); ++d) values_.push_back(d ? inverse_of(extent(d)) : 0);
   bindings_.resize(operands_.size());
   // Few operands never share a pointer, or one kernel would compile again for views of one array.
   const bool share_buffers = operands_.size() > 12;
   for (std::size_t k = 0; k < operands_.size(); ++k) bind(k, share_buffers);
-  for (const Operand& operand : operands_) {
-    if (operand.layout) values_.push_back(operand.layout->offset);
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    const Operand& operand = operands_[k];
+    // Given in items, an offset into memory would be added anew for each load.
+    const bool is_in_memory = operand.source == Source::item || operand.source == Source::pointer;
+    if (operand.layout)
+      values_.push_back(operand.layout->offset * std::int64_t(is_in_memory ? item_bytes(k) : 1));
     if (operand.source == Source::pointer) values_.push_back(operand.layout->size());
     if (operand.draw && operand.variable)
       varying_.push_back({values_.size() * sizeof(std::int64_t), operand.variable});
@@ -256,7 +314,7 @@ void Iteration::settle(int fast, int run) {
       value_bytes_ + 8 * (buffers_.size() + extra_buffers) > context_.limits().argument_bytes;
 
   static_assert(std::has_unique_object_representations_v<Binding>);
-  const int head[] = {run, rank(), kept_rank_, fast, form_.values_in_memory};
+  const int head[] = {run, rank(), kept_rank_, fast, form_.values_in_memory + 2 * form_.has_int_sizes};
   key_.append(reinterpret_cast<const char*>(head), sizeof head);
   key_.append(reinterpret_cast<const char*>(constants_.data()), constants_.size() * sizeof(int));
   key_.append(reinterpret_cast<const char*>(bindings_.data()), bindings_.size() * sizeof(Binding));

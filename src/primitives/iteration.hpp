@@ -40,6 +40,13 @@ class Iteration {
   /// How many distinct streams through memory there are. A stencil's shifts of one array count once.
   int streams() const;
   std::size_t largest_item_bytes() const { return largest_item_; }
+  /// Leaving out the operands that stay the same along the last dimension.
+  std::size_t largest_moving_item_bytes() const;
+  /// The longest step along the last dimension, among the operands that skip items there.
+  std::size_t largest_skip_bytes() const;
+  /// How many operands are written, if in their order they are all the columns of one contiguous array. Else
+  /// 0.
+  int interleaved_results() const;
   int largest_draw_group() const { return largest_group_; }
   /// Whether every operand that is consecutive along the last dimension can move `run` items at once.
   bool runs_are_aligned(int run) const;
@@ -58,6 +65,8 @@ class Iteration {
     constants_.resize(sizeof constants / sizeof(int));
     std::memcpy(constants_.data(), &constants, sizeof constants);
     number_count_ = sizeof(typename Skeleton::Numbers) / sizeof(std::int64_t);
+    if constexpr (requires { Skeleton::allows_int_sizes; })
+      form_.has_int_sizes = !context_.is_cpu() && fits_ints();
     settle(fast, run);
   }
   const codegen::Form& form() const { return form_; }
@@ -84,6 +93,7 @@ class Iteration {
   bool is_written(std::size_t operand) const;
   bool is_aligned(std::size_t operand, int run) const;
   bool is_transposed(std::size_t operand) const;
+  bool fits_ints() const;
   void survey();
   void add_axis(const Shape& shape, std::size_t axis, std::size_t group_start);
   void close_group(std::size_t group_start, bool innermost);

@@ -58,7 +58,14 @@ const Memory* Buffer::make_mirror() {
   return mirror_.host ? &mirror_.device : nullptr;
 }
 
+std::uint64_t Buffer::edition() {
+  static std::atomic<std::uint64_t> last{0};
+  const std::uint64_t known = edition_;
+  return known ? known : edition_ = ++last;
+}
+
 void Buffer::drop_mirror() {
+  edition_.store(0, std::memory_order_relaxed);
   if (Tape* tape = current_tape()) [[unlikely]] {
     if (Slot* slot = tape->slot_of(*this)) slot->is_written = true;
   }

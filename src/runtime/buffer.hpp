@@ -45,6 +45,8 @@ class Buffer {
   const Memory* make_mirror();
   const void* mirror() const { return mirror_.host; }
   void drop_mirror();
+  /// A number that no other buffer has, and that is another after each change.
+  std::uint64_t edition();
 
   /// Null unless it was made on that tape.
   Slot* slot_on(const Tape& tape) const { return tape_id_ == tape.id() ? slot_ : nullptr; }
@@ -60,6 +62,7 @@ class Buffer {
   HostMemory mirror_;
   Slot* slot_ = nullptr;
   std::uint64_t tape_id_ = 0;
+  std::atomic<std::uint64_t> edition_{0};  // 0 until it is asked for
   std::atomic<bool> exported_{false};
 };
 

@@ -66,10 +66,18 @@ IK_FN void ik_reduce_group(const ik_args* a, void* const* ik_arg, long group) {
   const long end = ik_fewer((span + 1) * IK_SPAN, IK_LENGTH);
   const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
   ik_tree tree;
-  ik_reduce_along(a, ik_arg, span * IK_SPAN, end, tree, [&](long first, long count, ik_band& out) IK_INLINED {
-    ik_each_line(a, start, first, count,
-                 [&](ik_place p, long piece, long done) IK_INLINED { ik_map_line(a, p, piece, out, done); });
-  });
+  ik_reduce_along(a, ik_arg, span * IK_SPAN, end, tree,
+                  [&](long first, long count, ik_band& out, auto bunch) IK_INLINED {
+                    ik_each_line(a, start, first, count, [&](ik_place p, long piece, long done) IK_INLINED {
+                      constexpr int step = decltype(bunch)::items;
+                      if (step == 1) return ik_map_line(a, p, piece, out, done);
+                      ik_stage stage;
+                      ik_fill_stage(a, p, piece, &stage);
+                      const auto item = [&](long j) IK_INLINED { return ik_map_item(a, p, &stage, j); };
+                      IK_SIMD_LOOP for (long j = 0; j < piece / step; ++j)
+                          out.set(done / step + j, ik_bunch<step>(a, j * step, item));
+                    });
+                  });
   ik_deliver(a, ik_arg, row, span, IK_SPANS, tree.top ? tree.total(a) : ik_neutral(a));
 }
 

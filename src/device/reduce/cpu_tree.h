@@ -18,20 +18,19 @@ struct ik_tree {
   }
 };
 
-#ifdef IK_COMBINE_VECTORS
-typedef ik_value ik_vector __attribute__((vector_size(32), aligned(sizeof(ik_value))));
-#define IK_LANES (32 / (long)sizeof(ik_value))
+// Where the fields combine each by itself, and with an operator that also works on vectors, IK_OPERATORS
+// lists them.
+#ifdef IK_OPERATORS
 #ifdef __clang__
 #define IK_PICK(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
 #else
 #define IK_PICK(x, y, ...) __builtin_shuffle(x, y, decltype(x < y){__VA_ARGS__})
 #endif
 
-// Lane k is the subtree over the k-th of IK_LANES vectors. Shuffles within 16-byte halves are the
-// cheap ones, so the halves meet only at the last level.
-template <class Vector>
-IK_FN Vector ik_subtrees(const Vector* v) {
-  const auto combine = [](Vector a, Vector b) { return IK_COMBINE_VECTORS(a, b); };
+// Lane k is the subtree over the k-th of as many vectors as each has lanes. Shuffles within 16-byte halves
+// are the cheap ones, so the halves meet only at the last level.
+template <class Vector, class Combine>
+IK_FN Vector ik_subtrees(const Vector* v, Combine combine) {
   if constexpr (sizeof(v[0][0]) == 4) {
     const auto pairs = [&](Vector x, Vector y) {
       return combine(IK_PICK(x, y, 0, 2, 8, 10, 4, 6, 12, 14), IK_PICK(x, y, 1, 3, 9, 11, 5, 7, 13, 15));
@@ -47,20 +46,56 @@ IK_FN Vector ik_subtrees(const Vector* v) {
     return combine(IK_PICK(x, y, 0, 1, 4, 5), IK_PICK(x, y, 2, 3, 6, 7));
   }
 }
+
+template <int most, class T, class Combine>
+IK_FN T ik_root_of(const T* values, long count, Combine combine) {
+  if constexpr (most == 1) {
+    return values[0];
+  } else {
+    const T left = ik_root_of<most / 2>(values, count, combine);
+    return count <= most / 2
+               ? left
+               : combine(left, ik_root_of<most / 2>(values + most / 2, count - most / 2, combine));
+  }
+}
+
+// As `ik_climb`, for one field. The operator is a sum, a product, or picks one of its operands.
+template <class T, long size, class Combine>
+IK_FN long ik_climb_field(T (&values)[size], long count, int levels, Combine combine) {
+  constexpr int lanes = 32 / sizeof(T), at_once = lanes == 8 ? 3 : 2, square = lanes * lanes;
+  if constexpr (sizeof(T) >= 4) {
+    typedef T Vector __attribute__((vector_size(32), aligned(sizeof(T))));
+    for (; levels >= at_once && count > 16; count = (count + lanes - 1) / lanes, levels -= at_once) {
+      const T of_2_and_3 = combine(T(2), T(3));
+      const T nothing = of_2_and_3 == 5 ? -T(0) : of_2_and_3 == 6 ? T(1) : values[count - 1];
+      const long squares = (count + square - 1) / square;
+      if (squares * square > size) break;
+      for (long j = count; j < squares * square; ++j) values[j] = nothing;
+      for (long j = 0; j < squares; ++j)
+        ((Vector*)values)[j] = ik_subtrees((Vector*)values + j * lanes, combine);
+    }
+  }
+  if (count <= 16 && levels >= 4) return values[0] = ik_root_of<16>(values, count, combine), 1;
+  for (; levels > 0 && count > 1; count -= count / 2, --levels) {
+    IK_SIMD_LOOP for (long j = 0; j < count / 2; ++j) values[j] = combine(values[2 * j], values[2 * j + 1]);
+    if (count & 1) values[count / 2] = values[count - 1];
+  }
+  return count;
+}
 #endif
 
 // Replaces `count` values by the nodes `levels` up, or by the root, and returns how many those are.
 // It binds the arguments anew: a caller that passed its own could no longer keep them in registers.
 template <int size>
 IK_CALLED long ik_climb(void* const* ik_arg, ik_values_of<size>& values, long count, int levels) {
+#ifdef IK_OPERATORS
+  long left = 0;
+#define IK_CLIMB_FIELD(k, text) \
+  left = ik_climb_field(values.field##k, count, levels, [](auto a, auto b) -> decltype(a) { return text; });
+  IK_OPERATORS(IK_CLIMB_FIELD)
+  return left;
+#else
   IK_BIND(a);
-#ifdef IK_COMBINE_VECTORS
-  constexpr int at_once = IK_LANES == 8 ? 3 : 2;
-  for (; levels >= at_once && count % (IK_LANES * IK_LANES) == 0; count /= IK_LANES, levels -= at_once) {
-    ik_vector* const v = (ik_vector*)values.field0;
-    for (long j = 0; j < count / (IK_LANES * IK_LANES); ++j) v[j] = ik_subtrees(v + j * IK_LANES);
-  }
-#endif
   for (; levels > 0 && count > 1; count -= count / 2, --levels) {
     IK_SIMD_LOOP for (long j = 0; j < count / 2; ++j) {
       values.set(j, ik_combine(a, values.get(2 * j), values.get(2 * j + 1)));
@@ -68,4 +103,5 @@ IK_CALLED long ik_climb(void* const* ik_arg, ik_values_of<size>& values, long co
     if (count & 1) values.set(count / 2, values.get(count - 1));
   }
   return count;
+#endif
 }

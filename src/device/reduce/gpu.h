@@ -6,24 +6,22 @@
 // Neighbouring threads take neighbouring runs of a row, or the same run of neighbouring rows, whichever
 // lie closer in memory.
 
-#define IK_ROWS a->v.rows
-#define IK_LENGTH a->v.length                  // items, or partial results, in each row
+#define IK_ROWS ((ik_size)a->v.rows)
+#define IK_LENGTH ((ik_size)a->v.length)       // items, or partial results, in each row
 #define IK_SPAN_SHIFT ((uint)a->v.span_shift)  // a span has 2^this runs
 #define IK_SPANS ((uint)a->v.spans)            // in each row
 #define IK_FROM_PARTIALS a->v.from_partials
 #define IK_MIRRORED a->v.mirrored
-#define IK_PARTIAL_RUN \
-  (sizeof(ik_value) > 4 && IK_RUN > 4 ? 4 : IK_RUN)  // as in primitives/reduce/reduce.cpp
 #define IK_SLOTS (IK_THREADS * IK_DEPTH)
 #define IK_ACROSS (IK_FAST < IK_KEPT)
 
-IK_FN long ik_partial_index(const ik_args* a, long row, long k, long length) {
+IK_FN ik_size ik_partial_index(const ik_args* a, ik_size row, ik_size k, ik_size length) {
   return IK_ACROSS ? k * IK_ROWS + row : row * length + k;
 }
 
-IK_FN ik_value ik_reduce_partials(const ik_args* a, IK_GLOBAL const ik_value* partials, long row,
-                                  long first) {
-  const int count = (int)ik_fewer(IK_PARTIAL_RUN, IK_LENGTH - first);
+IK_FN ik_value ik_reduce_partials(const ik_args* a, IK_GLOBAL const ik_value* partials, ik_size row,
+                                  ik_size first) {
+  const int count = (int)ik_least(IK_PARTIAL_RUN, IK_LENGTH - first);
   ik_value values[IK_PARTIAL_RUN];
   IK_UNROLL for (int k = 0; k < IK_PARTIAL_RUN; ++k) {
     if (k == 0 || k < count) values[k] = partials[ik_partial_index(a, row, first + k, IK_LENGTH)];
@@ -32,10 +30,10 @@ IK_FN ik_value ik_reduce_partials(const ik_args* a, IK_GLOBAL const ik_value* pa
   return values[0];
 }
 
-// For runs that are cut short or span lines. Unrolled, this rare case would set the kernel's need for
+// For the last run of a long row. Unrolled, this rare case would set the kernel's need for
 // registers. `nodes[level]` holds a subtree of 2^level items wherever the count so far has that bit.
-IK_FN ik_value ik_reduce_one_by_one(const ik_args* a, ik_place start, long first) {
-  const int count = (int)ik_fewer(IK_RUN, IK_LENGTH - first);
+IK_FN ik_value ik_reduce_one_by_one(const ik_args* a, ik_place start, ik_size first) {
+  const int count = (int)ik_least(IK_RUN, IK_LENGTH - first);
   ik_value nodes[4], value;
   IK_NO_UNROLL for (int k = 0; k < count; ++k) {
     const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first + k);
@@ -55,21 +53,32 @@ IK_FN ik_value ik_reduce_one_by_one(const ik_args* a, ik_place start, long first
   return value;
 }
 
-IK_FN ik_value ik_reduce_run(const ik_args* a, long row, long first) {
+IK_FN ik_value ik_reduce_run(const ik_args* a, ik_size row, ik_size first) {
   const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
-#if IK_RUN > 1
-  const bool in_one_line = IK_RANK == IK_KEPT + 1 || a->v.extent[IK_RANK - 1] % IK_RUN == 0;
-  if (!in_one_line || first + IK_RUN > IK_LENGTH) return ik_reduce_one_by_one(a, start, first);
-#endif
-  const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first);
   ik_items items[IK_RUN];
   ik_value values[IK_RUN];
+#if IK_RAGGED
+  const int count = (int)ik_least(IK_RUN, IK_LENGTH - first);
+  IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
+    if (k == 0 || k < count) items[k] = ik_load(a, ik_locate(a, start, IK_KEPT, IK_RANK, first + k));
+  }
+  IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
+    if (k == 0 || k < count) {
+      values[k] = ik_body(a, &items[k]);
+      ik_store(a, ik_locate(a, start, IK_KEPT, IK_RANK, first + k), &items[k]);
+    }
+    ik_join_after(a, values, k, count);
+  }
+#else
+  if (IK_RUN > 1 && first + IK_RUN > IK_LENGTH) return ik_reduce_one_by_one(a, start, first);
+  const ik_place p = ik_locate(a, start, IK_KEPT, IK_RANK, first);
   ik_load_run(a, p, items);
   IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
     values[k] = ik_body(a, &items[k]);
     ik_join_after(a, values, k, IK_RUN);
   }
   ik_store_run(a, p, items);
+#endif
   return values[0];
 }
 
@@ -90,19 +99,20 @@ IK_KERNEL(IK_THREADS) ik_reduce(IK_PARAMETERS) {
              rest = IK_GROUP - quotient * (IK_ACROSS ? bands : IK_SPANS);
   const uint span = IK_ACROSS ? quotient : rest;
   const int run_items = IK_FROM_PARTIALS ? IK_PARTIAL_RUN : IK_RUN;
-  const long first_row = (long)(IK_ACROSS ? rest : quotient) << row_shift,
-             first = ((long)span << IK_SPAN_SHIFT) * run_items;
-  const uint rows = (uint)ik_fewer(1L << row_shift, IK_ROWS - first_row);
+  const ik_size first_row = (ik_size)(IK_ACROSS ? rest : quotient) << row_shift,
+                first = ((ik_size)span << IK_SPAN_SHIFT) * run_items;
+  const uint rows = (uint)ik_least((ik_size)1 << row_shift, IK_ROWS - first_row);
   const uint runs =
-      ((uint)ik_fewer((long)run_items << IK_SPAN_SHIFT, IK_LENGTH - first) + run_items - 1) / run_items;
+      ((uint)ik_least((ik_size)run_items << IK_SPAN_SHIFT, IK_LENGTH - first) + run_items - 1) / run_items;
 
   const uint used_slots = IK_ACROSS ? runs << row_shift : rows << IK_SPAN_SHIFT;
   IK_NO_UNROLL for (uint t = IK_THREAD; t < used_slots; t += IK_THREADS) {
     const uint row = IK_ROW_OF(t, IK_SPAN_SHIFT), run = IK_NODE_OF(t, IK_SPAN_SHIFT);
     if (row >= rows || run >= runs) continue;
-    slots[IK_PADDED(t)] = IK_FROM_PARTIALS ? ik_reduce_partials(a, IK_EXTRA(ik_value, partials),
-                                                                first_row + row, first + run * IK_PARTIAL_RUN)
-                                           : ik_reduce_run(a, first_row + row, first + run * IK_RUN);
+    slots[IK_PADDED(t)] = IK_FROM_PARTIALS
+                              ? ik_reduce_partials(a, IK_EXTRA(ik_value, partials), first_row + (int)row,
+                                                   first + (int)run * IK_PARTIAL_RUN)
+                              : ik_reduce_run(a, first_row + (int)row, first + (int)run * IK_RUN);
   }
   IK_BARRIER();
 
@@ -127,9 +137,9 @@ IK_KERNEL(IK_THREADS) ik_reduce(IK_PARAMETERS) {
     ik_value value = IK_SLOT(row, 0);
     if (runs == 0) value = ik_neutral(a);
     if (IK_SPANS > 1) {
-      IK_EXTRA(ik_value, next_partials)[ik_partial_index(a, first_row + row, span, IK_SPANS)] = value;
+      IK_EXTRA(ik_value, next_partials)[ik_partial_index(a, first_row + (int)row, span, IK_SPANS)] = value;
     } else {
-      IK_WRITE_RESULTS(a, first_row + row, value, IK_MIRRORED)
+      IK_WRITE_RESULTS(a, first_row + (int)row, value, IK_MIRRORED)
     }
   }
 }

@@ -1,7 +1,7 @@
 // Pieces of the tree for GPU skeletons. Needs `ik_value` and `ik_combine`.
 
 #define IK_LEVELS (sizeof(ik_value) > 8 ? 2 : 3)  // of the tree, between two barriers
-#define IK_PADDED(slot) ((slot) + (slot) / 32)    // spreads strided access over the banks
+#define IK_PADDED(slot) ((slot) + ((slot) >> 5))  // spreads strided access over the banks
 
 // Once values[k] is there, or is known not to be, joins the subtrees that end with it. Joining at once
 // keeps few values in registers. After k = size - 1, values[0] is the tree over the first `count`.

@@ -9,19 +9,28 @@ struct ik_band_state {
   ik_sharing::ik_values_of<IK_ACROSS ? IK_RUN : 1> common;
 };
 
-// Calls `work(j, place, items, kept, common)` along a line. Its items' values are held from `at` on.
+// Calls `work(place, items, kept, common)` for item j of a line. Its items' values are held from `at` on.
 template <class Work>
+IK_FN auto ik_pass_item(const ik_args* a, ik_band_state& state, ik_place line, const ik_stage& stage, long at,
+                        long j, const ik_common_values& of_row, const Work& work) {
+  const ik_place p = ik_step(a, line, IK_FAST, j);
+  ik_items items = ik_load_staged(a, p, &stage, j);
+  ik_kept_values kept = state.kept.get(IK_HELD ? at + j : 0);
+  const ik_common_values common = IK_ACROSS ? state.common.get(j) : of_row;
+  const auto result = work(p, &items, &kept, &common);
+  if (IK_HELD) state.kept.set(at + j, kept);
+  return result;
+}
+
+// Calls `use(j, item)` for each j below `count / step`. `item(j)` does the work for one item.
+template <int step, class Work, class Use>
 IK_FN void ik_pass_line(const ik_args* a, ik_band_state& state, ik_place line, long count, long at,
-                        const Work& work) {
+                        const Work& work, const Use& use) {
   ik_stage stage;
   ik_fill_stage(a, line, count, &stage);
   const ik_common_values of_row = state.common.get(0);
-  IK_SIMD_LOOP for (long j = 0; j < count; ++j) {
-    const ik_place p = ik_step(a, line, IK_FAST, j);
-    ik_items items = ik_load_staged(a, p, &stage, j);
-    ik_kept_values kept = state.kept.get(IK_HELD ? at + j : 0);
-    const ik_common_values common = IK_ACROSS ? state.common.get(j) : of_row;
-    work(j, p, &items, &kept, &common);
-    if (IK_HELD) state.kept.set(at + j, kept);
-  }
+  const auto item = [&](long j) __attribute__((always_inline)) {
+    return ik_pass_item(a, state, line, stage, at, j, of_row, work);
+  };
+  IK_SIMD_LOOP for (long j = 0; j < count / step; ++j) use(j, item);
 }

@@ -6,20 +6,21 @@ IK_KERNEL(IK_THREADS) ik_rows(IK_PARAMETERS) {
   IK_FOLDS(IK_DECLARE_SLOTS)
   IK_BIND(a);
   // Spare threads repeat the last row, since they must meet the barriers.
-  const long number = (long)IK_GROUP * (IK_THREADS >> IK_WIDTH_SHIFT) + (IK_THREAD >> IK_WIDTH_SHIFT);
-  const ik_place row = ik_locate(a, ik_origin(), 0, IK_KEPT, ik_fewer(number, a->v.rows - 1));
+  const ik_size rows = (ik_size)a->v.rows,
+                number = (ik_size)IK_GROUP * (IK_THREADS / IK_WIDTH) + (int)(IK_THREAD / IK_WIDTH);
+  const ik_place row = ik_locate(a, ik_origin(), 0, IK_KEPT, ik_least(number, rows - 1));
   ik_kept_values kept[IK_DEPTH][IK_RUN];
   ik_common_values common;
 #define IK_FOLD(name) ik_fold_##name(a, slots_##name, row, kept, &common);
   IK_FOLDS(IK_FOLD)
 
-  const int end = number >= a->v.rows ? 0 : IK_HELD ? 1 : IK_LENGTH;
+  const int end = number >= rows ? 0 : IK_HELD ? 1 : IK_LENGTH;
   for (int stretch = 0; stretch < end; stretch += IK_HELD ? 1 : IK_STRETCH) {
     ik_items items[IK_DEPTH][IK_RUN];
     ik_load_stretch(a, row, IK_HELD ? 0 : stretch, items);
     IK_UNROLL for (int d = 0; d < IK_DEPTH; ++d) {
       const int first = IK_FIRST_OF(IK_HELD ? 0 : stretch, d);
-      if (first >= IK_LENGTH) continue;
+      if (!IK_IS_THERE(first, d)) continue;
       IK_UNROLL for (int k = 0; k < IK_RUN; ++k) {
         ik_output(a, &items[d][k], &kept[d][k], &common);
         if (!IK_WHOLE && first + k < IK_LENGTH)

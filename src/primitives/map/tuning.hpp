@@ -11,6 +11,11 @@ inline constexpr int gpu_map_depth_draws = 8;  ///< Spreads the cost of the roun
 inline constexpr int gpu_map_depth_narrow = 4;           ///< At most, where runs are single items.
 inline constexpr std::size_t gpu_map_narrow_bytes = 64;  ///< For each thread, over all its streams.
 
+inline constexpr std::int64_t gpu_map_tiled_items = 1 << 12;  ///< Fewer are taken in C order.
+inline constexpr std::int64_t gpu_map_channels = 8;
+inline constexpr std::size_t gpu_map_column_bytes = 16 << 10;
+/// Emptier tiles give way to C order. Transposes and draws need theirs more.
+inline constexpr double gpu_tile_use = 0.85, gpu_needed_tile_use = 0.4;
 inline constexpr int gpu_tile_width = 64;  ///< Threads, where a map has three dimensions or more.
 inline constexpr std::size_t gpu_transposed_tile_bytes = 128;
 

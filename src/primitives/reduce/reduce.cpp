@@ -58,6 +58,8 @@ class Reduction {
     const std::size_t bytes = across_ ? tuning::cpu_band_bytes : tuning::cpu_leaf_bytes;
     run_ = int(std::min<std::int64_t>(
         1024, std::max(power_below(bytes / value_bytes_), value_bytes_ <= 128 ? 256L : 1L)));
+    tiling_.bunch =
+        reducer_.spec.starts_with_constants && !across_ && run_ >= 64 ? bunch_for(iteration_, item_cost_) : 1;
   }
 
   void plan_for_gpu() {
@@ -83,6 +85,27 @@ class Reduction {
         translation_.snippet_costs[ReduceSpec::map] + translation_.snippet_costs[ReduceSpec::combine];
     if (cost > tuning::heavy_cost / 2 || value_bytes_ > 64) run_ = 4;
     if (cost > tuning::heavy_cost || value_bytes_ > 256) run_ = 1;
+    tiling_.partial_run = value_bytes_ > 4 ? std::min(run_, 4) : run_;  // Wide ones take many registers.
+    fit_runs_to_lines();
+  }
+
+  void fit_runs_to_lines() {
+    const bool has_lines = iteration_.rank() > kept_ + 1;
+    const bool is_short =
+        rows_ >= tuning::gpu_reduce_many_rows && length_ < std::int64_t(tuning::gpu_reduce_few_runs) * run_;
+    const auto at_most = [&](std::int64_t items) { return int(std::min<std::int64_t>(run_, items)); };
+    if (has_lines || is_short) {
+      const std::int64_t line = iteration_.extent(iteration_.rank() - 1);
+      const int whole = at_most(power_below(line & -line)), ragged = at_most(tuning::gpu_reduce_ragged_run);
+      tiling_.ragged = whole < ragged && whole < length_;
+      run_ = !tiling_.ragged                             ? whole
+             : length_ <= tuning::gpu_reduce_longest_run ? at_most(power_above(length_))
+                                                         : ragged;
+    }
+    // The single loads of neighbouring threads should share lines of the cache.
+    if (!across_ && length_ > run_ && !iteration_.runs_are_aligned(run_))
+      run_ = at_most(std::max<std::int64_t>(
+          4, power_below(tuning::gpu_reduce_unaligned_bytes / iteration_.largest_item_bytes())));
   }
 
   void launch(const runtime::LaunchShape& shape, ReduceSkeleton::Numbers numbers,
@@ -95,13 +118,16 @@ class Reduction {
     const std::int64_t width = iteration_.extent(kept_ - 1);
     const std::int64_t bands = across_ ? rows_ / width * divide_up(width, run_) : rows_;
     // Enough pieces to keep the threads even, but long ones, which keeps the partial results few.
-    const std::int64_t shortest =
-        across_ ? 1024 : std::max<std::int64_t>(run_, tuning::cpu_piece_cost / item_cost_);
-    std::int64_t span = power_above(shortest);
-    if (length_ > span)
-      span = std::max(span,
-                      power_below(length_ / divide_up(cpu_threads() * tuning::cpu_pieces_per_thread, bands)));
-    if (across_) span = std::min(span, tuning::cpu_longest_band_span);
+    const auto spans_for = [&](int pieces_per_thread) {
+      return divide_up(cpu_threads() * pieces_per_thread, bands);
+    };
+    std::int64_t span = power_above(std::max<std::int64_t>(run_, tuning::cpu_piece_cost / item_cost_));
+    if (across_) {
+      span = std::clamp(power_above(divide_up(length_, spans_for(tuning::cpu_bands_per_thread))),
+                        tuning::cpu_shortest_band_span, tuning::cpu_longest_band_span);
+    } else if (length_ > span) {
+      span = std::max(span, power_below(length_ / spans_for(tuning::cpu_pieces_per_thread)));
+    }
     const std::int64_t spans = std::max<std::int64_t>(1, divide_up(length_, span));
 
     std::optional<runtime::Buffer> partials;
@@ -123,8 +149,7 @@ class Reduction {
                 : 1;
     std::unique_ptr<runtime::Buffer> partials;
     for (std::int64_t length = length_, spans = 0; spans != 1; length = spans) {
-      const int run =
-          partials && value_bytes_ > 4 ? std::min(run_, 4) : run_;  // Wide ones take many registers.
+      const int run = partials ? tiling_.partial_run : run_;
       const std::int64_t runs = divide_up(length, run), span = std::min(power_above(runs), slots / band);
       spans = std::max<std::int64_t>(1, divide_up(runs, span));
       auto next =
@@ -156,6 +181,12 @@ class Reduction {
 };
 
 }  // namespace
+
+int bunch_for(const Iteration& iteration, std::int64_t item_cost) {
+  const bool fills_lines = iteration.rank() == iteration.kept_rank() + 1 ||
+                           iteration.extent(iteration.rank() - 1) % tuning::cpu_bunch == 0;
+  return fills_lines && item_cost <= tuning::cpu_bunch_cost ? tuning::cpu_bunch : 1;
+}
 
 void reduce(const Reducer& reducer, runtime::Context& context, Operands operands, const Shape& shape,
             AxisMask along, std::span<runtime::Buffer* const> results, std::string* source) {

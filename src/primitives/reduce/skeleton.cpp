@@ -23,6 +23,15 @@ std::string result_writer(const Translation& translation, const ReduceSpec& spec
 
 }  // namespace
 
+std::string operators_text(std::span<const std::string> operators) {
+  std::string list;
+  for (std::size_t k = 0; k < operators.size(); ++k) {
+    if (operators[k].empty()) return "";
+    list += cat(" X(", k, ", (", operators[k], "))");
+  }
+  return list.empty() ? "" : cat("#define IK_OPERATORS(X)", list, "\n");
+}
+
 std::string tree_text(const Target& target) {
   if (target.has_threads()) return device_text("reduce/gpu_tree.h");
   return cat(device_text("prelude/cpu_fields.h"), device_text("reduce/cpu_tree.h"),
@@ -33,20 +42,19 @@ std::string reduce_source(const Translation& translation, const Form& form, cons
                           const Target& target) {
   const Local operands[] = {{"ik_value", "a"}, {"ik_value", "b"}};
   const std::vector<std::string>& snippets = translation.snippets;
-  const std::string functions = cat(
-      define("ik_is_reordered", spec.any_order && !target.has_threads()), "typedef ",
-      code_name(spec.accumulator), " ik_value;\n", field_list(spec.accumulator, target),
-      spec.vector_operator.empty() ? ""
-                                   : cat("#define IK_COMBINE_VECTORS(a, b) (", spec.vector_operator, ")\n"),
-      item_function(translation, form, "ik_value", "ik_body",
-                    spec.map_returns ? snippets[ReduceSpec::map] : returning(snippets[ReduceSpec::map])),
-      value_function(translation, "ik_value", "ik_combine", returning(snippets[ReduceSpec::combine]),
-                     operands),
-      value_function(translation, "ik_value", "ik_neutral",
-                     spec.has_neutral ? returning(snippets[ReduceSpec::neutral])
-                                      : " ik_value ik_unused; return ik_unused; "),
-      result_writer(translation, spec), tree_text(target),
-      device_text(target.has_threads() ? "reduce/gpu.h" : "reduce/cpu.h"));
+  const std::string functions =
+      cat(define("ik_is_reordered", spec.any_order && !target.has_threads()), "typedef ",
+          code_name(spec.accumulator), " ik_value;\n", field_list(spec.accumulator, target),
+          operators_text(spec.vector_operators), "#define ik_bunch_items IK_BUNCH\n",
+          item_function(translation, form, "ik_value", "ik_body",
+                        spec.map_returns ? snippets[ReduceSpec::map] : returning(snippets[ReduceSpec::map])),
+          value_function(translation, "ik_value", "ik_combine", returning(snippets[ReduceSpec::combine]),
+                         operands),
+          value_function(translation, "ik_value", "ik_neutral",
+                         spec.has_neutral ? returning(snippets[ReduceSpec::neutral])
+                                          : " ik_value ik_unused; return ik_unused; "),
+          result_writer(translation, spec), tree_text(target),
+          device_text(target.has_threads() ? "reduce/gpu.h" : "reduce/cpu.h"));
   return assemble(translation, form, target, functions);
 }
 

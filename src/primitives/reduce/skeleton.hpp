@@ -15,17 +15,24 @@ struct ReduceSpec {
   bool map_returns = false;  ///< The map is statements that end in `return`, not an expression.
   bool has_neutral = true;
   bool any_order = false;  ///< Every order of combining gives the tree's bits, as with integer sums.
-  /// The operator in `a` and `b`, if it also works on the compiler's vectors of the accumulator.
-  std::string vector_operator;
+  /// For each of the accumulator's numbers, its operator in `a` and `b`, if that also works on the compiler's
+  /// vectors.
+  std::vector<std::string> vector_operators;
+  bool starts_with_constants = false;  ///< So the lowest levels of the tree are cheaper in registers.
 };
 
 struct ReduceSkeleton {
   /// A GPU group has `threads` threads, and each takes `depth` runs. The first `kept` dimensions index the
-  /// results.
-  ISOKERN_CONSTANTS(threads, depth, kept);
+  /// results. If runs are `ragged`, many of them are cut short or span lines. The CPU combines a
+  /// `bunch` of items as it loads them.
+  ISOKERN_CONSTANTS(threads, depth, kept, ragged, partial_run, bunch);
   ISOKERN_NUMBERS(rows, length, span, span_shift, spans, from_partials, mirrored);
   ISOKERN_BUFFERS(partials, next_partials);
+  static constexpr bool allows_int_sizes = true;
 };
+
+/// For device/reduce/cpu_tree.h. Empty unless there are operators, and none is empty.
+std::string operators_text(std::span<const std::string> operators);
 
 /// The device functions that combine `ik_value`s by the tree.
 std::string tree_text(const codegen::Target& target);

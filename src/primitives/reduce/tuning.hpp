@@ -8,9 +8,17 @@ namespace isokern::primitives::tuning {
 inline constexpr std::size_t gpu_reduce_run_bytes = 64;
 inline constexpr int gpu_reduce_longest_run = 16;    ///< The skeleton takes no more.
 inline constexpr int gpu_reduce_wide_threads = 128;  ///< For accumulators of more than 8 bytes.
+/// So many rows of so few runs earn a kernel whose runs fit them.
+inline constexpr int gpu_reduce_many_rows = 256, gpu_reduce_few_runs = 16;
+inline constexpr int gpu_reduce_ragged_run = 8;
+inline constexpr std::size_t gpu_reduce_unaligned_bytes = 32;  ///< In a run that cannot be loaded at once.
 inline constexpr int gpu_reduce_depth = 8;
 inline constexpr std::size_t gpu_reduce_shared_bytes = 32 << 10;
 
+inline constexpr std::int64_t cpu_shortest_band_span = 128;
+inline constexpr int cpu_bands_per_thread = 4;
+inline constexpr int cpu_bunch = 8;
+inline constexpr std::int64_t cpu_bunch_cost = 200;  ///< Each item of a bunch is a copy of the text.
 inline constexpr std::size_t cpu_leaf_bytes = 2048;
 inline constexpr std::size_t cpu_band_bytes = 4096;
 

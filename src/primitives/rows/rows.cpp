@@ -1,6 +1,7 @@
 #include "primitives/rows/rows.hpp"
 
 #include "primitives/arithmetic.hpp"
+#include "primitives/reduce/reduce.hpp"
 #include "primitives/rows/tuning.hpp"
 
 namespace isokern::primitives {
@@ -22,6 +23,7 @@ void plan_for_cpu(RowsPlan& plan, const Iteration& iteration, const RowsSpec& sp
   const auto room = std::int64_t(tuning::cpu_rows_held_bytes / spec.kept.size());
   const std::int64_t wanted = across ? tuning::cpu_short_row * plan.run : length;
   plan.constants.held = wanted > room ? 0 : int(across ? wanted : room);
+  plan.constants.bunch = across ? 1 : bunch_for(iteration, cost);
   const std::int64_t parts = across ? rows / neighbours * divide_up(neighbours, plan.run) : rows;
   plan.numbers.group_rows = divide_up(tuning::cpu_piece_cost, length * (across ? plan.run : 1) * cost);
   plan.shape.groups[0] = divide_up(parts, plan.numbers.group_rows);
@@ -40,15 +42,22 @@ void plan_for_gpu(RowsPlan& plan, const Iteration& iteration, const RowsSpec& sp
   const std::size_t room = std::min(limits.local_bytes * 15 / 16, tuning::gpu_rows_shared_bytes);
   const bool is_wide = slot_bytes > 2 * item_bytes;  // Longer runs leave fewer nodes for shared memory.
   const int longest = int(power_below((is_wide ? 32 : 16) / item_bytes));
-  const std::size_t deepest = cost > std::int64_t(tuning::heavy_cost) ? 1 : largest_slot > 8 ? 4 : 8;
+  const std::size_t deepest = cost > std::int64_t(tuning::heavy_cost) ? 1 : largest_slot > 8 ? 4 : 16;
   int run = 0, depth = 0;
   std::int64_t most = 0, wanted = 0;
-  // Runs that divide the row keep the loads together, but may be too short to hold it.
-  for (const int tried : {int(std::min<std::int64_t>(longest, line & -line)), longest}) {
+  // Runs that divide the row keep the loads together, but may be too short to hold it. Wide nodes
+  // need pairs at least.
+  for (const int tried :
+       {int(std::min<std::int64_t>(longest, std::max<std::int64_t>(line & -line, 1 + is_wide))), longest}) {
     run = tried;
     const std::int64_t runs = divide_up(length, run);
-    depth = int(power_below(std::min(
-        {deepest, tuning::gpu_rows_thread_bytes / (run * item_bytes), std::size_t(power_above(runs) / 4)})));
+    // Stores are slow unless neighbouring threads fill whole sectors, but a few runs are best left to few
+    // threads.
+    const std::int64_t narrowest = runs <= 4   ? 1
+                                   : runs <= 8 ? 2
+                                               : std::max<std::int64_t>(2, 32 / (run * item_bytes));
+    depth = int(power_below(std::min({deepest, tuning::gpu_rows_thread_bytes / (run * item_bytes),
+                                      std::size_t(power_above(runs) / narrowest)})));
     most = power_below(std::min(limits.group_threads, room / (slot_bytes * depth)));
     wanted = power_above(divide_up(runs, depth));
     if (wanted <= most) break;
@@ -61,7 +70,7 @@ void plan_for_gpu(RowsPlan& plan, const Iteration& iteration, const RowsSpec& sp
   plan.constants.threads = int(threads);
   plan.constants.held = wanted <= most;
   plan.constants.whole = line % run == 0;
-  plan.numbers.width_shift = log2_of(width);
+  plan.constants.width = int(width);
   plan.shape.groups[0] = divide_up(plan.numbers.rows, threads / width);
   plan.shape.threads[0] = threads;
 }

@@ -16,7 +16,7 @@ std::string scope_for(std::string_view name, DType dtype, const Target& target, 
     return cat("namespace ik_", name, " {\n", field_list(dtype, target), "\n", body, "#undef IK_FIELDS\n}\n");
   std::string before, after;
   for (const char* own : {"ik_value", "ik_combine", "ik_combine_text", "ik_finish", "ik_finish_text",
-                          "ik_join_after", "ik_join_slots", "ik_fold_stretch", "ik_fold"}) {
+                          "ik_join_after", "ik_join_slots", "ik_join_some", "ik_fold_stretch", "ik_fold"}) {
     before += cat("#define ", own, " ", own, "_", name, "\n");
     after += cat("#undef ", own, "\n");
   }
@@ -53,16 +53,16 @@ std::string rows_source(const Translation& translation, const Form& form, const 
     const RowsSpec::Fold& fold = spec.folds[k];
     const std::string* const snippets = &translation.snippets[k * RowsSpec::snippets_per_fold];
     pass(k, code_name(fold.accumulator), snippets[RowsSpec::start]);
-    const std::string own = cat(
-        "#undef ik_start\n#define ik_start ik_pass", k, "\n",
-        define("ik_is_reordered", fold.any_order && !target.has_threads()),
-        fold.vector_operator.empty() ? ""
-                                     : cat("#define IK_COMBINE_VECTORS(a, b) (", fold.vector_operator, ")\n"),
-        value_function(translation, "ik_value", "ik_combine", returning(snippets[RowsSpec::combine]),
-                       operands),
-        value_function(translation, "void", "ik_finish", snippets[RowsSpec::finish], total),
-        tree_text(target), device_text(target.has_threads() ? "rows/gpu_fold.h" : "rows/cpu_fold.h"),
-        "#undef ik_is_reordered\n#undef IK_COMBINE_VECTORS\n");
+    const std::string own =
+        cat("#undef ik_start\n#define ik_start ik_pass", k, "\n",
+            define("ik_is_reordered", fold.any_order && !target.has_threads()),
+            operators_text({&fold.vector_operator, 1}), "#define ik_bunch_items ",
+            fold.starts_with_constants ? "IK_BUNCH\n" : "1\n",
+            value_function(translation, "ik_value", "ik_combine", returning(snippets[RowsSpec::combine]),
+                           operands),
+            value_function(translation, "void", "ik_finish", snippets[RowsSpec::finish], total),
+            tree_text(target), device_text(target.has_threads() ? "rows/gpu_fold.h" : "rows/cpu_fold.h"),
+            "#undef ik_is_reordered\n#undef IK_OPERATORS\n#undef ik_bunch_items\n");
     text += scope_for(cat("fold", k), fold.accumulator, target, own);
     list += cat(" X(fold", k, ")");
   }

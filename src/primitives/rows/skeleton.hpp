@@ -16,8 +16,9 @@ struct RowsSpec {
   };
   struct Fold {
     DType accumulator;
-    bool any_order;  ///< These two are as in ReduceSpec.
+    bool any_order;  ///< These are as in ReduceSpec.
     std::string vector_operator;
+    bool starts_with_constants;
   };
 
   std::vector<Fold> folds;
@@ -26,9 +27,11 @@ struct RowsSpec {
 
 struct RowsSkeleton {
   /// The first `kept` dimensions index the rows. `held` items of them keep their values from one pass to
-  /// the next. With none, each pass computes them anew. On a GPU, rows are `whole` runs or not.
-  ISOKERN_CONSTANTS(threads, depth, kept, held, whole);
-  ISOKERN_NUMBERS(rows, length, width_shift, group_rows);
+  /// the next. With none, each pass computes them anew. On a GPU, rows are `whole` runs or not, and
+  /// `width` threads share one.
+  ISOKERN_CONSTANTS(threads, depth, kept, held, whole, width, bunch);
+  ISOKERN_NUMBERS(rows, length, group_rows);
+  static constexpr bool allows_int_sizes = true;
 };
 
 /// The entry point is `ik_rows`.

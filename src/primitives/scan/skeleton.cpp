@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "primitives/reduce/skeleton.hpp"
 
 namespace isokern::primitives {
 
@@ -75,8 +76,7 @@ std::string scan_source(const Translation& translation, const Form& form, const 
       " ik_item;\ntypedef ", code_name(spec.node), " ik_value;\n", snippet_functions(translation, form, spec),
       prefetcher(translation, form, "ik_prefetch_input", ScanSpec::input), device_text("scan/segments.h"));
   if (!target.has_threads()) {
-    if (!spec.vector_operator.empty())
-      text += cat("#define IK_COMBINE_VECTORS(a, b) (", spec.vector_operator, ")\n");
+    text += operators_text({&spec.vector_operator, 1});
     text += cat(
         "#define IK_EACH_OUTPUT ", writes_freely(translation) ? "\n" : "IK_SIMD_LOOP\n",
         prefetcher(translation, form, "ik_prefetch_output", ScanSpec::output), field_list(spec.node, target),

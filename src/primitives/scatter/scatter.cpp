@@ -12,6 +12,7 @@ struct ScatterSkeleton {
   ISOKERN_NUMBERS(first_bin, bins, words, origin, width, reciprocal, bin_stride, word_stride, noted, groups,
                   copy_shift);
   ISOKERN_BUFFERS(words, notes, copies);
+  static constexpr bool allows_int_sizes = true;
 };
 
 std::string scatter_source(const codegen::Translation& translation, const codegen::Form& form,

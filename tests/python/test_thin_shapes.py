@@ -1,0 +1,131 @@
+"""Shapes that fill no tile, run or warp get kernels of their own. Sums are checked against the tree's definition."""
+
+import numpy as np
+import pytest
+from checks import assert_close, assert_same
+
+import isokern as ik
+
+
+def tree(x, combine=np.add):
+    """Along the last axis."""
+    if x.shape[-1] == 1:
+        return x[..., 0]
+    half = 1 << (x.shape[-1] - 1).bit_length() - 1
+    return combine(tree(x[..., :half], combine), tree(x[..., half:], combine))
+
+
+def both(device, *shape, dtype="f4"):
+    host = (np.random.default_rng(shape).normal(size=shape) * 50).astype(dtype)
+    return host, ik.asarray(host, device=device)
+
+
+@pytest.mark.parametrize("shape", [(9001, 3), (700, 37), (33, 300), (41, 5, 7, 9), (3, 9001), (65, 64, 68)])
+def test_maps(shape, device):
+    host, x = both(device, *shape)
+    assert_same(x * x[0] - x[..., :1], host * host[0] - host[..., :1])
+    assert_same(ik.moveaxis(x, -1, 0).copy(), np.moveaxis(host, -1, 0))
+    x[1:, :-1] = 7
+    host[1:, :-1] = 7
+    assert_same(x, host)
+
+
+def test_positions_past_what_an_int_holds(device):
+    far = ik.arange(1 << 40, device=device).reshape(-1, 1 << 20)[:: 1 << 12, :: 1 << 15]
+    host = np.add.outer(np.arange(256) << 32, np.arange(32) << 15)
+    assert_same(far + 0, host)
+    assert_same(far[:, 1:].sum(1), host[:, 1:].sum(1))
+    assert_same(far - far.max(1, keepdims=True), host - host.max(1, keepdims=True))
+
+
+@pytest.mark.parametrize("length", [2, 3, 4, 5, 10, 20, 37, 100, 250, 1001])
+def test_many_short_rows(length, device):
+    host, x = both(device, 70_001 if length < 6 else 301, length)
+    host[0], x[0] = -0.0, -0.0
+    total, least, place = ik.eval(x.sum(1), x.min(1), x.argmax(1))
+    assert total.get().tobytes() == tree(host).tobytes()
+    assert_same(least, host.min(1))
+    assert_same(place, host.argmax(1))
+    assert_same(x.T.copy().mean(0), tree(host) / np.float32(length))
+
+
+@pytest.mark.parametrize("line", [2, 7, 12, 16])
+def test_rows_of_several_lines(line, device):
+    host, x = both(device, 11, 5, line)
+    assert_same(x.sum((0, 2)), tree(host.transpose(1, 0, 2).reshape(5, -1)))
+    assert_same(x.var((0, 2)), x.transpose(1, 0, 2).copy().reshape(5, -1).var(1).get())
+
+
+@pytest.mark.parametrize("length", [3, 10, 30, 31, 129, 333, 768, 1001, 4100, 20_001])
+def test_folds_and_a_map_over_rows(length, device):
+    host, x = both(device, 600 if length > 8000 else 67, length)
+    shifted = x - x.max(1, keepdims=True)
+    wanted = host - host.max(1, keepdims=True)
+    assert_same(shifted / shifted.sum(1, keepdims=True), wanted / tree(wanted)[:, None])
+    # Down the columns of a transpose, no items are combined as they are loaded.
+    spread = ik.eval(x.T.copy().var(0))
+    assert_close(spread, host.astype(float).var(1).astype("f4"), ulps=64)
+    assert_same(x / x.var(1, keepdims=True), host / spread.get()[:, None])
+    assert_same(x.var(1), spread.get())
+
+
+@pytest.mark.parametrize("length", [17, 63, 65, 513, 5000])
+def test_several_folds_in_one_pass(length, device):
+    host, x = both(device, length)
+    wide, whole = 1 + host.astype(float) / 1e4, host.astype("i1")
+    got = ik.eval(
+        x.sum(), (1 + x.astype(float) / 1e4).prod(), (-abs(x)).max(), abs(x).min(), x.astype("i4").sum()
+    )
+    wanted = tree(host), tree(wide, np.multiply), (-abs(host)).max(), abs(host).min(), host.astype("i4").sum()
+    assert [each.item() for each in got] == list(wanted)
+    assert ik.asarray(whole, device=device).max().item() == whole.max()
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f2", "f8", "c16"])
+def test_columns_are_joined_in_one_pass(dtype, device):
+    host, x = both(device, 37, 301, 4, dtype="i1")
+    host, x = host.astype(dtype), ik.eval(x.astype(dtype))
+
+    def joins(xp, a):
+        shared = a[..., 0] + a[..., 1]
+        yield xp.stack([shared, shared - a[..., 2], a[..., 3]], -1)
+        yield xp.concatenate([a, a[::-1] + a, a[..., ::-1], a], 2)
+        yield xp.roll(a, 1, 2)
+        yield xp.stack([xp.roll(a[..., k], (k, 1), (0, 1)) for k in range(4)], 2)
+
+    for k, (got, wanted) in enumerate(zip(joins(ik, x), joins(np, host), strict=True)):
+        before = ik.counters()["launches"]
+        assert_same(ik.eval(got), wanted, k)
+        assert ik.counters()["launches"] - before == 1
+
+
+def test_columns_that_are_assigned_together(device):
+    host, x = both(device, 5000, 2)
+    ik.assign((x[:, 0], x[:, 0] + x[:, 1]), (x[:, 1], x[:, 0] - x[:, 1]))
+    assert_same(x, np.stack([host[:, 0] + host[:, 1], host[:, 0] - host[:, 1]], 1))
+
+
+@pytest.mark.parametrize("taps", [2, 31, 70])
+@pytest.mark.parametrize("mode", ["same", "full"])
+def test_a_long_convolution_has_the_bits_of_its_pieces(taps, mode, main_device):
+    host, x = both(main_device, 70_000)
+    got = ik.convolve(x, x[:taps], mode).get()
+    np.testing.assert_allclose(got, np.convolve(host.astype(float), host[:taps], mode), atol=0.05)
+    assert_same(ik.convolve(x[:1000], x[:taps], mode)[:900], got[:900])
+    assert_same(ik.convolve(x[-1000:], x[:taps], mode)[-900:], got[-900:])
+
+
+def test_the_edges_of_a_large_gradient(device):
+    host, x = both(device, 3100, 3101)
+    down, across = ik.gradient(x)
+    assert_same(down - across, np.subtract(*np.gradient(host)))
+
+
+def test_very_many_math_calls(device):
+    def chain(x, each_step):
+        for _ in range(20):
+            x = each_step(ik.atan2(ik.sin(x), ik.exp(ik.cos(x)) ** 0.7) + 1)
+        return x
+
+    _, x = both(device, 100)
+    assert_same(chain(x, lambda y: y), chain(x, ik.eval).get())
