@@ -17,7 +17,7 @@ constexpr std::size_t most_noted_views = 8;
 
 // The ends of 64-bit integers are not exact, and count as infinite.
 Bounds bounds_of(DType dtype) {
-  if (dtype == bool_) return {0, 1};
+  if (dtype == bool_) return {0, 255};  // A view may hold any byte.
   if (!dtype.is_integer()) return unbounded;
   const double count = dtype.size() == 8 ? HUGE_VAL : std::ldexp(1, 8 * int(dtype.size()));
   return dtype.kind() == DType::Kind::signed_int ? Bounds{-count / 2, count / 2 - 1} : Bounds{0, count - 1};

@@ -43,7 +43,8 @@ Array slid_along(const Array& signal, const Array& weights, Overlap mode) {
     const Array at = lazy_positions(signal.device().context(), {products.shape(), {1, 1}, -before});
     products = where(at.astype(padded.size() <= INT32_MAX ? uint32 : uint64) < n, products, 0);
   }
-  if (taps <= (n >= long_signal ? 3 : 1) * most_written_taps)
+  // Written out, a sum of halves would round after each step.
+  if (taps <= (n >= long_signal && products.dtype() != float16 ? 3 : 1) * most_written_taps)
     return taps_by_the_tree(products, 0, taps).astype(products.dtype());
   return sum(products, 1, false, products.dtype());
 }

@@ -49,6 +49,12 @@ def test_a_nan_counts_as_0(device):
         table[ik.clip(x, 1000, 1100).astype(int) - 1000]
 
 
+def test_bools_that_are_other_bytes(device):
+    bools = ik.asarray([0, 1, 200], "u1", device=device).view(bool)
+    with pytest.raises(IndexError):
+        ik.asarray([10, 20], device=device)[bools.astype(int)]
+
+
 def set_by_kernel(k):
     ik.ElementwiseKernel("long *k", "k[i] = 300")(k)
 

@@ -115,6 +115,11 @@ def test_a_long_convolution_has_the_bits_of_its_pieces(taps, mode, main_device):
     assert_same(ik.convolve(x[-1000:], x[:taps], mode)[-900:], got[-900:])
 
 
+def test_a_long_convolution_of_halves_sums_in_float32(main_device):
+    _, x = both(main_device, 70_000, dtype="f2")
+    assert_same(ik.convolve(x, x[:31] / 64)[:900], ik.convolve(x[:1000], x[:31] / 64).get()[:900])
+
+
 def test_the_edges_of_a_large_gradient(device):
     host, x = both(device, 3100, 3101)
     down, across = ik.gradient(x)
