@@ -94,7 +94,7 @@ void Survey::finish(Storage& storage) {
       node.fold_cost = std::int32_t(std::min<std::int64_t>(node.fold_cost + below.fold_cost, most_cost));
     }
     if (recipe.kind == Recipe::Kind::join)
-      add_seams(node, recipe.axis + 1 == storage.shape().size() ? most_cost : std::ssize(recipe.inputs) - 1);
+      add_seams(node, recipe.axis + 1U == storage.shape().size() ? most_cost : std::ssize(recipe.inputs) - 1);
     if (recipe.kind == Recipe::Kind::fold) {
       const std::int64_t length = can_unroll(storage) ? fold_length(recipe) : 0;
       cost *= length;

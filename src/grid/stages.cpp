@@ -154,13 +154,13 @@ void Stages::run(double time, const Update& update) {
 }
 
 void Stages::trade(int stages) {
-  stages_run_ += stages;
   for (const auto& [field, spare] : with_spares_) {
     if (stages % 2 == 1 && can_trade(field, spare)) trade_memory(field, spare);
   }
 }
 
-void Stages::end_step(double time) const {
+void Stages::end_step(double time) {
+  stages_run_ = 0;  // So every step has the same kernels.
   for (const Field& field : fields_) {
     Site::of(field).time = time;
     detail::note_write(detail::handle_of(field));

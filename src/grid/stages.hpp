@@ -24,7 +24,7 @@ class Stages {
   /// For a replay, which leaves that to the host: the trades of so many stages.
   void trade(int stages);
   /// Tells the fields of the time, for their edges, and that their halos are out of date.
-  void end_step(double time) const;
+  void end_step(double time);
 
   const std::vector<Part>& unknowns() const { return whole_; }
   const std::vector<Field>& fields() const { return fields_; }
