@@ -1,4 +1,4 @@
-"""Shapes that fill no tile, run or warp get kernels of their own. Sums are checked against the tree's definition."""
+"""Shapes that fill no tile, run or warp get kernels of their own. Sums are checked against the tree."""
 
 import numpy as np
 import pytest
