@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "graph/capture.hpp"
 #include "graph/operation.hpp"
@@ -74,7 +73,7 @@ class Search {
     // A replay would meet other items, in all but what the recorded function makes itself.
     const std::uint64_t tape = current_tape_id();
     if (!can_remember(storage) || (tape && storage.notes.tape != tape)) return bounds_of(dtype);
-    for (const Storage::NotedBounds& noted : std::views::reverse(storage.noted_bounds)) {
+    for (const Storage::NotedBounds& noted : storage.noted_bounds) {
       if ((noted.is_derived || (remembers_ && !tape)) && noted.edition == storage.buffer()->edition() &&
           (noted.view == view || noted.view == storage.layout))
         return {noted.low, noted.high};
@@ -141,7 +140,9 @@ void note_bounds(const Array& array, Bounds bounds) {
   std::erase_if(all, [&](const auto& noted) {
     return noted.edition != edition || (!noted.is_derived && noted.view == handle.layout);
   });
-  if (all.size() < most_noted_views) all.push_back({edition, handle.layout, bounds.low, bounds.high, false});
+  // What was measured is the narrowest, so it comes first.
+  if (all.size() < most_noted_views)
+    all.insert(all.begin(), {edition, handle.layout, bounds.low, bounds.high, false});
 }
 
 void keep_bounds(Storage& storage, runtime::Buffer& buffer) {
