@@ -23,6 +23,13 @@ def assert_close(actual, expected, note="", ulps=8):
     )
 
 
+def tree(x, combine=np.add):
+    """Along the first axis, in the order of every reduction. No items give 0."""
+    while len(x) > 1:
+        x = np.concatenate([combine(x[:-1:2], x[1::2]), x[len(x) // 2 * 2 :]])
+    return x[0] if len(x) else x.sum(0)
+
+
 def edge_values(dtype):
     dtype = np.dtype(dtype)
     if dtype.kind == "b":

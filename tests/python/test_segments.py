@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 import scipy.sparse
-from checks import assert_close, assert_same
+from checks import assert_close, assert_same, tree
 
 import isokern as ik
 
@@ -36,12 +36,6 @@ LENGTHS = [
     9000,
     0,
 ]
-
-
-def tree(x):
-    while len(x) > 1:
-        x = np.concatenate([x[:-1:2] + x[1::2], x[len(x) // 2 * 2 :]])
-    return x[0] if len(x) else x.sum(0)
 
 
 def trees(x, offsets):

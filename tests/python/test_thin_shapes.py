@@ -2,17 +2,9 @@
 
 import numpy as np
 import pytest
-from checks import assert_close, assert_same
+from checks import assert_close, assert_same, tree
 
 import isokern as ik
-
-
-def tree(x, combine=np.add):
-    """Along the last axis."""
-    if x.shape[-1] == 1:
-        return x[..., 0]
-    half = 1 << (x.shape[-1] - 1).bit_length() - 1
-    return combine(tree(x[..., :half], combine), tree(x[..., half:], combine))
 
 
 def both(device, *shape, dtype="f4"):
@@ -43,16 +35,16 @@ def test_many_short_rows(length, device):
     host, x = both(device, 70_001 if length < 6 else 301, length)
     host[0], x[0] = -0.0, -0.0
     total, least, place = ik.eval(x.sum(1), x.min(1), x.argmax(1))
-    assert total.get().tobytes() == tree(host).tobytes()
+    assert total.get().tobytes() == tree(host.T).tobytes()
     assert_same(least, host.min(1))
     assert_same(place, host.argmax(1))
-    assert_same(x.T.copy().mean(0), tree(host) / np.float32(length))
+    assert_same(x.T.copy().mean(0), tree(host.T) / np.float32(length))
 
 
 @pytest.mark.parametrize("line", [2, 7, 12, 16])
 def test_rows_of_several_lines(line, device):
     host, x = both(device, 11, 5, line)
-    assert_same(x.sum((0, 2)), tree(host.transpose(1, 0, 2).reshape(5, -1)))
+    assert_same(x.sum((0, 2)), tree(host.transpose(0, 2, 1).reshape(-1, 5)))
     assert_same(x.var((0, 2)), x.transpose(1, 0, 2).copy().reshape(5, -1).var(1).get())
 
 
@@ -61,7 +53,7 @@ def test_folds_and_a_map_over_rows(length, device):
     host, x = both(device, 600 if length > 8000 else 67, length)
     shifted = x - x.max(1, keepdims=True)
     wanted = host - host.max(1, keepdims=True)
-    assert_same(shifted / shifted.sum(1, keepdims=True), wanted / tree(wanted)[:, None])
+    assert_same(shifted / shifted.sum(1, keepdims=True), wanted / tree(wanted.T)[:, None])
     # Down the columns of a transpose, no items are combined as they are loaded.
     spread = ik.eval(x.T.copy().var(0))
     assert_close(spread, host.astype(float).var(1).astype("f4"), ulps=64)
