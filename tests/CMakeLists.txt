@@ -79,7 +79,7 @@ foreach(file IN LISTS files)
 endforeach()
 set_property(TEST python/array_api APPEND PROPERTY ENVIRONMENT ${interpreted})  # It tests meanings.
 set_property(TEST python/array_api PROPERTY SKIP_RETURN_CODE 5)  # pytest's, when a whole file is skipped
-foreach(name arrays cases functions fusion laziness programs released)
+foreach(name arrays cases functions fusion laziness programs released shortcuts)
   add_pytest(interpreted_python/${name} tests/python/test_${name}.py)
   set_property(TEST interpreted_python/${name} APPEND PROPERTY ENVIRONMENT ${interpreted})
 endforeach()

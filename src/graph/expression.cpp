@@ -9,6 +9,15 @@
 namespace isokern::detail {
 namespace {
 
+Recipe recipe_of(Recipe recipe, Input input) {
+  recipe.inputs.push_back(std::move(input));
+  return recipe;
+}
+
+runtime::Context& context_of(const Array& array) { return handle_of(array).storage->context; }
+
+}  // namespace
+
 Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Recipe recipe) {
   checked_size(shape, dtype.size());
   runtime::check_strict(context);
@@ -35,15 +44,6 @@ Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Reci
   if (call) journal::note_value(call, array);
   return array;
 }
-
-Recipe recipe_of(Recipe recipe, Input input) {
-  recipe.inputs.push_back(std::move(input));
-  return recipe;
-}
-
-runtime::Context& context_of(const Array& array) { return handle_of(array).storage->context; }
-
-}  // namespace
 
 Input input_of(const Array& array, DType converted_to) {
   const Handle& handle = handle_of(array);

@@ -14,6 +14,7 @@ Input input_of(const Argument& argument, DType converted_to);
 /// Throws ValueError, which names the operation, unless the array is on that device.
 void check_device(std::string_view name, const runtime::Context& context, const Array& array);
 
+Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Recipe recipe);
 /// The arguments broadcast, and each is converted to its entry of `dtypes` first.
 Array lazy_operation(const Operation& operation, std::span<const Argument* const> arguments,
                      std::span<const DType> dtypes, DType result);

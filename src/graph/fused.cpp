@@ -18,7 +18,7 @@ thread_local Spares spares;
 void FusedKernel::clear() {
   for (const StoragePtr& source : sources) source->holds -= holds_sources;
   along = stage = arguments = 0;
-  has_choices = stores_join = is_alone = holds_sources = false;
+  has_choices = stores_join = is_alone = holds_sources = stores_folds = false;
   places.clear();
   terms.clear();
   bytes.clear();

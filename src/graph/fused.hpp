@@ -41,8 +41,8 @@ struct Output {
   /// For an assignment, the items to write. If null, the storage is lazy and gets a new buffer.
   const Handle* target = nullptr;
   bool is_left_to_readers = false;  ///< It has no name, and other lazy arrays will still read it.
-  int column =
-      -1;  ///< If not negative, it writes only this index of the last axis, and follows the one before.
+  /// If not negative, it writes only this index of the last axis, and follows the one before.
+  int column = -1;
   runtime::BufferPtr buffer;  ///< While it runs.
 };
 
@@ -66,6 +66,7 @@ struct FusedKernel {
   int stage = 0;  ///< Higher ones run first.
   int arguments = 0;
   bool has_choices = false, stores_join = false, is_alone = false, holds_sources = false;
+  bool stores_folds = false;  ///< It is over rows, and its outputs are folds, with one item for each row.
   std::vector<Place> places;  ///< The first is each item's own number.
   std::vector<Term> terms;
   std::vector<char> bytes;

@@ -95,9 +95,27 @@ int Fuser::load(FusedKernel& kernel, Storage& storage, DType dtype, int place, b
   return term;
 }
 
+// `real` and `imag` are views of another dtype, but need no memory under them.
+int Fuser::want_items(FusedKernel& kernel, Storage& storage, DType dtype, int place) {
+  if (!storage.dtype.is_complex() || dtype != storage.dtype.element() || storage.is_ready())
+    return load(kernel, storage, dtype, place, false);
+  static const Operation* const parts[] = {&operation("real"), &operation("imag")};
+  Place pairs = kernel.places[place];
+  Layout& positions = pairs.positions;
+  for (std::size_t d = 0; d < positions.rank(); ++d) {
+    if (positions.shape[d] > 1 && positions.strides[d] % 2) return load(kernel, storage, dtype, place, false);
+    positions.strides[d] /= 2;
+  }
+  const Operation* const part = parts[positions.offset & 1];
+  positions.offset >>= 1;
+  const int pair = load(kernel, storage, storage.dtype, add_place(kernel, std::move(pairs)), false);
+  return add_term(
+      kernel, {.kind = Term::Kind::operation, .dtype = dtype, .inputs = {pair, -1, -1}, .operation = part});
+}
+
 int Fuser::want(FusedKernel& kernel, const Input& input, int place) {
   if (!input.storage) return add_number(kernel, input.dtype, input.number.data());
-  const int term = load(kernel, *input.storage, input.dtype, place, false);
+  const int term = want_items(kernel, *input.storage, input.dtype, place);
   if (input.dtype == input.converted_to) return term;
   return add_term(kernel, {.kind = Term::Kind::cast, .dtype = input.converted_to, .inputs = {term, -1, -1}});
 }
@@ -267,11 +285,7 @@ Term Fuser::fold_term(const Storage& storage, FusedKernel& kernel) {
   term.inputs[0] = want(kernel, input);
   const std::int64_t length = fold_length(recipe);
   if (recipe.fold.needs_index()) {
-    Layout numbers{kernel.shape, Shape(kernel.shape.size(), 0)};  // in C order among the folded axes
-    std::int64_t count = 1;
-    for (std::size_t d = numbers.rank(); d-- > 0;) {
-      if (recipe.along >> d & 1) numbers.strides[d] = std::exchange(count, count * numbers.shape[d]);
-    }
+    const Layout numbers = numbers_among(kernel.shape, recipe.along);
     const int index =
         add_term(kernel, {.kind = Term::Kind::index, .dtype = int64, .place = add_place(kernel, {numbers})});
     term.inputs[1] = add_term(
@@ -296,6 +310,7 @@ void Fuser::write(const Storage& storage, const Use& use) {
 }
 
 void Fuser::write_row_fold(const Storage& storage, const Use& use) {
+  use.kernel->stores_folds |= use.kernel->kind == FusedKernel::Kind::reduce;
   use.kernel->kind = FusedKernel::Kind::rows;
   use.kernel->along = storage.recipe().along;
   const Term term = fold_term(storage, *use.kernel);

@@ -42,6 +42,7 @@ class Fuser {
   bool fold_places(const Storage& storage, FusedKernel& kernel, int place, SmallVector<int, 4>& places);
 
   int want(FusedKernel& kernel, const Input& input, int place);
+  int want_items(FusedKernel& kernel, Storage& storage, DType dtype, int place);
   int load(FusedKernel& kernel, Storage& storage, DType dtype, int place, bool needs_memory);
   Term recipe_term(const Storage& storage, FusedKernel& kernel, int place);
   Term unrolled(const Storage& storage, FusedKernel& kernel, std::span<const int> places);

@@ -88,11 +88,11 @@ void launch_reduce(const Steps& steps, runtime::Context& context, primitives::Op
 }
 
 void launch_rows(const Steps& steps, runtime::Context& context, primitives::Operands operands,
-                 const Shape& shape, primitives::AxisMask along) {
+                 const Shape& shape, primitives::AxisMask along, bool stores_folds) {
   interpreter::run_or({steps, context, operands, shape, along}, [&] {
     const auto kernel =
         kernels<primitives::RowKernel>().get(steps.key(), [&] { return make_row_kernel(steps); });
-    primitives::run_rows(*kernel, context, operands, shape, along);
+    primitives::run_rows(*kernel, context, operands, shape, along, stores_folds);
   });
 }
 

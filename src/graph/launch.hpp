@@ -13,9 +13,10 @@ void launch_map(const Steps& steps, runtime::Context& context, primitives::Opera
 /// Each of `results` gets one fold's values.
 void launch_reduce(const Steps& steps, runtime::Context& context, primitives::Operands operands,
                    const Shape& shape, primitives::AxisMask along, std::span<runtime::Buffer* const> results);
-/// A map whose steps use folds along the last axes.
+/// A map whose steps use folds along the last axes. If it `stores_folds`, each row has one item of each
+/// result.
 void launch_rows(const Steps& steps, runtime::Context& context, primitives::Operands operands,
-                 const Shape& shape, primitives::AxisMask along);
+                 const Shape& shape, primitives::AxisMask along, bool stores_folds);
 
 /// Whether a kernel of this many rows is better off with one more fold along them than with that fold stored.
 bool can_fuse_rows(const FusedKernel& kernel, std::int64_t rows, std::int64_t length, DType item);

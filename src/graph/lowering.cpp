@@ -1,5 +1,7 @@
 #include "graph/lowering.hpp"
 
+#include <bit>
+
 #include "graph/positions.hpp"
 #include "runtime/lookahead.hpp"
 
@@ -71,9 +73,7 @@ Value Lowering::within(const Place& place) {
            steps.add({&less, bool_, {past_low, limit, no_value}, no_value, {}, Code::operation})});
       guard = &guards_.back();
     }
-    all = all == no_value
-              ? guard->value
-              : steps.add({&both, bool_, {all, guard->value, no_value}, no_value, {}, Code::operation});
+    all = all == no_value ? guard->value : apply(both, all, guard->value);
   }
   return all;
 }
@@ -120,8 +120,35 @@ Value Lowering::chosen_position(const Term& term) {
 
 Value Lowering::choose(const Place& place, Value inside, Value outside) {
   static const Operation& where = operation("where");
-  return steps.add(
-      {&where, steps[inside].dtype, {inside, outside, within(place)}, no_value, {}, Code::operation});
+  return apply(where, inside, outside, within(place));
+}
+
+Value Lowering::apply(const Operation& operation, Value first, Value second, Value third) {
+  return steps.add({&operation, steps[first].dtype, {first, second, third}, no_value, {}, Code::operation});
+}
+
+// No device divides integers fast, so the host inverts a divisor that all items share.
+Value Lowering::divided_by_inverse(const Term& term) {
+  static const Operation &quotient = operation("floor_divide"), &rest = operation("remainder"),
+                         &by_inverse = operation("quotient_by_inverse"), &multiply = operation("multiply"),
+                         &subtract = operation("subtract");
+  if ((term.operation != &quotient && term.operation != &rest) || !term.dtype.is_integer()) return no_value;
+  const Term& number = uncopied(term.inputs[1]);
+  if (number.kind != Term::Kind::number) return no_value;
+  const Scalar scalar(number.dtype, &kernel_.bytes[number.bytes]);
+  if (scalar.as<double>() < 2) return no_value;
+  const auto divisor = scalar.as<std::uint64_t>();
+  const int bits = std::bit_width(divisor - 1);
+  const unsigned __int128 excess = (static_cast<unsigned __int128>(1) << bits) - divisor;
+  const auto argument = [&](std::uint64_t word) {
+    return steps.add({.dtype = term.dtype, .code = Code::scalar},
+                     Operand::scalar(&words_.emplace_front(word)));
+  };
+  const Value dividend = add(term.inputs[0]);
+  const Value inverse = argument(std::uint64_t((excess << 8 * term.dtype.size()) / divisor) + 1);
+  const Value whole = apply(by_inverse, dividend, inverse, argument(bits - 1));
+  if (term.operation == &quotient) return whole;
+  return apply(subtract, dividend, apply(multiply, whole, add(term.inputs[1])));
 }
 
 Value Lowering::lower(const Term& term) {
@@ -161,7 +188,8 @@ Value Lowering::lower(const Term& term) {
                     box_->low[d] < place.low[d] + place.positions.shape[d];
       return add(term.inputs[is_inside ? 0 : 1]);
     }
-    default: break;
+    default:
+      if (const Value value = divided_by_inverse(term); value != no_value) return value;
   }
   Step step{.operation = term.operation,
             .dtype = term.dtype,
@@ -188,9 +216,10 @@ void Lowering::add_outputs(std::span<runtime::Buffer* const> buffers) {
     const Value value = add(output.term);
     if (kernel_.kind == FusedKernel::Kind::reduce && kernel_.terms[output.term].kind == Term::Kind::fold)
       continue;
-    const Layout& whole = output.target       ? output.target->layout
-                          : output.column < 0 ? output.storage->layout
-                                              : keep(column_of(output.storage->layout, output.column));
+    const Layout& whole = output.target          ? output.target->layout
+                          : kernel_.stores_folds ? keep(numbers_among(kernel_.shape, ~kernel_.along))
+                          : output.column < 0    ? output.storage->layout
+                                                 : keep(column_of(output.storage->layout, output.column));
     const Layout& layout = box_ ? keep(whole.narrowed(*box_)) : whole;
     if (output.target) touched_.push_back({output.storage.get(), output.target->dtype, &layout});
     steps.add({.dtype = steps[value].dtype, .inputs = {value, no_value, no_value}, .code = Code::store},

@@ -39,6 +39,9 @@ class Lowering {
   };
 
   Value lower(const Term& term);
+  Value apply(const Operation& operation, Value first, Value second, Value third = no_value);
+  /// `no_value` unless the term divides integers by a number above 1.
+  Value divided_by_inverse(const Term& term);
   Value gather(const Term& term, const Place& place, Value position);
   const Term& uncopied(int term) const;
   const Term* common_source(const Term& term, std::int64_t& covered) const;
@@ -57,6 +60,7 @@ class Lowering {
   SmallVector<Touched, 8> touched_;
   SmallVector<Guard, 2> guards_;
   std::forward_list<Layout> layouts_;
+  std::forward_list<std::uint64_t> words_;
   ExportGuard exports_;
 };
 

@@ -1,5 +1,7 @@
 #include "graph/positions.hpp"
 
+#include <utility>
+
 namespace isokern::detail {
 namespace {
 
@@ -33,6 +35,15 @@ Layout column_of(Layout layout, std::int64_t index) {
   layout.shape.pop_back();
   layout.strides.pop_back();
   return layout;
+}
+
+Layout numbers_among(const Shape& shape, std::uint64_t axes) {
+  Layout numbers{shape, Shape(shape.size(), 0)};
+  std::int64_t count = 1;
+  for (std::size_t d = shape.size(); d-- > 0;) {
+    if (axes >> d & 1) numbers.strides[d] = std::exchange(count, count * shape[d]);
+  }
+  return numbers;
 }
 
 // Each of the outer axes must move the index by a fixed step, with no carry from one axis to the next.

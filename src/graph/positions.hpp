@@ -13,4 +13,7 @@ std::optional<Layout> composed(const Layout& outer, const Layout& inner);
 /// The items with that index along the last axis, without the axis.
 Layout column_of(Layout layout, std::int64_t index);
 
+/// Gives each item its number in C order among the axes whose bits are set.
+Layout numbers_among(const Shape& shape, std::uint64_t axes);
+
 }  // namespace isokern::detail

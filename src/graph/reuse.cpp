@@ -39,6 +39,16 @@ bool takes_join(const Node& node, const Use& use) {
   return !loads_under_masks(use) || node.storage->dtype.size() >= 4;
 }
 
+// Whether a reduction can make its results in a kernel over rows, and so fold its items once more.
+bool can_take_rows(const FusedKernel& kernel) {
+  return kernel.kind == FusedKernel::Kind::reduce && !kernel.is_alone &&
+         double(kernel.places[0].positions.size()) > launch_cost &&
+         std::ranges::all_of(kernel.outputs, [&](const Output& output) {
+           const Term& term = kernel.terms[output.term];
+           return term.kind == Term::Kind::fold && term.dtype.is_number();
+         });
+}
+
 }  // namespace
 
 // Masked loads reach far outside their arrays, and one from an unmapped page takes hundreds of cycles.
@@ -51,8 +61,9 @@ bool spans_rows(const Storage& fold, const Use& use) {
   const FusedKernel& kernel = *use.kernel;
   const Recipe& recipe = fold.recipe();
   const std::int64_t length = fold_length(recipe);
-  const bool suits = kernel.kind == FusedKernel::Kind::rows ? kernel.along == recipe.along
-                                                            : kernel.kind == FusedKernel::Kind::map;
+  const bool suits = kernel.kind == FusedKernel::Kind::map ||
+                     (kernel.along == recipe.along &&
+                      (kernel.kind == FusedKernel::Kind::rows || (fold.size > 1 && can_take_rows(kernel))));
   if (!suits || use.needs_memory || use.where().is_part() || kernel.stores_join ||
       kernel.shape != recipe.inputs[0].layout().shape ||
       !can_fuse_rows(kernel, fold.size, length, recipe.inputs[0].converted_to))

@@ -107,7 +107,8 @@ void launch(const FusedKernel& kernel, Buffers buffers) {
   }
   lowering.prepare();
   if (kernel.kind == FusedKernel::Kind::rows)
-    return launch_rows(steps, *kernel.context, closed(steps), kernel.shape, kernel.along);
+    return launch_rows(steps, *kernel.context, closed(steps), kernel.shape, kernel.along,
+                       kernel.stores_folds);
   SmallVector<runtime::Buffer*, 4> results;
   for (std::size_t k = 0; k < buffers.size(); ++k) {
     if (kernel.terms[kernel.outputs[k].term].kind == Term::Kind::fold) results.push_back(buffers[k]);
@@ -169,10 +170,11 @@ std::string describe(const FusedKernel& kernel) {
   }
   Lowering lowering(kernel);
   lowering.add_outputs(std::vector<runtime::Buffer*>(kernel.outputs.size()));
-  const std::string work = kernel.kind == FusedKernel::Kind::map
-                               ? "map over "
-                               : cat(kernel.kind == FusedKernel::Kind::rows ? "map, and " : "",
-                                     "reduce axes ", to_string(axes), " of ");
+  const std::string work =
+      kernel.kind == FusedKernel::Kind::map
+          ? "map over "
+          : cat(kernel.kind == FusedKernel::Kind::rows && !kernel.stores_folds ? "map, and " : "",
+                "reduce axes ", to_string(axes), " of ");
   return cat(kernel.context->info().name, ": ", work, to_string(kernel.shape), "\n",
              describe(lowering.steps, kernel.kind));
 }

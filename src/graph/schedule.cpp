@@ -92,10 +92,14 @@ void Schedule::place_in_kernel(const Node& node, Uses uses, bool lasts) {
   if (!output.storage) return;
   FusedKernel* kernel = first ? first->kernel : nullptr;
   if (is_join_of_columns(storage)) return place_by_columns(std::move(output), first ? kernel->stage + 1 : 0);
-  if (first && is_alone && first->place == 0 && kind != Recipe::Kind::fold && kind != Recipe::Kind::join &&
-      kernel->kind != FusedKernel::Kind::inputs && kernel->shape == storage.shape() &&
-      kernel->outputs.size() < most_outputs && takes_seams(node, *first) &&
-      fuser_.can_write(storage, *first)) {
+  if (first && is_alone && kind == Recipe::Kind::fold &&
+      (kernel->stores_folds || kernel->kind == FusedKernel::Kind::reduce) && spans_rows(storage, *first)) {
+    fuser_.write_row_fold(storage, *first);
+    output.term = first->term;
+  } else if (first && is_alone && !kernel->stores_folds && first->place == 0 && kind != Recipe::Kind::fold &&
+             kind != Recipe::Kind::join && kernel->kind != FusedKernel::Kind::inputs &&
+             kernel->shape == storage.shape() && kernel->outputs.size() < most_outputs &&
+             takes_seams(node, *first) && fuser_.can_write(storage, *first)) {
     fuser_.write(storage, *first);
     output.term = first->term;
   } else {
@@ -210,6 +214,7 @@ void Schedule::accept(bool counts) {
     Storage::Notes& notes = node.storage->notes;
     const Facts& facts = facts_[notes.slot];
     notes.is_carried |= facts.is_carried;
+    notes.is_planned |= facts.is_stored;
     if (!counts) continue;
     notes.runs += node.is_lazy && facts.items_computed > 0;
     notes.items_computed += facts.items_computed;

@@ -113,6 +113,17 @@ void Storage::hand_reader_to(Input& input, const StoragePtr& other) {
   other->link(input);
 }
 
+void Storage::hand_over_to(const StoragePtr& heir, Recipe recipe) {
+  while (first_reader()) hand_reader_to(*first_reader(), heir);
+  for (Input& input : recipe_.inputs) input.reader = heir.get();
+  heir->recipe_ = std::exchange(recipe_, {});
+  const std::uint32_t readers = heir->notes.readers;
+  heir->notes = std::exchange(notes, {.made_at = heir->notes.made_at, .tape = notes.tape});
+  heir->notes.readers = readers;
+  heir->dropped_at.store(graph_clock(), std::memory_order_relaxed);
+  const std::vector<Input> none = set_recipe(std::move(recipe));
+}
+
 std::vector<Input> Storage::set_recipe(Recipe recipe) {
   std::vector<Input> old = unlink_inputs();
   recipe_ = std::move(recipe);

@@ -97,6 +97,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
   Input* first_reader() const { return readers_.load(std::memory_order_relaxed); }
   /// Makes one of its readers read `other` instead. The caller keeps this one alive.
   void hand_reader_to(Input& input, const StoragePtr& other);
+  /// Gives its recipe and its readers to `heir`, which is new, and takes another recipe.
+  void hand_over_to(const StoragePtr& heir, Recipe recipe);
   /// Whether the program has an array over it. If not, only other storages' recipes keep it.
   bool is_named() const { return handles.load(std::memory_order_relaxed) > 0; }
 
@@ -138,6 +140,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
     bool reads_memory = true;
     bool is_carried = false;    ///< It was stored because a loop hands it from round to round.
     bool is_withdrawn = false;  ///< A write in progress makes its recipe wrong, and will replace it.
+    bool is_planned = false;    ///< A kernel that stores it has been planned.
     bool is_orphan = false;
     std::uint64_t walk = 0;  ///< The last walk of the graph that saw it,
     int slot = 0;            ///< and its number in that.

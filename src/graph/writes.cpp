@@ -11,6 +11,13 @@ namespace {
 
 constexpr std::size_t bytes_worth_a_copy = 64 << 10;
 
+void replace_recipe(Storage& storage, Recipe recipe) {
+  std::unique_lock lock(graph_lock());
+  if (storage.is_ready()) return;
+  const std::vector<Input> old = storage.set_recipe(std::move(recipe));
+  lock.unlock();
+}
+
 // A lazy value that reads a target, and is stored to one of its own shape and dtype, need not be computed
 // apart: afterwards it is that target's items.
 struct Absorbed {
@@ -185,10 +192,7 @@ class Attempt {
   static void absorb(const Absorbed& known) {
     Recipe recipe;
     recipe.inputs.push_back(input_of(known.store->target, known.value->dtype));
-    std::unique_lock lock(graph_lock());
-    if (known.value->is_ready()) return;
-    const std::vector<Input> old = known.value->set_recipe(std::move(recipe));
-    lock.unlock();
+    replace_recipe(*known.value, std::move(recipe));
   }
 
   std::span<Store> stores_;
@@ -228,6 +232,33 @@ runtime::View writable(const Array& array) {
   release_readers(*handle_of(array).storage);
   note_write(handle_of(array));
   return view;
+}
+
+bool try_to_redefine(const Array& target, const Argument& value) {
+  const Handle& handle = handle_of(target);
+  Storage& storage = *handle.storage;
+  if (storage.is_ready() || !handle.is_whole()) return false;
+  const auto old = std::make_shared<Storage>(storage.context, storage.dtype, storage.layout);
+  old->origin = storage.origin;
+  Recipe recipe;
+  Input& input = recipe.inputs.emplace_back(input_of(value, storage.dtype));
+  if (input.storage == handle.owner) input.storage = old;
+  {
+    const std::lock_guard lock(graph_lock());
+    const Storage::Notes& notes = storage.notes;
+    if (storage.is_ready() || notes.is_planned || notes.is_withdrawn || notes.tape != old->notes.tape)
+      return false;
+    storage.hand_over_to(old, std::move(recipe));
+  }
+  try {
+    evaluate(storage);
+  } catch (...) {
+    Recipe unchanged;
+    unchanged.inputs.push_back({old, old->dtype, old->dtype});
+    replace_recipe(storage, std::move(unchanged));
+    throw;
+  }
+  return true;
 }
 
 void store_together(std::span<Store> stores) {

@@ -16,6 +16,10 @@ void store_readers(Storage& storage);
 /// The same, before a write.
 void release_readers(Storage& storage);
 
+/// Assigns to all of a lazy array without computing its old items apart. False if it cannot, as when another
+/// thread is storing them.
+bool try_to_redefine(const Array& target, const Argument& value);
+
 struct Store {
   Array target;  ///< Ready.
   Argument value;

@@ -88,6 +88,7 @@ void assign(ListOf<Assignment> assignments) {
       check_cast(value->dtype(), store.target.dtype());
     }
     if (journal::is_open()) journal::note_assignment(store.target, store.value);
+    if (assignments.size() == 1 && !is_same_view(store) && try_to_redefine(store.target, store.value)) return;
     evaluate(target);
     if (!is_same_view(store)) stores.push_back(std::move(store));
   }

@@ -1,6 +1,7 @@
 // Reading and writing through an index.
 #include "core/text.hpp"
 #include "graph/expression.hpp"
+#include "graph/picking.hpp"
 #include "graph/writes.hpp"
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
@@ -46,10 +47,11 @@ void write_through(const Array& array, const Subscript& subscript, const Argumen
   const Subscript::Findings found = subscript.check(/*is_preview=*/true);
   if (positions.size() == 0) return;
   const journal::Quiet quiet;
-  if (subscript.rest().size() == 1 && try_to_store_last(array, {positions, values, found.first, found.end}))
+  const bool can_race = subscript.may_repeat() && value.array() && value.array()->size() > 1;
+  if ((can_race || array.device().kind() == DeviceKind::cpu) && subscript.rest().size() == 1 &&
+      try_to_store_last(array, {positions, values, found.first, found.end}))
     return;
-  store_items(array,
-              subscript.may_repeat() ? where(subscript.spread(is_last(subscript)), positions, -1) : positions,
+  store_items(array, can_race ? where(subscript.spread(is_last(subscript)), positions, -1) : positions,
               values);
 }
 
@@ -78,7 +80,7 @@ Array Array::at(ListOf<Index> index) const {
   const Subscript subscript = subscript_of(*this, index);
   if (!subscript.has_arrays()) return view_of(*this, dtype(), subscript.rest());
   subscript.check(/*is_preview=*/false);
-  return lazy_gather(*this, subscript.positions());
+  return lazy_pick(*this, subscript.positions());
 }
 
 Array Array::operator[](const Index& index) const { return at(std::span(&index, 1)); }
@@ -108,7 +110,7 @@ Array take_along_axis(const Array& a, const Array& indices, std::int64_t axis) {
   Layout others = handle_of(a).layout;
   others.shape[chosen] = 1;
   const Array places = checked_indices(indices, chosen, a.shape());
-  return lazy_gather(a, moved_positions(places * a.strides()[chosen], others));
+  return lazy_pick(a, moved_positions(places * a.strides()[chosen], others));
 }
 
 void put(const Array& a, const Array& indices, const Argument& values) {

@@ -29,6 +29,8 @@ constexpr Operation table[] = {
     {"divide", ratio, "$0 / $1", "ik_cdiv_$F($0, $1)"},
     {"floor_divide", counting, "ik_floor_divide_$F($0, $1)", nullptr, INTEGERS("ik_floor_quotient_$T($0, $1)")},
     {"remainder", counting, "ik_floor_remainder_$F($0, $1)", nullptr, INTEGERS("ik_floor_rest_$T($0, $1)")},
+    // What `floor_divide` becomes where all items share a divisor. See graph/lowering.cpp.
+    {"quotient_by_inverse", same, nullptr, nullptr, INTEGERS("ik_quotient_by_inverse_$T($0, $1, $2)")},
     {"fmod", counting, "ik_fmod_$F($0, $1)", nullptr, "$1 == 0 || $1 == -1 ? 0 : $0 % $1", "$1 == 0 ? 0 : $0 % $1"},
     {"pow", counting, "ik_pow_$F($0, $1)", "ik_cpow_$F($0, $1)",
      "$1 < 0 && $0 != 1 && $0 != -1 ? 0 : ik_whole_power((ulong)$0, (ulong)$1)", "ik_whole_power($0, $1)"},

@@ -58,12 +58,15 @@ class ThreadPool {
   bool try_run(std::int64_t count, runtime::RangeTask task, const void* state, int threads) {
     if (busy_.exchange(true)) return false;
     grow(threads - 1);
-    task_ = task, state_ = state, count_ = count, threads_ = threads;
-    next_ = 0;
+    task_ = task, state_ = state, threads_ = threads;
+    for (int k = 0; k < threads; ++k) {
+      shares_[k].next.store(k ? shares_[k - 1].end : 0, std::memory_order_relaxed);
+      shares_[k].end = count / threads * (k + 1) + std::min<std::int64_t>(count % threads, k + 1);
+    }
     open_ = true;
     ++job_;
     job_.notify_all();
-    work();
+    work(0);
     // A worker that has not woken by now is not waited for: it finds the job closed.
     open_ = false;
     for (int inside; (inside = inside_.load()) != 0;) await_change(inside_, inside);
@@ -72,13 +75,22 @@ class ThreadPool {
   }
 
  private:
-  // Pieces shrink towards the end: long streams for the prefetcher first, then an even finish.
-  void work() {
-    for (std::int64_t begin = next_.load(); begin < count_;) {
-      const std::int64_t end = begin + std::max<std::int64_t>(1, (count_ - begin) / (4 * threads_));
-      if (!next_.compare_exchange_weak(begin, end)) continue;
-      task_(state_, begin, end);
-      begin = next_.load();
+  struct alignas(64) Share {
+    std::atomic<std::int64_t> next{0};
+    std::int64_t end = 0;
+  };
+
+  // A thread starts with the same share of each job, whose items may still be in its cache. Then it helps the
+  // others. Pieces shrink towards a share's end: long streams for the prefetcher first, then an even finish.
+  void work(int index) {
+    for (int k = 0; k < threads_; ++k) {
+      Share& share = shares_[(index + k) % threads_];
+      for (std::int64_t begin = share.next.load(); begin < share.end;) {
+        const std::int64_t end = begin + std::max<std::int64_t>(1, (share.end - begin) / 3);
+        if (!share.next.compare_exchange_weak(begin, end)) continue;
+        task_(state_, begin, end);
+        begin = share.next.load();
+      }
     }
   }
 
@@ -87,7 +99,7 @@ class ThreadPool {
       await_change(job_, seen);
       seen = job_.load();
       ++inside_;
-      if (open_ && index < threads_) work();
+      if (open_ && index < threads_) work(index);
       if (--inside_ == 0) inside_.notify_one();
     }
   }
@@ -109,12 +121,11 @@ class ThreadPool {
 
   runtime::RangeTask task_ = nullptr;
   const void* state_ = nullptr;
-  std::int64_t count_ = 0;
   int threads_ = 1, workers_ = 0;
   std::atomic<bool> busy_{false}, open_{false};
   alignas(64) std::atomic<unsigned> job_{0};
-  alignas(64) std::atomic<std::int64_t> next_{0};
   alignas(64) std::atomic<int> inside_{0};
+  Share shares_[max_threads];
 };
 
 ThreadPool& pool() {

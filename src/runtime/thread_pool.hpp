@@ -10,8 +10,8 @@ inline bool is_worth_threads(std::size_t cost) { return cost >= 1 << 17; }
 
 using RangeTask = void (*)(const void* state, std::int64_t begin, std::int64_t end);
 
-/// Runs pieces of [0, count) on the pool and on the caller, and returns when all are done. Pieces start
-/// in ascending order. While the pool serves another caller, this one does its own work.
+/// Runs pieces of [0, count) on the pool and on the caller, and returns when all are done. A piece may wait
+/// for earlier ones. While the pool serves another caller, this one does its own work.
 void parallel_for(std::int64_t count, RangeTask task, const void* state);
 
 /// `body(begin, end)` must not throw.

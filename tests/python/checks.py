@@ -1,5 +1,7 @@
 import numpy as np
 
+import isokern as ik
+
 NUMBERS = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16".split()]
 
 
@@ -21,6 +23,13 @@ def assert_close(actual, expected, note="", ulps=8):
         err_msg=str(note),
         strict=True,
     )
+
+
+def spent(work):
+    """Its result, computed, and by how much each counter rose."""
+    before = ik.counters()
+    result = ik.eval(work())
+    return result, {name: count - before[name] for name, count in ik.counters().items()}
 
 
 def tree(x, combine=np.add):

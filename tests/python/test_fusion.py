@@ -2,15 +2,9 @@
 
 import numpy as np
 import pytest
-from checks import assert_close, assert_same
+from checks import assert_close, assert_same, spent
 
 import isokern as ik
-
-
-def spent(work):
-    before = ik.counters()
-    result = ik.eval(work())
-    return result, {name: count - before[name] for name, count in ik.counters().items()}
 
 
 def in_one_launch(work):

@@ -1,5 +1,5 @@
 // Python's // and % on integers, and 0 where the divisor is.
-// provides: ik_floor_quotient_* ik_floor_rest_*
+// provides: ik_floor_quotient_* ik_floor_rest_* ik_quotient_by_inverse_*
 
 // CPUs have no vectors that divide integers, so up to 32 bits they use doubles. Half a unit more keeps the
 // quotient off whole numbers by far more than the product errs, and a divisor that all items share is
@@ -37,3 +37,28 @@ IK_WHOLE_DIVISION(uchar, uchar, uint)
 IK_WHOLE_DIVISION(ushort, ushort, uint)
 IK_WHOLE_DIVISION(uint, uint, uint)
 IK_WHOLE_DIVISION(ulong, ulong, ulong)
+
+#define IK_HIGH_PART(Wide, a, b) ((Wide)(a) * (b) >> 8 * sizeof(a))
+#if IK_CPU
+#define IK_HIGH_WORD(a, b) (ulong)((unsigned __int128)(a) * (b) >> 64)
+#elif IK_CUDA
+#define IK_HIGH_WORD(a, b) __umul64hi(a, b)
+#else
+#define IK_HIGH_WORD(a, b) mul_hi((ulong)(a), (ulong)(b))
+#endif
+
+// Granlund and Montgomery's division by a product. Below zero, a // b is ~(~a // b).
+#define IK_BY_INVERSE(name, T, U, high_half)                       \
+  IK_FN T ik_quotient_by_inverse_##name(T a, T inverse, T shift) { \
+    const U sign = a < 0 ? -1 : 0, n = a ^ sign, m = inverse;      \
+    const U high = high_half;                                      \
+    return (U)(high + ((n - high) >> 1)) >> shift ^ sign;          \
+  }
+IK_BY_INVERSE(char, ik_char, uchar, IK_HIGH_PART(uint, n, m))
+IK_BY_INVERSE(short, short, ushort, IK_HIGH_PART(uint, n, m))
+IK_BY_INVERSE(int, int, uint, IK_HIGH_PART(ulong, n, m))
+IK_BY_INVERSE(long, long, ulong, IK_HIGH_WORD(n, m))
+IK_BY_INVERSE(uchar, uchar, uchar, IK_HIGH_PART(uint, n, m))
+IK_BY_INVERSE(ushort, ushort, ushort, IK_HIGH_PART(uint, n, m))
+IK_BY_INVERSE(uint, uint, uint, IK_HIGH_PART(ulong, n, m))
+IK_BY_INVERSE(ulong, ulong, ulong, IK_HIGH_WORD(n, m))

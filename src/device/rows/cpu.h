@@ -23,7 +23,9 @@ IK_ENTRY(ik_rows) {
     state.rows = ik_fewer(IK_BAND, width - column);
 #define IK_FOLD(name) ik_##name::ik_fold(a, ik_arg, state);
     IK_FOLDS(IK_FOLD)
-#if IK_ACROSS
+#if IK_REDUCES
+    ik_write_line(a, state, state.start, state.rows, 0);
+#elif IK_ACROSS
     for (long k = 0; k < a->v.length; ++k)
       ik_write_line(a, state, ik_locate(a, state.start, IK_KEPT, IK_RANK, k), state.rows, k * IK_BAND);
 #else

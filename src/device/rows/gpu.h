@@ -14,6 +14,12 @@ IK_KERNEL(IK_THREADS) ik_rows(IK_PARAMETERS) {
 #define IK_FOLD(name) ik_fold_##name(a, slots_##name, row, kept, &common);
   IK_FOLDS(IK_FOLD)
 
+#if IK_REDUCES
+  if (number >= rows || IK_LANE > 0) return;
+  ik_items item = ik_load(a, row);
+  ik_output(a, &item, &kept[0][0], &common);
+  ik_store(a, row, &item);
+#else
   const int end = number >= rows ? 0 : IK_HELD ? 1 : IK_LENGTH;
   for (int stretch = 0; stretch < end; stretch += IK_HELD ? 1 : IK_STRETCH) {
     ik_items items[IK_DEPTH][IK_RUN];
@@ -29,4 +35,5 @@ IK_KERNEL(IK_THREADS) ik_rows(IK_PARAMETERS) {
       if (IK_WHOLE) ik_store_run(a, ik_locate(a, row, IK_KEPT, IK_RANK, first), items[d]);
     }
   }
+#endif
 }

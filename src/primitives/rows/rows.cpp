@@ -84,10 +84,11 @@ bool suits_rows(const runtime::Context& context, std::int64_t rows, std::int64_t
 }
 
 void run_rows(const RowKernel& kernel, runtime::Context& context, Operands operands, const Shape& shape,
-              AxisMask along) {
+              AxisMask along, bool reduces) {
   const codegen::Translation& translation = kernel.family.translation(context);
   Iteration iteration(context, translation, operands, shape, along);
   RowsPlan plan;
+  plan.constants.reduces = reduces;
   plan.constants.kept = iteration.kept_rank();
   plan.numbers.rows = iteration.items(0, iteration.kept_rank());
   plan.numbers.length = iteration.items(iteration.kept_rank(), iteration.rank());

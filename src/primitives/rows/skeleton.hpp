@@ -28,8 +28,8 @@ struct RowsSpec {
 struct RowsSkeleton {
   /// The first `kept` dimensions index the rows. `held` items of them keep their values from one pass to
   /// the next. With none, each pass computes them anew. On a GPU, rows are `whole` runs or not, and
-  /// `width` threads share one.
-  ISOKERN_CONSTANTS(threads, depth, kept, held, whole, width, bunch);
+  /// `width` threads share one. If it `reduces`, only a row's first item is mapped.
+  ISOKERN_CONSTANTS(threads, depth, kept, held, whole, width, bunch, reduces);
   ISOKERN_NUMBERS(rows, length, group_rows);
   static constexpr bool allows_int_sizes = true;
 };
