@@ -196,13 +196,11 @@ class GlueWriter {
       const std::string staged = "s->" + x.field(), skip = cat("s->skip", x.number);
       if (x.step == Binding::Step::across) {
         // The padding keeps a column's items in different cache sets.
-        fields += cat(x.type, " ", x.field(), "[IK_RUN][IK_RUN + ", 64 / x.dtype.size(), "]; ");
-        // Rows this short end before the processor starts to fetch ahead.
-        tiles += cat("    for (long y = 0; y < height; y += ", std::max<std::size_t>(1, 64 / x.dtype.size()),
-                     ") __builtin_prefetch(a->p", x.number, " + ik_step(a, p, IK_FAST, 6).at", x.strides,
-                     " + y);\n");
-        tiles += cat("    for (long y = 0; y < height; ++y) ", staged, "[j][y] = (&", x.memory(), ")[y];\n");
-        loads += cat("  x.", x.field(), " = ", staged, "[j][s->row];\n");
+        fields += cat("alignas(64) ", x.type, " ", x.field(), "[IK_RUN][IK_RUN + ",
+                      std::max<std::size_t>(1, 64 / x.dtype.size()), "]; ");
+        tiles += cat("  ik_transpose(", staged, ", &", x.memory(), ", a->v.stride[", x.strides,
+                     "][IK_FAST], width, height);\n");
+        loads += cat("  x.", x.field(), " = ", staged, "[s->row][j];\n");
       } else if (x.source == Source::draw && x.step == Binding::Step::one) {
         const int group = x.draw->group;
         fields += cat(x.type, " ", x.field(), "[IK_STAGE + ", 2 * group, "]; long skip", x.number, "; ");
@@ -226,7 +224,7 @@ class GlueWriter {
         "};\n", "IK_FN void ik_fill_stage(const ik_args* a, ik_place p, long count, ik_stage* s) {\n", fills,
         repeated, "}\n",
         "IK_FN void ik_fill_tile(const ik_args* a, ik_place p, long width, long height, ik_stage* s) {\n",
-        "  for (long j = 0; j < width; ++j, p = ik_step(a, p, IK_FAST, 1)) {\n", tiles, "  }\n}\n",
+        tiles, "}\n",
         "IK_FN ik_items ik_load_staged(const ik_args* a, ik_place p, const ik_stage* s, long j) {\n  "
         "ik_items x;\n",
         loads, "  return x;\n}\n", "IK_FN void ik_prefetch(const ik_args* a, ik_place p) {\n", fetches,

@@ -6,6 +6,7 @@
 #include "graph/interpreter/interpreter.hpp"
 #include "graph/passes.hpp"
 #include "graph/products.hpp"
+#include "graph/totals.hpp"
 #include "primitives/map/map.hpp"
 #include "primitives/reduce/reduce.hpp"
 
@@ -19,7 +20,7 @@ LruCache<T>& kernels() {
 }
 
 // Several folds share an accumulator with one field for each.
-std::shared_ptr<primitives::Reducer> make_reducer(const Steps& steps) {
+std::shared_ptr<primitives::Reducer> make_reducer(const Steps& steps, std::int64_t length) {
   const auto count = std::ranges::count(steps.list(), Step::Code::fold, &Step::code);
   codegen::KernelText text = steps.kernel_text();
   primitives::ReduceSpec spec{.map_returns = true, .any_order = true};
@@ -29,7 +30,8 @@ std::shared_ptr<primitives::Reducer> make_reducer(const Steps& steps) {
   for (const Step& step : steps.list()) {
     if (step.code != Step::Code::fold) continue;
     const std::string field = cat("f", folds.size());
-    const FoldText& fold = folds.emplace_back(steps.fold_text(step, count > 1 ? "." + field : ""));
+    const FoldText& fold = folds.emplace_back(
+        fold_text_in(accumulated_type(steps, step, length), steps, step, count > 1 ? "." + field : ""));
     fields.push_back({field, fold.accumulator});
     text.preamble += fold.preamble;
     text.dtypes.push_back(fold.accumulator);
@@ -82,7 +84,15 @@ void launch_reduce(const Steps& steps, runtime::Context& context, primitives::Op
                    std::span<runtime::Buffer* const> results) {
   interpreter::run_or({steps, context, operands, shape, along, results}, [&] {
     if (try_to_launch_product(steps, context, operands, shape, along, *results[0])) return;
-    const auto reducer = kernels<primitives::Reducer>().get(steps.key(), [&] { return make_reducer(steps); });
+    std::int64_t length = 1;
+    for (std::size_t d = 0; d < shape.size(); ++d) length *= along >> d & 1 ? shape[d] : 1;
+    SmallVector<char, 512> key;
+    key.append(steps.key().data(), steps.key().size());
+    for (const Step& step : steps.list()) {
+      if (step.code == Step::Code::fold) key.push_back(char(accumulated_type(steps, step, length).id()));
+    }
+    const auto reducer = kernels<primitives::Reducer>().get(std::string_view(key.data(), key.size()),
+                                                            [&] { return make_reducer(steps, length); });
     primitives::reduce(*reducer, context, operands, shape, along, results);
   });
 }
@@ -105,7 +115,7 @@ bool can_fuse_rows(const FusedKernel& kernel, std::int64_t rows, std::int64_t le
 std::string describe(const Steps& steps, FusedKernel::Kind kind) {
   std::string body = steps.statements_text();
   if (kind == FusedKernel::Kind::reduce) {
-    const auto reducer = make_reducer(steps);
+    const auto reducer = make_reducer(steps, INT64_MAX);
     const auto& snippets = reducer->family.text().snippets;
     body = cat(snippets[0].text, "\n", reducer->family.name(), ": ", snippets[1].text, "\n");
   }

@@ -122,12 +122,17 @@ std::int64_t Iteration::items(int first, int last) const {
   return product;
 }
 
+bool Iteration::gathers() const {
+  return std::ranges::count(operands_, Source::pointer, &Operand::source) > 0;
+}
+
 std::int64_t Iteration::step_bytes(int d) const {
   constexpr std::int64_t line = 64;
   std::int64_t bytes = 0;
   for (std::size_t k = 0; k < operands_.size(); ++k) {
-    if (operands_[k].source != Source::item && !operands_[k].draw) continue;
-    bytes += std::min(line, std::abs(stride(k, d)) * std::int64_t(item_bytes(k)));
+    const bool is_position = operands_[k].source == Source::index && gathers();
+    if (operands_[k].source != Source::item && !operands_[k].draw && !is_position) continue;
+    bytes += std::min(line, std::abs(stride(k, d)) * std::int64_t(is_position ? 2 : item_bytes(k)));
   }
   return bytes;
 }

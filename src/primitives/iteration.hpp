@@ -33,7 +33,9 @@ class Iteration {
   std::int64_t stride(std::size_t operand, int d) const { return strides_[d * operands_.size() + operand]; }
   /// The product of the extents [first, last).
   std::int64_t items(int first, int last) const;
-  /// The bytes of cache lines and sectors that one step along `d` costs, over all operands.
+  bool gathers() const;
+  /// The bytes of cache lines and sectors that one step along `d` costs, over all operands. Where it gathers,
+  /// indices are taken for positions, but weigh less than arrays of them.
   std::int64_t step_bytes(int d) const;
   /// Whether some operand jumps along the last dimension but is consecutive along the one before.
   bool transposes() const;

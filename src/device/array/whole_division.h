@@ -48,11 +48,11 @@ IK_WHOLE_DIVISION(ulong, ulong, ulong)
 #endif
 
 // Granlund and Montgomery's division by a product. Below zero, a // b is ~(~a // b).
-#define IK_BY_INVERSE(name, T, U, high_half)                       \
-  IK_FN T ik_quotient_by_inverse_##name(T a, T inverse, T shift) { \
-    const U sign = a < 0 ? -1 : 0, n = a ^ sign, m = inverse;      \
-    const U high = high_half;                                      \
-    return (U)(high + ((n - high) >> 1)) >> shift ^ sign;          \
+#define IK_BY_INVERSE(name, T, U, high_half)                                     \
+  IK_FN T ik_quotient_by_inverse_##name(T a, T inverse, T shift) {               \
+    const U sign = a < 0 ? -1 : 0, n = a ^ sign, m = inverse;                    \
+    const U high = high_half;                                                    \
+    return (U)(high + ((n - high) >> 1)) >> (shift & (8 * sizeof a - 1)) ^ sign; \
   }
 IK_BY_INVERSE(char, ik_char, uchar, IK_HIGH_PART(uint, n, m))
 IK_BY_INVERSE(short, short, ushort, IK_HIGH_PART(uint, n, m))

@@ -12,8 +12,10 @@ struct ik_values_of {
     return value;
   }
   __attribute__((always_inline)) void set(long j, const ik_value& value) { IK_FIELDS(IK_SET) }
-  __attribute__((always_inline)) void copy(long at, const ik_values_of& from, long count) {
-#define IK_COPY(k, type, path) __builtin_memcpy(field##k + at, from.field##k, count * sizeof(type));
+  template <class Values>
+  __attribute__((always_inline)) void copy(long at, const Values& from, long count) {
+#define IK_COPY(k, type, path) \
+  IK_SIMD_LOOP for (long j = 0; j < count; ++j) field##k[at + j] = from.field##k[j];
     IK_FIELDS(IK_COPY)
   }
 };

@@ -18,19 +18,13 @@ IK_FN ik_value ik_map_item(const ik_args* a, ik_place line, const ik_stage* stag
   return value;
 }
 
-IK_FN void ik_map_line(const ik_args* a, ik_place p, long count, ik_band& out, long at) {
+// Calls `take(item, fetch)`, as cpu_walks.h describes those, for the line from `line` on.
+template <class Take>
+IK_FN void ik_read_line(const ik_args* a, ik_place line, long count, const Take& take) {
   ik_stage stage;
-  ik_fill_stage(a, p, count, &stage);
-  long done = 0;
-#if !IK_LONG_LATENCY
-  // The processor's own prefetching stalls while a leaf climbs, and at each page's end.
-  for (; done + IK_FETCHED <= count; done += IK_FETCHED) {
-    ik_prefetch(a, ik_step(a, p, IK_FAST, done));
-    IK_SIMD_LOOP for (long j = done; j < done + IK_FETCHED; ++j)
-        out.set(at + j, ik_map_item(a, p, &stage, j));
-  }
-#endif
-  IK_SIMD_LOOP for (long j = done; j < count; ++j) out.set(at + j, ik_map_item(a, p, &stage, j));
+  ik_fill_stage(a, line, count, &stage);
+  take([&](long j) IK_INLINED { return ik_map_item(a, line, &stage, j); },
+       [&](long j) IK_INLINED { ik_prefetch(a, ik_step(a, line, IK_FAST, j)); });
 }
 
 IK_FN void ik_deliver(const ik_args* a, void* const* ik_arg, long row, long span, long spans,
@@ -52,9 +46,26 @@ IK_FN void ik_reduce_group(const ik_args* a, void* const* ik_arg, long group) {
              length = ik_fewer(IK_SPAN, IK_LENGTH - first);
   const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
   ik_band nodes[18];  // A span has at most 2^16 items.
-  ik_reduce_across(a, length, count, nodes, [&](long k, ik_band& out) IK_INLINED {
-    ik_map_line(a, ik_locate(a, start, IK_KEPT, IK_RANK, first + k), count, out, 0);
+  const auto line = [&](long k) IK_INLINED { return ik_locate(a, start, IK_KEPT, IK_RANK, first + k); };
+  const auto fill = [&](long k, ik_band& out) IK_INLINED {
+    ik_read_line(a, line(k), count,
+                 [&](const auto&... read) IK_INLINED { ik_fill_band(out, 0, count, read...); });
+  };
+#if IK_BUNCH == 1
+  ik_reduce_across(a, length, count, nodes, fill);
+#else
+  ik_reduce_across(a, (length + IK_BUNCH - 1) / IK_BUNCH, count, nodes, [&](long k, ik_band& out) IK_INLINED {
+    if ((k *= IK_BUNCH) + IK_BUNCH > length)
+      return ik_reduce_across(a, length - k, count, &out,
+                              [&](long more, ik_band& next) IK_INLINED { fill(k + more, next); });
+    ik_place lines[IK_BUNCH];
+    ik_stage stages[IK_BUNCH];
+    IK_UNROLL for (int b = 0; b < IK_BUNCH; ++b) ik_fill_stage(a, lines[b] = line(k + b), count, &stages[b]);
+    IK_SIMD_LOOP for (long j = 0; j < count; ++j) out.set(j, ik_bunch<IK_BUNCH>(a, 0, [&](long b) IK_INLINED {
+                                                            return ik_map_item(a, lines[b], &stages[b], j);
+                                                          }));
   });
+#endif
   for (long j = 0; j < count; ++j)
     ik_deliver(a, ik_arg, row + j, span, IK_SPANS, length ? nodes[0].get(j) : ik_neutral(a));
 }
@@ -66,18 +77,12 @@ IK_FN void ik_reduce_group(const ik_args* a, void* const* ik_arg, long group) {
   const long end = ik_fewer((span + 1) * IK_SPAN, IK_LENGTH);
   const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
   ik_tree tree;
-  ik_reduce_along(a, ik_arg, span * IK_SPAN, end, tree,
-                  [&](long first, long count, ik_band& out, auto bunch) IK_INLINED {
-                    ik_each_line(a, start, first, count, [&](ik_place p, long piece, long done) IK_INLINED {
-                      constexpr int step = decltype(bunch)::items;
-                      if (step == 1) return ik_map_line(a, p, piece, out, done);
-                      ik_stage stage;
-                      ik_fill_stage(a, p, piece, &stage);
-                      const auto item = [&](long j) IK_INLINED { return ik_map_item(a, p, &stage, j); };
-                      IK_SIMD_LOOP for (long j = 0; j < piece / step; ++j)
-                          out.set(done / step + j, ik_bunch<step>(a, j * step, item));
-                    });
-                  });
+  ik_reduce_along(
+      a, ik_arg, span * IK_SPAN, end, tree, [&](long first, long count, const auto& take) IK_INLINED {
+        ik_each_line(a, start, first, count, [&](ik_place p, long piece, long done) IK_INLINED {
+          ik_read_line(a, p, piece, [&](const auto&... line) IK_INLINED { take(done, piece, line...); });
+        });
+      });
   ik_deliver(a, ik_arg, row, span, IK_SPANS, tree.top ? tree.total(a) : ik_neutral(a));
 }
 

@@ -21,6 +21,7 @@ struct ik_tree {
 // Where the fields combine each by itself, and with an operator that also works on vectors, IK_OPERATORS
 // lists them.
 #ifdef IK_OPERATORS
+#define IK_OPERATOR(text) [](auto a, auto b) -> decltype(a) { return text; }
 #ifdef __clang__
 #define IK_PICK(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
 #else
@@ -59,18 +60,24 @@ IK_FN T ik_root_of(const T* values, long count, Combine combine) {
   }
 }
 
-// As `ik_climb`, for one field. The operator is a sum, a product, or picks one of its operands.
+// With values that change no result. The operator is a sum, a product, or picks one of its operands.
+template <class T, class Combine>
+IK_FN void ik_pad_field(T* values, long count, long padded, Combine combine) {
+  const T of_2_and_3 = combine(T(2), T(3));
+  const T nothing = of_2_and_3 == 5 ? -T(0) : of_2_and_3 == 6 ? T(1) : values[count - 1];
+  for (long j = count; j < padded; ++j) values[j] = nothing;
+}
+
+// As `ik_climb`, for one field.
 template <class T, long size, class Combine>
 IK_FN long ik_climb_field(T (&values)[size], long count, int levels, Combine combine) {
   constexpr int lanes = 32 / sizeof(T), at_once = lanes == 8 ? 3 : 2, square = lanes * lanes;
   if constexpr (sizeof(T) >= 4) {
     typedef T Vector __attribute__((vector_size(32), aligned(sizeof(T))));
     for (; levels >= at_once && count > 16; count = (count + lanes - 1) / lanes, levels -= at_once) {
-      const T of_2_and_3 = combine(T(2), T(3));
-      const T nothing = of_2_and_3 == 5 ? -T(0) : of_2_and_3 == 6 ? T(1) : values[count - 1];
       const long squares = (count + square - 1) / square;
       if (squares * square > size) break;
-      for (long j = count; j < squares * square; ++j) values[j] = nothing;
+      ik_pad_field(values, count, squares * square, combine);
       for (long j = 0; j < squares; ++j)
         ((Vector*)values)[j] = ik_subtrees((Vector*)values + j * lanes, combine);
     }
@@ -90,8 +97,7 @@ template <int size>
 IK_CALLED long ik_climb(void* const* ik_arg, ik_values_of<size>& values, long count, int levels) {
 #ifdef IK_OPERATORS
   long left = 0;
-#define IK_CLIMB_FIELD(k, text) \
-  left = ik_climb_field(values.field##k, count, levels, [](auto a, auto b) -> decltype(a) { return text; });
+#define IK_CLIMB_FIELD(k, text) left = ik_climb_field(values.field##k, count, levels, IK_OPERATOR(text));
   IK_OPERATORS(IK_CLIMB_FIELD)
   return left;
 #else

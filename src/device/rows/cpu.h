@@ -2,14 +2,14 @@
 // cache. Short rows are taken in bands, with vectors across them.
 
 IK_FN void ik_write_line(const ik_args* a, ik_band_state& state, ik_place line, long count, long held_at) {
-  ik_pass_line<1>(
+  ik_pass_line(
       a, state, line, count, held_at,
       [&](ik_place p, ik_items* items, ik_kept_values* kept, const ik_common_values* common) IK_INLINED {
         ik_output(a, items, kept, common);
         ik_store(a, p, items);
         return 0;
       },
-      [](long j, const auto& item) IK_INLINED { item(j); });
+      [&](const auto& item) IK_INLINED { IK_SIMD_LOOP for (long j = 0; j < count; ++j) item(j); });
 }
 
 IK_ENTRY(ik_rows) {

@@ -22,15 +22,14 @@ IK_FN auto ik_pass_item(const ik_args* a, ik_band_state& state, ik_place line, c
   return result;
 }
 
-// Calls `use(j, item)` for each j below `count / step`. `item(j)` does the work for one item.
-template <int step, class Work, class Use>
+// Calls `use(item)`. `item(j)` does the work for one of the line's `count` items.
+template <class Work, class Use>
 IK_FN void ik_pass_line(const ik_args* a, ik_band_state& state, ik_place line, long count, long at,
                         const Work& work, const Use& use) {
   ik_stage stage;
   ik_fill_stage(a, line, count, &stage);
   const ik_common_values of_row = state.common.get(0);
-  const auto item = [&](long j) __attribute__((always_inline)) {
+  use([&](long j) __attribute__((always_inline)) {
     return ik_pass_item(a, state, line, stage, at, j, of_row, work);
-  };
-  IK_SIMD_LOOP for (long j = 0; j < count / step; ++j) use(j, item);
+  });
 }

@@ -58,8 +58,19 @@ class Reduction {
     const std::size_t bytes = across_ ? tuning::cpu_band_bytes : tuning::cpu_leaf_bytes;
     run_ = int(std::min<std::int64_t>(
         1024, std::max(power_below(bytes / value_bytes_), value_bytes_ <= 128 ? 256L : 1L)));
-    tiling_.bunch =
-        reducer_.spec.starts_with_constants && !across_ && run_ >= 64 ? bunch_for(iteration_, item_cost_) : 1;
+    tiling_.bunch = 1;
+    if (across_ && gains_from_bunches_of_lines()) tiling_.bunch = tuning::cpu_bunch;
+    if (!across_ && reducer_.spec.starts_with_constants && run_ >= 64)
+      tiling_.bunch = bunch_for(iteration_, item_cost_);
+  }
+
+  // With operators that choose among fields, g++ makes no vectors of such a loop.
+  bool gains_from_bunches_of_lines() const {
+    const ReduceSpec& spec = reducer_.spec;
+    return translation_.is_generated && rows_ * length_ >= tuning::cpu_bunched_items &&
+           item_cost_ <= tuning::cpu_bunched_lines_cost && iteration_.largest_draw_group() == 1 &&
+           !iteration_.gathers() &&
+           (spec.starts_with_constants || std::ranges::count(spec.vector_operators, "") == 0);
   }
 
   void plan_for_gpu() {

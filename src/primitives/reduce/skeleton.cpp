@@ -32,6 +32,15 @@ std::string operators_text(std::span<const std::string> operators) {
   return list.empty() ? "" : cat("#define IK_OPERATORS(X)", list, "\n");
 }
 
+std::string reordering_text(bool any_order, const Target& target) {
+  return cat("#define ik_is_reordered ",
+             any_order && !target.has_threads() ? "(IK_FAST >= IK_KEPT)\n" : "0\n");
+}
+
+std::string tree_options(const Target& target) {
+  return target.has_threads() ? "" : device_text("reduce/cpu_options.h");
+}
+
 std::string tree_text(const Target& target) {
   if (target.has_threads()) return device_text("reduce/gpu_tree.h");
   return cat(device_text("prelude/cpu_fields.h"), device_text("reduce/cpu_tree.h"),
@@ -43,9 +52,9 @@ std::string reduce_source(const Translation& translation, const Form& form, cons
   const Local operands[] = {{"ik_value", "a"}, {"ik_value", "b"}};
   const std::vector<std::string>& snippets = translation.snippets;
   const std::string functions =
-      cat(define("ik_is_reordered", spec.any_order && !target.has_threads()), "typedef ",
-          code_name(spec.accumulator), " ik_value;\n", field_list(spec.accumulator, target),
-          operators_text(spec.vector_operators), "#define ik_bunch_items IK_BUNCH\n",
+      cat(reordering_text(spec.any_order, target), "typedef ", code_name(spec.accumulator), " ik_value;\n",
+          field_list(spec.accumulator, target), operators_text(spec.vector_operators),
+          "#define ik_bunch_items IK_BUNCH\n",
           item_function(translation, form, "ik_value", "ik_body",
                         spec.map_returns ? snippets[ReduceSpec::map] : returning(snippets[ReduceSpec::map])),
           value_function(translation, "ik_value", "ik_combine", returning(snippets[ReduceSpec::combine]),
@@ -55,7 +64,7 @@ std::string reduce_source(const Translation& translation, const Form& form, cons
                                           : " ik_value ik_unused; return ik_unused; "),
           result_writer(translation, spec), tree_text(target),
           device_text(target.has_threads() ? "reduce/gpu.h" : "reduce/cpu.h"));
-  return assemble(translation, form, target, functions);
+  return tree_options(target) + assemble(translation, form, target, functions);
 }
 
 }  // namespace isokern::primitives

@@ -34,8 +34,13 @@ struct ReduceSkeleton {
 /// For device/reduce/cpu_tree.h. Empty unless there are operators, and none is empty.
 std::string operators_text(std::span<const std::string> operators);
 
+/// Defines `ik_is_reordered`: only a CPU leaves the tree, and only with vectors along a row.
+std::string reordering_text(bool any_order, const codegen::Target& target);
+
 /// The device functions that combine `ik_value`s by the tree.
 std::string tree_text(const codegen::Target& target);
+/// What a source with those starts with.
+std::string tree_options(const codegen::Target& target);
 
 /// The entry point is `ik_reduce`.
 std::string reduce_source(const codegen::Translation& translation, const codegen::Form& form,

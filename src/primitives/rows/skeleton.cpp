@@ -54,8 +54,7 @@ std::string rows_source(const Translation& translation, const Form& form, const 
     const std::string* const snippets = &translation.snippets[k * RowsSpec::snippets_per_fold];
     pass(k, code_name(fold.accumulator), snippets[RowsSpec::start]);
     const std::string own =
-        cat("#undef ik_start\n#define ik_start ik_pass", k, "\n",
-            define("ik_is_reordered", fold.any_order && !target.has_threads()),
+        cat("#undef ik_start\n#define ik_start ik_pass", k, "\n", reordering_text(fold.any_order, target),
             operators_text({&fold.vector_operator, 1}), "#define ik_bunch_items ",
             fold.starts_with_constants ? "IK_BUNCH\n" : "1\n",
             value_function(translation, "ik_value", "ik_combine", returning(snippets[RowsSpec::combine]),
@@ -69,7 +68,7 @@ std::string rows_source(const Translation& translation, const Form& form, const 
   pass(spec.folds.size(), "void", translation.snippets.back());
   text += cat("#define ik_output ik_pass", spec.folds.size(), "\n#define IK_FOLDS(X)", list, "\n",
               device_text(target.has_threads() ? "rows/gpu.h" : "rows/cpu.h"));
-  return assemble(translation, form, target, text);
+  return tree_options(target) + assemble(translation, form, target, text);
 }
 
 }  // namespace isokern::primitives
