@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 import numpy as np
-from programs import Input, program, reals, topic, whole
+from programs import PROGRAMS, Input, program, reals, topic, whole
 
 
 def as_type(xp: Any, x: Any, name: str) -> Any:
@@ -248,6 +248,9 @@ def skewness_and_kurtosis(xp: Any, x: Any) -> Any:
 @each(reals(-1, less=8), reals(-1, less=14))
 def density_estimate(xp: Any, sample: Any, points: Any) -> Any:
     return xp.exp(-0.5 * ((points[:, None] - sample) / 0.05) ** 2).mean(1)
+
+
+PROGRAMS[-1].stalls_xla = True
 
 
 @each(reals(-1, 12))

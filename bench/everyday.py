@@ -25,6 +25,8 @@ def checked_sides(
     own = [ours.to_host(x) for x in listed(ours.run())]
     yield "isokern", ours
     for name in peers:
+        if name == "JAX" and device.is_gpu and program.stalls_xla:
+            continue
         try:
             side = side_of(name, program, hosts, device)
             results = [side.to_host(x) for x in listed(side.run())]

@@ -22,6 +22,7 @@ class Program:
     torch: Run | None = None
     jax: Run | None = None
     topic: str = ""
+    stalls_xla: bool = False  # Its compiler for GPUs does not finish.
 
     def inputs(self, rng: np.random.Generator, power: int) -> list[Any]:
         return [make(rng, power) for make in self.makers]

@@ -53,9 +53,8 @@ def backend(name: str, device: ik.Device) -> Backend:
             lambda x: x.cpu().numpy(),
         )
     module.config.update("jax_enable_x64", True)
-    module.config.update(
-        "jax_default_matmul_precision", "highest"
-    )  # As all the others: not 10 bits of float32.
+    # As all the others: not 10 bits of float32.
+    module.config.update("jax_default_matmul_precision", "highest")
     place = module.devices("gpu" if device.is_gpu else "cpu")[0]
     return Backend(module.numpy, lambda host: module.device_put(host, place), module.block_until_ready)
 

@@ -254,6 +254,7 @@ std::string assemble(const Translation& translation, const Form& form, const Tar
   const std::string loops = target.has_threads()
                                 ? ""
                                 : define("IK_IS_GENERATED", translation.is_generated) +
+                                      define("IK_HAS_FEW_CALLS", has_few_calls(translation)) +
                                       define("IK_HAS_PRIVATE_ARRAYS", translation.has_private_arrays);
   return loops + with_library(cat(text, GlueWriter(translation, form, target).write(),
                                   device_text("prelude/locate.h"), skeleton),

@@ -74,6 +74,8 @@ inline std::size_t run_alignment(std::size_t item_bytes, int run) {
 std::string assemble(const Translation& translation, const Form& form, const Target& target,
                      std::string_view skeleton);
 
+/// Whether it is generated text, and its math routines are few enough to write out at each call.
+bool has_few_calls(const Translation& translation);
 /// For generated text with very many math calls: makes those after it go to one copy of each routine.
 std::string shared_routines(const Translation& translation);
 

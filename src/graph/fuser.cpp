@@ -303,6 +303,10 @@ int Fuser::write_whole(FusedKernel& kernel, const Storage& storage) {
                   needs_reduction(storage) ? fold_term(storage, kernel) : recipe_term(storage, kernel, 0));
 }
 
+int Fuser::write_part(FusedKernel& kernel, const Storage& storage, const Layout& positions) {
+  return add_term(kernel, recipe_term(storage, kernel, add_place(kernel, {positions})));
+}
+
 void Fuser::write(const Storage& storage, const Use& use) {
   use.kernel->arguments -= use.where().is_part() ? 2 : 1;
   const Term term = recipe_term(storage, *use.kernel, use.place);

@@ -24,6 +24,8 @@ class Fuser {
   int want(FusedKernel& kernel, const Input& input);
   /// The term for all of a node's items, in a kernel of its shape or, for a fold, of its input's.
   int write_whole(FusedKernel& kernel, const Storage& storage);
+  /// The same for a slice of an elementwise node, in a kernel of the slice's shape.
+  int write_part(FusedKernel& kernel, const Storage& storage, const Layout& positions);
 
   SmallVector<Use, 8> uses_of(const Storage& storage) const;
 

@@ -37,7 +37,10 @@ std::shared_ptr<primitives::Reducer> make_reducer(const Steps& steps, std::int64
     text.dtypes.push_back(fold.accumulator);
     spec.results.push_back(storage_type(step.dtype));
     spec.any_order = spec.any_order && fold.any_order;
-    spec.vector_operators.push_back(fold.vector_operator);
+    const bool adds_parts =
+        fold.accumulator.is_complex() && combining_operation(step.fold) == &operation("add");
+    spec.vector_operators.insert(spec.vector_operators.end(), 1 + adds_parts,
+                                 adds_parts ? "a + b" : fold.vector_operator);
     spec.starts_with_constants |= fold.starts_with_constants;
     name += cat(name.empty() ? "" : "+", fold.name);
     struct_name += "_" + fold.accumulator.name();

@@ -131,7 +131,8 @@ Value Lowering::apply(const Operation& operation, Value first, Value second, Val
 Value Lowering::divided_by_inverse(const Term& term) {
   static const Operation &quotient = operation("floor_divide"), &rest = operation("remainder"),
                          &by_inverse = operation("quotient_by_inverse"), &multiply = operation("multiply"),
-                         &subtract = operation("subtract");
+                         &subtract = operation("subtract"), &low_bits = operation("bitwise_and"),
+                         &shift = operation("bitwise_right_shift");
   if ((term.operation != &quotient && term.operation != &rest) || !term.dtype.is_integer()) return no_value;
   const Term& number = uncopied(term.inputs[1]);
   if (number.kind != Term::Kind::number) return no_value;
@@ -145,6 +146,9 @@ Value Lowering::divided_by_inverse(const Term& term) {
                      Operand::scalar(&words_.emplace_front(word)));
   };
   const Value dividend = add(term.inputs[0]);
+  if (excess == 0)
+    return term.operation == &rest ? apply(low_bits, dividend, argument(divisor - 1))
+                                   : apply(shift, dividend, argument(bits));
   const Value inverse = argument(std::uint64_t((excess << 8 * term.dtype.size()) / divisor) + 1);
   const Value whole = apply(by_inverse, dividend, inverse, argument(bits - 1));
   if (term.operation == &quotient) return whole;

@@ -133,7 +133,9 @@ std::string cast_text(DType from, DType to, const std::string& operand) {
                ")");
   if (from.is_real() && to.is_integer())
     return cat("ik_saturate_", to.c_name(), "_", math_suffix(from), "(", operand, ")");
-  if (from == uint32 && to == float32) return cat("ik_float_of_uint(", operand, ")");
+  if (to.is_real() &&
+      (from == bool_ || (from.is_integer() && from.size() == 8) || (from == uint32 && to == float32)))
+    return cat("ik_real_of_", from.c_name(), "_", math_suffix(to), "(", operand, ")");
   const std::string plain = cat("(", type_text(to), ")", operand);
   return from == float64 && to == float32 ? cat("ik_sealed_f32(", plain, ")") : plain;
 }

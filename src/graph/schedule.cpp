@@ -12,7 +12,7 @@ namespace {
 // Beyond these, a kernel's arguments and accumulator grow too large to take on another result.
 constexpr std::size_t most_outputs = 16, busy_terms = 512;
 constexpr int busy_arguments = 96;
-constexpr std::int64_t fewest_items_in_columns = 1 << 15;
+constexpr std::int64_t fewest_items_in_columns = 1 << 15, most_computed_columns = 4, most_column_cost = 128;
 constexpr std::size_t most_kernels_searched = 32;
 
 bool has_room_for_result(const FusedKernel& kernel) {
@@ -20,11 +20,17 @@ bool has_room_for_result(const FusedKernel& kernel) {
          kernel.terms.size() <= busy_terms;
 }
 
-// Piece by piece, such a join would pass over its result many times, and share no work between its columns.
-bool is_join_of_columns(const Storage& storage) {
-  const Shape& shape = storage.shape();
-  return storage.recipe().kind == Recipe::Kind::join && storage.recipe().axis + 1U == shape.size() &&
-         shape[shape.size() - 1] <= std::int64_t(most_outputs) && storage.size >= fewest_items_in_columns;
+// Piece by piece, a join of columns would pass over its result many times, and share no work between them.
+// So would what is computed from one.
+bool is_made_by_columns(const Node& node) {
+  const Storage& storage = *node.storage;
+  const Recipe& recipe = storage.recipe();
+  if (storage.size < fewest_items_in_columns) return false;
+  const std::int64_t columns = storage.shape().back();
+  if (recipe.kind == Recipe::Kind::join)
+    return recipe.axis + 1U == storage.shape().size() && columns <= std::int64_t(most_outputs);
+  return recipe.kind == Recipe::Kind::operation && node.joins_columns && columns > 1 &&
+         columns <= most_computed_columns && node.cost <= most_column_cost;
 }
 
 }  // namespace
@@ -64,14 +70,20 @@ void Schedule::place_by_columns(Output output, int stage) {
   FusedKernel& kernel =
       last_kernel(storage.context, column_of(storage.layout, 0).shape, FusedKernel::Kind::map);
   kernel.stage = stage;
+  const auto add_column = [&](int term) {
+    ++output.column, ++kernel.arguments;
+    output.term = term;
+    kernel.outputs.push_back(output);
+  };
+  if (storage.recipe().kind != Recipe::Kind::join) {
+    for (std::int64_t k = 0; k < storage.shape().back(); ++k)
+      add_column(fuser_.write_part(kernel, storage, column_of(storage.layout, k)));
+    return;
+  }
   for (const Input& part : storage.recipe().inputs) {
-    const Layout& layout = part.layout();
-    for (std::int64_t k = 0; k < layout.shape[layout.rank() - 1]; ++k) {
-      ++output.column, ++kernel.arguments;
-      output.term = fuser_.want(kernel, {part.storage, part.dtype, part.converted_to,
-                                         std::make_unique<Layout>(column_of(layout, k))});
-      kernel.outputs.push_back(output);
-    }
+    for (std::int64_t k = 0; k < part.layout().shape.back(); ++k)
+      add_column(fuser_.want(kernel, {part.storage, part.dtype, part.converted_to,
+                                      std::make_unique<Layout>(column_of(part.layout(), k))}));
   }
 }
 
@@ -91,7 +103,7 @@ void Schedule::place_in_kernel(const Node& node, Uses uses, bool lasts) {
                 .is_left_to_readers = lasts && !storage.is_named()};
   if (!output.storage) return;
   FusedKernel* kernel = first ? first->kernel : nullptr;
-  if (is_join_of_columns(storage)) return place_by_columns(std::move(output), first ? kernel->stage + 1 : 0);
+  if (is_made_by_columns(node)) return place_by_columns(std::move(output), first ? kernel->stage + 1 : 0);
   if (first && is_alone && kind == Recipe::Kind::fold &&
       (kernel->stores_folds || kernel->kind == FusedKernel::Kind::reduce) && spans_rows(storage, *first)) {
     fuser_.write_row_fold(storage, *first);

@@ -89,12 +89,15 @@ void Survey::finish(Storage& storage) {
       basis = std::max(basis, std::min(below.basis, distinct_items(input)));
       // An input that is spread much wider is stored, with its seams.
       if (!is_read && 4 * input.storage->size >= storage.size) add_seams(node, below.seams);
+      node.joins_columns |= below.joins_columns && !input.view && input.storage->shape() == storage.shape();
       if (!below.fold || below.fold->size != storage.size) continue;
       node.fold = below.fold;
       node.fold_cost = std::int32_t(std::min<std::int64_t>(node.fold_cost + below.fold_cost, most_cost));
     }
-    if (recipe.kind == Recipe::Kind::join)
-      add_seams(node, recipe.axis + 1U == storage.shape().size() ? most_cost : std::ssize(recipe.inputs) - 1);
+    if (recipe.kind == Recipe::Kind::join) {
+      node.joins_columns = recipe.axis + 1U == storage.shape().size();
+      add_seams(node, node.joins_columns ? most_cost : std::ssize(recipe.inputs) - 1);
+    }
     if (recipe.kind == Recipe::Kind::fold) {
       const std::int64_t length = can_unroll(storage) ? fold_length(recipe) : 0;
       cost *= length;

@@ -18,6 +18,7 @@ struct Node {
   /// The seams of the lazy joins that it is made from. A join along its last axis counts as too many.
   std::int32_t seams = 0;
   static constexpr int most_seams = 2;  ///< A compiler lifts so many tests out of a line's loop.
+  bool joins_columns = false;  ///< It is a lazy join along its last axis, or is made from one item by item.
 
   /// Whether storing it would take far more memory than what it is made from, as with all pairs of points.
   bool is_expanding() const { return storage->size >= 1 << 16 && storage->size / 16 >= basis; }

@@ -15,6 +15,8 @@ namespace {
 using Typing = Operation::Typing;
 using Arguments = std::span<const Argument* const>;
 
+constexpr int longest_written_power = 8;  // Of integers. A loop over the exponent's bits is not vectorised.
+
 // bool, integer, real, complex
 int category(DType dtype) {
   if (dtype.kind() == DType::Kind::vector) dtype = dtype.element();
@@ -117,6 +119,12 @@ Array power(const Operation& general, const Argument& x, const Argument& y) {
   const DType dtype = common_type({{&x, &y}});
   if (category(dtype) < 2 && exponent->as<double>() < 0)
     throw ValueError("pow: integers to negative integer powers are not allowed");
+  if (const double count = exponent->as<double>();
+      dtype.is_integer() && count >= 3 && count <= longest_written_power) {
+    const Array base = apply_as(operation("positive"), {{&x}}, {{dtype}}, dtype),
+                half = count < 4 ? base : power(general, base, int(count) / 2);
+    return int(count) % 2 ? half * half * base : half * half;
+  }
   if (exponent->as<double>() != 2) return call(general, x, y);
   static const Operation& square = operation("square");  // The same bits as pow, without its cost.
   return apply_as(square, {{&x}}, {{dtype}}, dtype);

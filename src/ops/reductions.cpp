@@ -1,10 +1,12 @@
 #include "isokern/reductions.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "core/text.hpp"
 #include "graph/expression.hpp"
 #include "isokern/elementwise.hpp"
+#include "isokern/views.hpp"
 #include "ops/axes.hpp"
 #include "ops/typing.hpp"
 
@@ -34,10 +36,59 @@ struct Reduced {
   }
 };
 
+constexpr std::int64_t many_items = 1 << 16, longest_written_choice = 4, shortest_turned_row = 8;
+
+// The kept axis whose items lie closest, unless that is the last one already, or a folded one is closer.
+std::optional<std::int64_t> axis_to_turn(const Array& a, primitives::AxisMask along) {
+  std::int64_t closest = -1, last = -1;
+  for (std::int64_t d = 0; d < std::int64_t(a.ndim()); ++d) {
+    if (a.shape()[d] == 1) continue;
+    if (a.strides()[d] != 0 && (closest < 0 || std::abs(a.strides()[d]) <= std::abs(a.strides()[closest])))
+      closest = d;
+    if (!(along >> d & 1)) last = d;
+  }
+  return closest < 0 || closest == last || along >> closest & 1 ? std::nullopt : std::optional(closest);
+}
+
+// Neighbouring results should have neighbouring items. The results are fewer, so they are turned instead.
+Array fold_turned(Fold how, const Array& a, const Reduced& reduced, DType item, DType result,
+                  std::int64_t axis) {
+  const Array turned = moveaxis(a, axis, -1);
+  const primitives::AxisMask before = (primitives::AxisMask(1) << axis) - 1,
+                             along = (reduced.along & before) | (reduced.along >> 1 & ~before);
+  Shape shape = turned.shape();
+  for (std::size_t d = 0; d < shape.size(); ++d) shape[d] = along >> d & 1 ? 1 : shape[d];
+  return moveaxis(lazy_fold(how, turned, along, item, result, shape), -1, axis)
+      .astype(result)
+      .reshape(reduced.shape);
+}
+
+// Which of a few items is the first least or greatest one. A NaN is both.
+Array chosen_place(const Array& a, std::int64_t axis, bool least) {
+  const Array items = moveaxis(a, axis, 0);
+  Array best = items[0];
+  Argument place = Scalar(0).to(uint8);
+  for (std::int64_t k = 1; k < items.shape()[0]; ++k) {
+    const Array item = items[k], loses = least ? best <= item : best >= item;
+    const Array stays = a.dtype().is_real() ? loses | isnan(best) : loses;
+    place = where(stays, place, Scalar(k).to(uint8));
+    if (k + 1 < items.shape()[0]) best = where(stays, best, item);
+  }
+  return place.array()->astype(int64);
+}
+
 Array fold(const char* name, Fold how, const Array& a, const Reduced& reduced, DType item, DType result) {
   const bool takes_vectors = how.kind <= Kind::max || how.kind == Kind::mean;
   if (!item.is_number() && !(takes_vectors && item.kind() == DType::Kind::vector))
     throw TypeError(cat(name, " is not defined for ", item.name()));
+  if (a.size() >= many_items && a.dtype().is_number()) {
+    if (how.needs_index() && std::has_single_bit(reduced.along) && reduced.count > 1 &&
+        reduced.count <= longest_written_choice && !item.is_complex())
+      return chosen_place(a, std::countr_zero(reduced.along), how.kind == Kind::argmin)
+          .reshape(reduced.shape);
+    if (const auto axis = axis_to_turn(a, reduced.along); axis && reduced.count >= shortest_turned_row)
+      return fold_turned(how, a, reduced, item, result, *axis);
+  }
   return lazy_fold(how, a, reduced.along, item, result, reduced.shape);
 }
 

@@ -48,7 +48,7 @@ constexpr Operation table[] = {
     {"fmin", same, "ik_fmin_$F($0, $1)", COMPLEX_NUMBER_FIRST("<="), EXACT("$1 < $0 ? $1 : $0")},
     {"fmax", same, "ik_fmax_$F($0, $1)", COMPLEX_NUMBER_FIRST(">="), EXACT("$1 > $0 ? $1 : $0")},
     {"fma", inexact, "ik_sealed_fma_$F($0, $1, $2)"},
-    {"logaddexp", inexact, "$0 == $1 ? $0 + ik_ln2_$F : ($0 > $1 ? $0 : $1) + ik_log1p_$F(ik_exp_$F(-ik_fabs_$F($0 - $1)))"},
+    {"logaddexp", inexact, "ik_logaddexp_$F($0, $1)"},
     {"degrees", inexact, "$0 * (90 / ik_half_pi_$F)"},
     {"radians", inexact, "$0 * (ik_half_pi_$F / 90)"},
 
@@ -92,7 +92,7 @@ constexpr Operation table[] = {
     {"bitwise_invert", same, nullptr, nullptr, INTEGERS("~$0"), "$0 ^ 1"},
     {"bitwise_left_shift", counting, nullptr, nullptr, INTEGERS("($U)$1 < $B ? ($U)$0 << $1 : 0")},
     {"bitwise_right_shift", counting, nullptr, nullptr, "$0 >> (($U)$1 < $B ? $1 : $B - 1)", "$1 < $B ? $0 >> $1 : 0"},
-    {"where", given, "$2 ? $0 : $1", "$2 ? $0 : $1", EXACT("$2 ? $0 : $1")},
+    {"where", given, "$2 ? $0 : $1", "ik_cnew_$F($2 ? $0.real : $1.real, $2 ? $0.imag : $1.imag)", EXACT("$2 ? $0 : $1")},
 };
 // clang-format on
 

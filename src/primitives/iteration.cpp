@@ -126,6 +126,20 @@ bool Iteration::gathers() const {
   return std::ranges::count(operands_, Source::pointer, &Operand::source) > 0;
 }
 
+bool Iteration::gathers_neighbours() const {
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    if (operands_[k].source == Source::index && stride(k, rank() - 1) == 1) return gathers();
+  }
+  return false;
+}
+
+bool Iteration::stores_skip() const {
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    if (is_written(k) && std::abs(stride(k, rank() - 1)) > 1) return true;
+  }
+  return false;
+}
+
 std::int64_t Iteration::step_bytes(int d) const {
   constexpr std::int64_t line = 64;
   std::int64_t bytes = 0;

@@ -3,7 +3,7 @@
 import everyday
 import numpy as np
 import pytest
-from checks import assert_same
+from checks import assert_same, spent
 
 import isokern as ik
 
@@ -27,27 +27,21 @@ def by_the_tree(combine, items):
     return combine(by_the_tree(combine, items[:half]), by_the_tree(combine, items[half:]))
 
 
-def cost(action):
-    before = ik.counters()
-    result = ik.eval(action())
-    return result, {name: count - before[name] for name, count in ik.counters().items()}
-
-
 @pytest.mark.parametrize(("taps", "launches"), [(5, 1), (45, 2)])
 def test_convolutions_follow_the_tree_in_little_memory(device, taps, launches):
     x, v = (ik.asarray(part, device=device) for part in (NOISE, NOISE[:taps]))
-    result, spent = cost(lambda: ik.convolve(x, v))
+    result, cost = spent(lambda: ik.convolve(x, v))
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(NOISE, taps - 1), taps)
     assert_same(result, by_the_tree(np.add, (windows * NOISE[:taps][::-1]).T))
-    assert spent["launches"] == launches and spent["allocated_bytes"] < 1.2 * launches * result.nbytes
+    assert cost["launches"] == launches and cost["allocated_bytes"] < 1.2 * launches * result.nbytes
 
 
 def test_einsum_follows_the_tree_and_contracts_the_vector_first(device):
     host = NOISE[:2500].reshape(50, 50)
     a = ik.asarray(host, device=device)
-    result, spent = cost(lambda: ik.einsum("ij,jk,k", a, a, a[0]))
+    result, cost = spent(lambda: ik.einsum("ij,jk,k", a, a, a[0]))
     assert_same(result, by_the_tree(np.add, (host * by_the_tree(np.add, (host * host[0]).T)).T))
-    assert spent["launches"] == 2 and spent["allocated_bytes"] < a.nbytes / 4
+    assert cost["launches"] == 2 and cost["allocated_bytes"] < a.nbytes / 4
 
 
 def test_a_function_without_a_fold_follows_the_tree():
@@ -65,8 +59,8 @@ def test_a_function_without_a_fold_follows_the_tree():
 def test_one_launch_and_no_wait(device, text):
     host = NOISE.reshape(50, 60)
     a = ik.asarray(host, device=device)
-    result, spent = cost(lambda: eval(text, {"ik": ik, "a": a}))
-    assert (spent["launches"], spent["downloaded_bytes"]) == (1, 0)
+    result, cost = spent(lambda: eval(text, {"ik": ik, "a": a}))
+    assert (cost["launches"], cost["downloaded_bytes"]) == (1, 0)
     theirs = text.replace("ufunc('maximum')", "maximum")
     assert_same(result, eval(theirs, {"ik": np, "a": host}))
 

@@ -46,3 +46,21 @@ def test_division_of_integers_in_vectors(dtype):
     with np.errstate(all="ignore"):
         for got, wanted in zip(ik.divmod(ik.asarray(a, device="cpu"), b), np.divmod(a, b), strict=True):
             assert_same(got, wanted)
+
+
+@pytest.mark.parametrize("whole", ["i8", "u8"])
+@pytest.mark.parametrize("real", ["f4", "f8"])
+def test_conversions_of_long_integers_in_vectors(whole, real):
+    rng, digits = np.random.default_rng(2), np.finfo(real).nmant + 1
+    ties = [(2 * odd + 1 << shift) + nudge for odd in (2**digits // 2, 2**digits // 2 + 1, 2**digits - 1)
+            for shift in range(64 - digits) for nudge in (-1, 0, 1)]  # fmt: skip
+    words = rng.integers(0, 2**64, 4000, "u8") >> rng.integers(0, 64, 4000, "u8")
+    words = np.concatenate([np.array([0, 2**63, 2**53, *(tie % 2**64 for tie in ties)], "u8"), words])
+    host = np.concatenate([words, -words]).view(whole)
+    rounded = ik.asarray(host, device="cpu").astype(real).get()
+    assert rounded.tobytes() == host.astype(real).tobytes()
+
+    reals = np.concatenate([rounded, rounded / 3, -rounded / 7])
+    low, high = np.iinfo(whole).min, np.iinfo(whole).max
+    wanted = np.array([min(max(int(x), low), high) for x in reals], whole)
+    assert_same(ik.asarray(reals, device="cpu").astype(whole), wanted)

@@ -126,3 +126,10 @@ def test_one_value_through_repeated_indices(device):
     host[rows, columns] = host[0, 0]
     host[(rows + 9)[::30]] = 4
     assert_same(x, host)
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "u4", "i8"])
+def test_small_powers_of_integers_wrap(dtype, device):
+    host = edge_values(dtype)
+    x = ik.asarray(host, device=device)
+    assert_same(ik.stack([x**k for k in range(3, 10)]), np.stack([host**k for k in range(3, 10)]))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from checks import assert_close, assert_same, tree
+from checks import assert_close, assert_same, spent, tree
 
 import isokern as ik
 
@@ -107,9 +107,11 @@ def test_a_long_convolution_has_the_bits_of_its_pieces(taps, mode, main_device):
     assert_same(ik.convolve(x[-1000:], x[:taps], mode)[-900:], got[-900:])
 
 
-def test_a_long_convolution_of_halves_sums_in_float32(main_device):
-    _, x = both(main_device, 70_000, dtype="f2")
-    assert_same(ik.convolve(x, x[:31] / 64)[:900], ik.convolve(x[:1000], x[:31] / 64).get()[:900])
+def test_a_convolution_of_halves_sums_in_float32(main_device):
+    host, x = both(main_device, 70_000, dtype="f2")
+    for taps in (7, 31):
+        products = np.lib.stride_tricks.sliding_window_view(host, taps) * (host[:taps] / 64)
+        assert_same(ik.correlate(x, x[:taps] / 64), tree(products.T.astype("f4")).astype("f2"))
 
 
 def test_the_edges_of_a_large_gradient(device):
@@ -126,3 +128,97 @@ def test_very_many_math_calls(device):
 
     _, x = both(device, 100)
     assert_same(chain(x, lambda y: y), chain(x, ik.eval).get())
+
+
+@pytest.mark.parametrize(("taps", "dtype"), [(17, "f4"), (32, "f8"), (101, "f4"), (250, "f4")])
+def test_many_taps_follow_the_tree(taps, dtype, device):
+    host, x = both(device, 40_002, dtype=dtype)
+    host[:300], x[:300] = -0.0, -0.0
+    for start in (0, 1):
+        windows = np.lib.stride_tricks.sliding_window_view(host[start:], taps)
+        got = ik.correlate(x[start:], abs(x[-taps:]))
+        assert got.get().tobytes() == tree((windows * abs(host[-taps:])).T).tobytes()
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_large_sums_down_columns(dtype, device):
+    host, x = both(device, 4101, 37, dtype=dtype)
+    total, top = ik.eval(x.sum(0), x.max(0))
+    assert_same(total, tree(host))
+    assert_same(top, host.max(0))
+    assert_same(x.var(0), x.T.copy().var(1).get())
+    assert_same(ik.concatenate([x, -x[:9]]).sum(0), tree(np.concatenate([host, -host[:9]])))
+
+
+@pytest.mark.parametrize(("dtype", "size"), [("i1", 70_001), ("u1", 8_500_000), ("u2", 33_000), ("i4", 5000)])
+def test_sums_of_small_integers_are_exact(dtype, size, main_device):
+    for value in np.iinfo(dtype).min, np.iinfo(dtype).max:
+        host = np.full(size, value, dtype)
+        x = ik.asarray(host, device=main_device)
+        total, mean, share, some = ik.eval(x.sum(), x.mean(), (x > 0).mean(), (x > 0).any())
+        assert (total.item(), mean.item(), share.item(), some.item()) == (
+            value * size,
+            value,
+            value > 0,
+            value > 0,
+        )
+        assert_same(x.sum(dtype="f4"), tree(host.astype("f4")))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8", "c16"])
+def test_transposes_with_ragged_edges(dtype, device):
+    host = np.arange(531 * 277).reshape(531, 277).astype(dtype)
+    x = ik.asarray(host, device=device)
+    assert_same(x[::-1].T + x[:277, :1], host[::-1].T + host[:277, :1])
+
+
+def test_what_is_computed_from_joined_columns_is_one_pass(device):
+    def unit(xp, a):
+        c = xp.cross(a, a[::-1] + 1)
+        return c / xp.sqrt((c * c).sum(1))[:, None]
+
+    host, x = both(device, 20_001, 3)
+    result, cost = spent(lambda: unit(ik, x))
+    assert_same(result, unit(np, host))
+    assert (cost["launches"], cost["allocated_bytes"]) == (1, host.nbytes)
+
+
+@pytest.mark.parametrize(("size", "dtype"), [(4097, "f4"), (50_001, "f8"), (36_864, "i1")])
+def test_one_row_of_middling_length_sorts_stably(size, dtype, device):
+    host = np.random.default_rng(size).integers(-99, 99, size).astype(dtype)
+    if dtype != "i1":
+        host[::7], host[3::11], host[5::13] = np.nan, -0.0, 0.0
+    x, order = ik.asarray(host, device=device), np.argsort(host, stable=True)
+    assert_same(ik.argsort(x), order)
+    assert ik.sort(x).get().tobytes() == host[order].tobytes()
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", "f4"])
+def test_the_place_of_an_extreme_among_a_few(dtype, device):
+    host = np.random.default_rng(1).integers(0, 3, (4, 3, 3001, 2)).astype(dtype)
+    if dtype == "f4":
+        host.flat[::5], host.flat[::7] = np.nan, -0.0
+    x = ik.asarray(host, device=device)
+    assert_same(x.argmax(1, keepdims=True), host.argmax(1, keepdims=True))
+    assert_same(x.argmin(0), host.argmin(0))
+    assert_same(x.argmax(-1), host.argmax(-1))
+
+
+@pytest.mark.parametrize(
+    ("order", "axes"), [((3, 2, 1, 0), (1,)), ((0, 3, 2, 1), (0, 2)), ((1, 3, 0, 2), (3,))]
+)
+def test_folds_of_permuted_views(order, axes, device):
+    host, x = both(device, 9, 13, 17, 40)
+    host, x = host.transpose(order), x.transpose(order)
+    rows = np.moveaxis(host, axes, range(len(axes)))
+    total = x.sum(axes)
+    assert_same(total, tree(rows.reshape(-1, *total.shape)))
+    assert total.strides == ik.empty_like(total).strides
+    assert_same(x.argmax(axes[0], keepdims=True), host.argmax(axes[0], keepdims=True))
+
+
+def test_sums_of_complex_numbers_follow_the_tree(device):
+    host, x = both(device, 70, 2 * 2003)
+    host, x = host.view("c8"), x.view("c8")
+    assert_same(x.sum(1), tree(host.T))
+    assert_same(x.sum(0), tree(host))

@@ -11,7 +11,7 @@
 #define IK_PICK_AT(bits, narrow, wide) IK_PICK_PASTED(bits, narrow, wide)
 #define IK_PICK_PASTED(bits, narrow, wide) IK_PICK_f##bits(narrow, wide)
 
-#define IK_ANY(mask) __builtin_expect(any_lane(mask), 0)
+#define IK_SOME(mask) any_lane(mask)
 #include "device/math/config.h"
 
 namespace isokern::cpu {

@@ -23,11 +23,8 @@ IK_FN ushort ik_round_to_half(float x) {
   vstore_half_rte(x, 0, (half*)&item);
   return x == x ? item : 0x7fff;
 }
-#elif defined(__AVX512FP16__) && !defined(__clang__)
-IK_FN float ik_widen_half(ushort bits) { return __builtin_bit_cast(_Float16, bits); }
-IK_FN ushort ik_round_to_half(float x) { return x == x ? __builtin_bit_cast(ushort, (_Float16)x) : 0x7fff; }
 #else
-// Here compilers vectorise these, but not their own _Float16. No step makes a subnormal float, which is slow.
+// Compilers vectorise these, but not their own _Float16. No step makes a subnormal float, which is slow.
 IK_FN float ik_widen_half(ushort bits) {
   const int size = (bits & 0x7fff) << 13;
   const int small = ik_to_bits_f32(ik_from_bits_f32(size + (113 << 23)) - 0x1p-14f);

@@ -1,12 +1,11 @@
 // For C++ builds: the whole library at one precision. The includer has already included complex_types.h.
 // clang-format off
 #include "routines.h"
-#include "coefficients/gamma.h"
 #include "coefficients/approx.h"
 #include "exact.h"
 #include "remainder.h"
 #include "pow_variants.h"
-#include "gamma.h"
+#include "gamma_sign.h"
 #include "approx.h"
 #include "complex_arithmetic.h"
 #include "complex_exp.h"

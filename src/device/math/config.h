@@ -1,6 +1,6 @@
 // The macros that the math library is written with. Its other files are generic over the precision (see
 // language/library.hpp), and those listed in lanes.h also over the number of lanes: they choose between
-// values with ?: and never branch, except through IK_RARELY.
+// values with ?: and never branch, except on IK_SOME.
 #pragma once
 
 #define IK_f32 32
@@ -14,9 +14,11 @@
 #define IK_CONSTANT static constexpr
 #endif
 
-#ifndef IK_ANY
-#define IK_ANY(mask) __builtin_expect((mask) != 0, 0)
+// Whether the mask holds in some lane. IK_ANY is for those that seldom do.
+#ifndef IK_SOME
+#define IK_SOME(mask) ((mask) != 0)
 #endif
+#define IK_ANY(mask) __builtin_expect(IK_SOME(mask), 0)
 
 // Replaces `result` by `value` in the lanes where `mask` holds; costs one test when there are none.
 #define IK_RARELY(mask, result, value) \
@@ -28,7 +30,8 @@
 #define IK_UNARY_ROUTINES(X)                                                                         \
   X(ik_exp) X(ik_exp2) X(ik_exp10) X(ik_expm1) X(ik_log) X(ik_log2) X(ik_log10) X(ik_log1p)          \
   X(ik_cbrt) X(ik_sin) X(ik_cos) X(ik_tan) X(ik_sinpi) X(ik_cospi) X(ik_tanpi) X(ik_asin) X(ik_acos) \
-  X(ik_atan) X(ik_sinh) X(ik_cosh) X(ik_tanh) X(ik_asinh) X(ik_acosh) X(ik_atanh) X(ik_erf) X(ik_erfc)
+  X(ik_atan) X(ik_sinh) X(ik_cosh) X(ik_tanh) X(ik_asinh) X(ik_acosh) X(ik_atanh) X(ik_erf) X(ik_erfc) \
+  X(ik_tgamma) X(ik_lgamma)
 #define IK_BINARY_ROUTINES(X) X(ik_general_pow) X(ik_atan2) X(ik_hypot) X(ik_fmod)
 // clang-format on
 
@@ -41,7 +44,13 @@ extern "C" __attribute__((visibility("hidden"))) const unsigned long ik_unknown_
 #define IK_UNKNOWN_ZERO 0
 #endif
 
-#if IK_CPU
+// AVX2 has no vectors that convert between reals and 64-bit integers.
+#if IK_CPU && defined(__AVX2__) && !defined(__AVX512DQ__)
+#define IK_LACKS_LONG_CONVERSIONS 1
+#endif
+
+// clang calls no vector forms, but makes its own of routines that are written out.
+#if IK_CPU && !(defined(__clang__) && IK_HAS_FEW_CALLS && (defined(__FMA__) || defined(__aarch64__)))
 #define IK_MATH_LINKED 1
 #if defined(__x86_64__) && defined(__AVX2__) && defined(__FMA__) && !defined(__clang__) && \
     defined(__AVX512F__) == defined(__AVX512DQ__)

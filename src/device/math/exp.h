@@ -34,11 +34,26 @@ IK_FN ik_real_fN ik_scale_far_fN(ik_real_fN p, ik_real_fN shifted) {
   return k > limit ? ik_infinity_fN() : k < -limit ? ik_splat_fN(0) : y;
 }
 
+// p 2^k, for p in [1/2, 2) and k below 0. Some CPUs take a hundred cycles for a product that underflows, so
+// this counts in units of the least subnormal number.
+IK_FN ik_real_fN ik_scale_down_fN(ik_real_fN p, ik_real_fN shifted) {
+  const int lift = ik_bias_fN - 1 + ik_fraction_bits_fN;
+  const ik_real_fN units = ik_scale_near_fN(p, shifted + (ik_scalar_fN)lift);
+  const ik_real_fN tiny =
+      ik_from_bits_fN(ik_to_bits_fN(units + ik_whole_fN) - ik_to_bits_fN(ik_splat_fN(ik_whole_fN)));
+  const ik_real_fN y = units < ik_whole_fN ? tiny : ik_scale_near_fN(p, shifted);
+  return shifted < ik_magic_fN - (ik_scalar_fN)(lift + 2) ? ik_splat_fN(0) : y;
+}
+
 // p 2^k, for p in [1/2, 2).
 IK_FN ik_real_fN ik_scale_fN(ik_real_fN p, ik_real_fN shifted) {
   ik_real_fN y = ik_scale_near_fN(p, shifted);
   const ik_mask_fN rare = !(ik_fabs_fN(shifted - ik_magic_fN) < IK_PICK_fN(126.0f, 1022.0));
-  IK_RARELY(rare, y, ik_scale_far_fN(p, shifted));
+  if (IK_ANY(rare)) {
+    const ik_mask_fN is_low = shifted < ik_magic_fN;
+    y = (rare & is_low) ? ik_scale_down_fN(p, shifted) : y;
+    IK_RARELY(rare & !is_low, y, ik_scale_far_fN(p, shifted));
+  }
   return y;
 }
 

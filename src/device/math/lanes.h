@@ -9,6 +9,7 @@
 #include "coefficients/hyperbolic.h"
 #include "coefficients/roots.h"
 #include "coefficients/erf.h"
+#include "coefficients/gamma.h"
 #include "moderate.h"
 #include "exp.h"
 #include "log.h"
@@ -19,5 +20,6 @@
 #include "inverse_hyperbolic.h"
 #include "roots.h"
 #include "erf.h"
+#include "gamma.h"
 #include "fmod.h"
 // clang-format on

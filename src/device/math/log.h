@@ -6,9 +6,11 @@
 #define IK_LONG_LATENCY 1  // See map/cpu.h.
 #endif
 
+// Side by side, clang would pack e and f into a vector, and then not vectorise the loop.
 typedef struct {
-  ik_real_fN e, f;
+  ik_real_fN e;
   ik_bits_fN exponent;  // e, in the place of a number's exponent
+  ik_real_fN f;
 } ik_log_parts_fN;
 
 IK_FN ik_log_parts_fN ik_log_split_normal_fN(ik_real_fN x) {

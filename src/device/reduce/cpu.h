@@ -9,6 +9,8 @@
 #define IK_SPAN a->v.span
 #define IK_SPANS a->v.spans  // in each row
 #define IK_FROM_PARTIALS a->v.from_partials
+// A group's partial results lie together, so that threads share no lines of the cache.
+#define IK_PARTIAL(row, span) (IK_FAST < IK_KEPT ? (span)*IK_ROWS + (row) : (row)*IK_SPANS + (span))
 
 IK_FN ik_value ik_map_item(const ik_args* a, ik_place line, const ik_stage* stage, long j) {
   const ik_place p = ik_step(a, line, IK_FAST, j);
@@ -30,7 +32,7 @@ IK_FN void ik_read_line(const ik_args* a, ik_place line, long count, const Take&
 IK_FN void ik_deliver(const ik_args* a, void* const* ik_arg, long row, long span, long spans,
                       ik_value value) {
   if (spans > 1) {
-    IK_EXTRA(ik_value, next_partials)[row * spans + span] = value;
+    IK_EXTRA(ik_value, next_partials)[IK_PARTIAL(row, span)] = value;
   } else {
     IK_WRITE_RESULTS(a, row, value, false)
   }
@@ -94,7 +96,7 @@ IK_ENTRY(ik_reduce) {
     if (IK_FROM_PARTIALS) {
       ik_tree tree;
       for (long span = 0; span < IK_SPANS; ++span)
-        tree.push(a, IK_EXTRA(ik_value, partials)[group * IK_SPANS + span]);
+        tree.push(a, IK_EXTRA(ik_value, partials)[IK_PARTIAL(group, span)]);
       ik_deliver(a, ik_arg, group, 0, 1, tree.total(a));
     } else {
       ik_reduce_group(a, ik_arg, group);

@@ -1,7 +1,8 @@
-// Sorts short rows on chip, with a bitonic network. A group's IK_SLOTS slots hold several rows, each padded
+// Sorts short rows on chip, with a bitonic network. A group's IK_SLOTS slots hold IK_SPAN rows, each padded
 // to 2^IK_SHIFT items. A slot holds an item's order and its index, which breaks ties and so keeps the sort
 // stable. Between two barriers a thread takes eight slots through up to three stages.
 
+#define IK_ITEMS a->v.slots  // The last row may be cut short.
 #define IK_SLOTS (IK_THREADS * IK_DEPTH)
 #define IK_SWIZZLED(slot) ((slot) ^ ((slot) >> 3 & 15))  // no stride of the network meets in one bank
 
@@ -75,9 +76,9 @@ IK_FN void ik_merge_round(const ik_args* a, IK_LOCAL ik_slots* slots, uint used,
 IK_KERNEL(IK_THREADS) ik_sort_rows(IK_PARAMETERS) {
   IK_SHARED ik_slots slots;
   IK_BIND(a);
-  const long first_row = (long)IK_GROUP * (IK_SLOTS >> IK_SHIFT), first = first_row * IK_LENGTH;
-  const uint used = (uint)ik_fewer(IK_SLOTS >> IK_SHIFT, IK_ROWS - first_row) << IK_SHIFT;
-  const uint length = (uint)IK_LENGTH, mask = (1u << IK_SHIFT) - 1;
+  const long first_row = IK_GROUP * IK_SPAN, first = first_row * IK_LENGTH;
+  const uint used = (uint)ik_fewer(IK_SPAN, IK_ROWS - first_row) << IK_SHIFT;
+  const uint length = (uint)ik_fewer(IK_LENGTH, IK_ITEMS - first), mask = (1u << IK_SHIFT) - 1;
   IK_GLOBAL const ik_key* const keys = IK_KEYS + first;
   _Pragma("unroll 4") for (uint slot = IK_THREAD; slot < used; slot += IK_THREADS) {
     const uint index = slot & mask;
@@ -102,4 +103,32 @@ IK_KERNEL(IK_THREADS) ik_sort_rows(IK_PARAMETERS) {
     IK_SORTED_VALUES[to] = IK_NUMBERS ? (ik_value)index : IK_VALUES[first + row + index];
 #endif
   }
+}
+
+// Makes one sorted row of the sorted rows, whose length is a power of two. An item's place is the count of
+// those that come before it, and equal ones in earlier rows do.
+IK_KERNEL(IK_THREADS) ik_merge(IK_PARAMETERS) {
+  IK_BIND(a);
+  const int items = (int)IK_ITEMS, length = (int)IK_LENGTH, at = IK_GROUP * IK_THREADS + IK_THREAD;
+  if (at >= items) return;
+  const int own = at & -length;
+  const ik_key key = IK_KEYS[at];
+  const ik_order order = ik_order_of(key, IK_FLIP);
+  int place = at - own;
+  for (int first = 0; first < items; first += 8 * length) {
+    int counts[8] = {0};
+    for (int step = length; step > 0; step /= 2) {
+      IK_UNROLL for (int k = 0; k < 8; ++k) {
+        const int row = first + k * length, last = row + counts[k] + step - 1;
+        const ik_order other = ik_order_of(IK_KEYS[last < items ? last : at], IK_FLIP);
+        const bool is_before = (other < order) | ((other == order) & (row < own));
+        counts[k] += (last < items) & (last < row + length) & (row != own) & is_before ? step : 0;
+      }
+    }
+    IK_UNROLL for (int k = 0; k < 8; ++k) place += counts[k];
+  }
+  if (IK_WRITES_KEYS) IK_SORTED_KEYS[place] = key;
+#if IK_CARRIES
+  IK_SORTED_VALUES[place] = IK_VALUES[at] + (ik_value)(IK_NUMBERS ? own : 0);
+#endif
 }

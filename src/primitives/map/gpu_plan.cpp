@@ -80,9 +80,11 @@ MapPlan plan_map_for_gpu(const Iteration& iteration, const runtime::Context& con
   if (MapPlan plan = with_runs_of(1); try_columns(plan, iteration, context.limits().local_bytes, heavy))
     return in_c_order(plan, items);
 
-  // Gathers and far steps are single loads, which lie closer together if neighbouring threads have them.
+  // Gathers, far steps and stores that skip move single items, which lie closer together if neighbouring
+  // threads have them.
   const bool transposes = iteration.transposes();
   const bool is_scattered = (gathers && gathers == iteration.streams() && !only_draws) ||
+                            iteration.stores_skip() ||
                             (!transposes && iteration.largest_skip_bytes() >= tuning::gpu_map_run_bytes);
   MapPlan plan = with_runs_of(heavy || is_scattered || !iteration.runs_are_aligned(widest) ? 1 : widest);
   if (last == 0) return in_c_order(plan, items);

@@ -20,7 +20,8 @@ class Reduction {
         rows_(iteration_.items(0, kept_)),
         length_(iteration_.items(kept_, iteration_.rank())),
         value_bytes_(reducer.spec.accumulator.size()),
-        item_cost_(item_cost(translation_, operands)) {
+        item_cost_(item_cost(translation_, operands)),
+        loads_(std::ranges::count(operands, Operand::Source::item, &Operand::source)) {
     across_ = runs_across_rows();
     context.is_cpu() ? plan_for_cpu() : plan_for_gpu();
     iteration_.settle<ReduceSkeleton>(across_ ? kept_ - 1 : iteration_.rank() - 1, run_, tiling_,
@@ -94,17 +95,19 @@ class Reduction {
     run_ = int(std::clamp<std::int64_t>(wanted, across_ ? 8 : 4, tuning::gpu_reduce_longest_run));
     const std::size_t cost =
         translation_.snippet_costs[ReduceSpec::map] + translation_.snippet_costs[ReduceSpec::combine];
+    run_ = int(std::clamp<std::int64_t>(
+        power_below(tuning::gpu_reduce_run_loads / std::max<std::int64_t>(loads_, 1)), 4, run_));
     if (cost > tuning::heavy_cost / 2 || value_bytes_ > 64) run_ = 4;
     if (cost > tuning::heavy_cost || value_bytes_ > 256) run_ = 1;
     tiling_.partial_run = value_bytes_ > 4 ? std::min(run_, 4) : run_;  // Wide ones take many registers.
     fit_runs_to_lines();
+    fit_runs_to_loads();
   }
 
   void fit_runs_to_lines() {
     const bool has_lines = iteration_.rank() > kept_ + 1;
     const bool is_short =
         rows_ >= tuning::gpu_reduce_many_rows && length_ < std::int64_t(tuning::gpu_reduce_few_runs) * run_;
-    const auto at_most = [&](std::int64_t items) { return int(std::min<std::int64_t>(run_, items)); };
     if (has_lines || is_short) {
       const std::int64_t line = iteration_.extent(iteration_.rank() - 1);
       const int whole = at_most(power_below(line & -line)), ragged = at_most(tuning::gpu_reduce_ragged_run);
@@ -113,11 +116,24 @@ class Reduction {
              : length_ <= tuning::gpu_reduce_longest_run ? at_most(power_above(length_))
                                                          : ragged;
     }
-    // The single loads of neighbouring threads should share lines of the cache.
-    if (!across_ && length_ > run_ && !iteration_.runs_are_aligned(run_))
-      run_ = at_most(std::max<std::int64_t>(
-          4, power_below(tuning::gpu_reduce_unaligned_bytes / iteration_.largest_item_bytes())));
   }
+
+  // The single loads of neighbouring threads should share lines of the cache. Wide nodes make short runs
+  // dear.
+  void fit_runs_to_loads() {
+    if (across_ || length_ <= run_) return;
+    if (!iteration_.runs_are_aligned(run_)) {
+      const bool is_halved = loads_ > 1 || (value_bytes_ <= 4 && rows_ >= tuning::gpu_reduce_many_rows &&
+                                            length_ >= tuning::gpu_reduce_long_row);
+      run_ = at_most(std::max<std::int64_t>(
+          4, power_below(tuning::gpu_reduce_unaligned_bytes / iteration_.largest_item_bytes()) >> is_halved));
+    }
+    if (iteration_.gathers_neighbours()) run_ = at_most(4);
+    if (const std::size_t skip = iteration_.largest_skip_bytes())
+      run_ = at_most(power_below(tuning::gpu_reduce_skipping_bytes / std::max<std::size_t>(skip, 8)));
+  }
+
+  int at_most(std::int64_t items) const { return int(std::min<std::int64_t>(run_, items)); }
 
   void launch(const runtime::LaunchShape& shape, ReduceSkeleton::Numbers numbers,
               const ReduceSkeleton::Buffers& buffers) {
@@ -184,7 +200,7 @@ class Reduction {
   int kept_;
   std::int64_t rows_, length_;
   std::size_t value_bytes_;
-  std::int64_t item_cost_;
+  std::int64_t item_cost_, loads_;
   bool across_ = false, mirrored_ = false;
   int run_ = 1;
   ReduceSkeleton::Constants tiling_{.threads = 1, .depth = 1, .kept = kept_};

@@ -23,8 +23,9 @@ DType word_of(std::size_t bytes) { return DType::from_id(uint8.id() + log2_of(st
 
 // Keys and values are unsigned words. Their parameters are listed in device/sort/keys.h.
 struct SortSkeleton {
-  // With `rows_only` the entry is `ik_sort_rows`, not `ik_survey`, `ik_prepare` and `ik_scatter`. A compute
-  // unit should hold `resident` groups at once, and a group reads `look` earlier tiles at a time.
+  // With `rows_only` the entries are `ik_sort_rows` and a GPU's `ik_merge`, not `ik_survey`, `ik_prepare` and
+  // `ik_scatter`. A compute unit should hold `resident` groups at once, and a group reads `look` earlier
+  // tiles at a time.
   ISOKERN_CONSTANTS(threads, depth, resident, look, wide_keys, real_keys, carries, rows_only, one_pass);
   ISOKERN_NUMBERS(rows, length, spans, span, shift, slots);
   ISOKERN_BUFFERS(survey, shares, scratch);
@@ -75,7 +76,9 @@ class Sort {
     descending_ = job.descending;
     spec_ = {
         .wide_keys = key_bytes == 8, .real_keys = key_dtype_.is_real(), .carries = job.values || job.numbers};
-    spec_.rows_only = length_ <= longest_short_row();
+    merges_ = !context_.is_cpu() && rows_ == 1 && length_ > longest_short_row() &&
+              length_ <= tuning::gpu_sort_merged_items;
+    spec_.rows_only = merges_ || length_ <= longest_short_row();
     spec_.one_pass = !spec_.rows_only && rows_ == 1 && length_ <= longest_one_pass_row &&
                      context_.limits().groups_may_wait;
     value_dtype_ = job.values                                              ? job.values->dtype
@@ -86,6 +89,7 @@ class Sort {
   }
 
   SortResult run() {
+    if (merges_) return sort_by_merging();
     if (items_ == 0 || spec_.rows_only) {
       prepare_target(wants_keys_);
       if (items_ > 0) sort_short_rows();
@@ -99,6 +103,7 @@ class Sort {
  private:
   using Numbers = SortSkeleton::Numbers;
   enum Entry { survey, prepare, scatter, finish, sample };
+  enum RowsEntry { sort_rows, merge };
 
   std::int64_t longest_short_row() const {
     if (context_.is_cpu())
@@ -184,7 +189,9 @@ class Sort {
               codegen::device_text(skeleton)));
     };
     const auto& kernels =
-        spec_.rows_only ? family.variant(context_, iteration.key(), {"ik_sort_rows"}, write)
+        spec_.rows_only && context_.is_cpu()
+            ? family.variant(context_, iteration.key(), {"ik_sort_rows"}, write)
+        : spec_.rows_only ? family.variant(context_, iteration.key(), {"ik_sort_rows", "ik_merge"}, write)
         : context_.is_cpu()
             ? family.variant(context_, iteration.key(),
                              {"ik_survey", "ik_prepare", "ik_scatter", "ik_finish", "ik_sample"}, write)
@@ -201,15 +208,32 @@ class Sort {
   void sort_short_rows() {
     if (!context_.is_cpu()) {
       const std::int64_t padded = std::max<std::int64_t>(8, power_above(length_));
-      return launch(0, divide_up(rows_, tile() / padded),
-                    {.rows = rows_, .length = length_, .shift = log2_of(padded)});
+      return launch(sort_rows, divide_up(rows_, tile() / padded),
+                    {.rows = rows_,
+                     .length = length_,
+                     .span = tile() / padded,
+                     .shift = log2_of(padded),
+                     .slots = items_});
     }
     const std::int64_t span = divide_up(rows_, tuning::cpu_sort_spans_per_thread * cpu_threads());
     const std::int64_t groups = divide_up(rows_, span), slots = 64 * divide_up(length_ + 32, 64);
     const Buffer scratch(
         context_, groups * slots * (8 + 2 * key_dtype_.size() + (spec_.carries ? value_dtype_.size() : 0)));
-    launch(0, groups, {.rows = rows_, .length = length_, .span = span, .slots = slots},
+    launch(sort_rows, groups, {.rows = rows_, .length = length_, .span = span, .slots = slots},
            {.scratch = &scratch});
+  }
+
+  // A row of middling length would wait for the radix sort's many launches.
+  SortResult sort_by_merging() {
+    const std::int64_t piece = tile() / 2, pieces = divide_up(length_, piece);
+    const Numbers numbers{
+        .rows = pieces, .length = piece, .span = 1, .shift = log2_of(piece), .slots = items_};
+    prepare_target(true);
+    launch(sort_rows, pieces, numbers);
+    from_ = std::exchange(to_, {});
+    prepare_target(wants_keys_);
+    launch(merge, divide_up(items_, spec_.threads), numbers);
+    return std::move(to_);
   }
 
   std::int64_t survey_span() const {
@@ -353,7 +377,7 @@ class Sort {
   runtime::Context& context_;
   Shape shape_;
   std::int64_t length_, items_, rows_;
-  bool wants_keys_, descending_ = false;
+  bool wants_keys_, descending_ = false, merges_ = false;
   std::int32_t numbers_, writes_keys_ = 1;
   std::uint64_t flip_ = 0;
   DType key_dtype_, value_dtype_;

@@ -12,8 +12,10 @@ inline constexpr int gpu_sort_look = 4;           ///< Earlier tiles that a grou
 inline constexpr int gpu_sort_lone_threads = 32;  ///< In a group, where each thread needs its own counters.
 inline constexpr int gpu_sort_lone_depth = 128;
 inline constexpr int gpu_sort_span_tiles = 8;
-inline constexpr int gpu_sort_row_slots = 4096;          ///< The longest row that is sorted on chip.
-inline constexpr int cpu_sort_row_items = 1 << 16;       ///< The longest row that one thread sorts alone.
+inline constexpr int gpu_sort_row_slots = 4096;  ///< The longest row that is sorted on chip.
+inline constexpr int gpu_sort_merged_items =
+    1 << 16;                                        ///< The longest lone row that is merged from such pieces.
+inline constexpr int cpu_sort_row_items = 1 << 16;  ///< The longest row that one thread sorts alone.
 inline constexpr int cpu_sort_lone_row_items = 1 << 14;  ///< The same, where most threads would be idle.
 inline constexpr std::int64_t cpu_sort_shortest_span = 1 << 12;
 inline constexpr std::int64_t cpu_sort_longest_span = 1 << 22;
