@@ -3,6 +3,7 @@
 #include "graph/capture.hpp"
 #include "graph/expression.hpp"
 #include "graph/journal.hpp"
+#include "graph/writes.hpp"
 
 namespace isokern::detail {
 namespace {
@@ -89,10 +90,14 @@ Array lazy_pick(const Array& table, const Array& positions) {
     return lazy_gather(table, positions);
   Branch root{{handle.owner, handle.dtype, handle.dtype}};
   int operations_left = most_operations;
+  const WriteWatch watch;
   std::unique_lock lock(graph_lock());
   const bool is_elementwise = grow(root, items, operations_left) && root.recipe;
   lock.unlock();
-  return is_elementwise ? picked(root, positions) : lazy_gather(table, positions);
+  if (!is_elementwise) return lazy_gather(table, positions);
+  // The table keeps its value when another thread changes its inputs, but new readers of those would not.
+  Array few = picked(root, positions);
+  return watch.has_seen_a_write() ? lazy_gather(table, positions) : few;
 }
 
 }  // namespace isokern::detail

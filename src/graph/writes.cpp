@@ -11,6 +11,17 @@ namespace {
 
 constexpr std::size_t bytes_worth_a_copy = 64 << 10;
 
+constinit std::atomic<std::uint64_t> writes_begun{0}, writes_ended{0};
+
+// While it lives, this thread may take lazy arrays out of a write's way.
+struct Write {
+  Write() = default;
+  Write(const Write&) = delete;
+  ~Write() { ++writes_ended; }
+
+  const std::uint64_t number = ++writes_begun, began = graph_clock();
+};
+
 void replace_recipe(Storage& storage, Recipe recipe) {
   std::unique_lock lock(graph_lock());
   if (storage.is_ready()) return;
@@ -205,6 +216,10 @@ class Attempt {
 
 }  // namespace
 
+WriteWatch::WriteWatch() : ended_(writes_ended) {}
+
+bool WriteWatch::has_seen_a_write() const { return writes_begun.fetch_add(0) != ended_; }
+
 void check_writable(const Array& array) {
   const Handle& handle = handle_of(array);
   if (handle.storage->read_only) throw ValueError("the array is read-only");
@@ -213,9 +228,9 @@ void check_writable(const Array& array) {
 }
 
 void store_readers(Storage& storage) {
-  const std::uint64_t began = graph_clock();
+  const Write write;
   for (int turn = 0; storage.first_reader() || storage.holds > 0; ++turn) {
-    Obstacles obstacles(began, {});
+    Obstacles obstacles(write.began, {});
     if (const std::lock_guard lock(graph_lock()); obstacles.is_clear(storage)) break;
     obstacles.clear(turn);
   }
@@ -238,6 +253,7 @@ bool try_to_redefine(const Array& target, const Argument& value) {
   const Handle& handle = handle_of(target);
   Storage& storage = *handle.storage;
   if (storage.is_ready() || !handle.is_whole()) return false;
+  const Write write;
   const auto old = std::make_shared<Storage>(storage.context, storage.dtype, storage.layout);
   old->origin = storage.origin;
   Recipe recipe;
@@ -263,9 +279,9 @@ bool try_to_redefine(const Array& target, const Argument& value) {
 
 void store_together(std::span<Store> stores) {
   free_orphans();
-  const std::uint64_t began = graph_clock();
+  const Write write;
   bool may_find_rounds = true;
-  for (int turn = 0; !Attempt(stores).try_to_run(began, turn, may_find_rounds); ++turn) {
+  for (int turn = 0; !Attempt(stores).try_to_run(write.began, turn, may_find_rounds); ++turn) {
   }
   for (const Store& store : stores) handle_of(store.target).storage->buffer()->drop_mirror();
 }

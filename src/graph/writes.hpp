@@ -7,6 +7,17 @@
 ISOKERN_INTERNAL_BEGIN
 namespace isokern::detail {
 
+/// Tells whether any thread has been writing to any array since it was made. If none has, a write that comes
+/// later heeds the lazy arrays that were made meanwhile.
+class WriteWatch {
+ public:
+  WriteWatch();
+  bool has_seen_a_write() const;
+
+ private:
+  std::uint64_t ended_;
+};
+
 void check_writable(const Array& array);
 /// Evaluates the array, and the lazy arrays that read it, so that it may change.
 runtime::View writable(const Array& array);

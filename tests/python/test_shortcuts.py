@@ -1,5 +1,8 @@
 """Idioms whose large temporaries are never stored, and divisions that become products."""
 
+import threading
+import time
+
 import numpy as np
 import pytest
 from checks import assert_close, assert_same, edge_values, spent, tree
@@ -88,6 +91,20 @@ def test_a_few_items_of_a_large_expression_are_computed_alone(device):
     result, cost = spent(lambda: picked(ik, x, ik.asarray(k, device=device)))
     assert_same(result, picked(np, host, k))
     assert cost["allocated_bytes"] < host.nbytes / 2
+
+
+def test_picks_keep_their_values_while_another_thread_writes_the_input(device):
+    index = ik.asarray(np.arange(8), device=device)
+    for _ in range(4):
+        x = ik.asarray(np.zeros(1 << 22, "f4"), device=device)
+        table, picks = ik.cos(x) + 1, []
+        writer = threading.Thread(target=x.fill, args=(3,))
+        writer.start()
+        while writer.is_alive() or not picks:
+            picks.append(table[index])
+            time.sleep(2e-4)
+        writer.join()
+        assert {item for pick in picks for item in pick.tolist()} == {2}
 
 
 def test_cross_entropy_stores_no_logits(device):

@@ -222,3 +222,10 @@ def test_sums_of_complex_numbers_follow_the_tree(device):
     host, x = host.view("c8"), x.view("c8")
     assert_same(x.sum(1), tree(host.T))
     assert_same(x.sum(0), tree(host))
+
+
+def test_many_wide_sums_in_one_kernel(device):
+    host, x = both(device, 2 * 1001, dtype="f8")
+    host, x = host.view("c16"), x.view("c16")
+    for k, total in enumerate(ik.eval(*[(x + k).sum() for k in range(12)])):
+        assert_same(total, tree(host + k))

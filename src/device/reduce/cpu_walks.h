@@ -65,7 +65,7 @@ IK_FN void ik_gather(const ik_args* a, void* const* ik_arg, ik_band& trunk, long
 // `read(first, count, take)` calls `take(at, piece, item, fetch)` for each straight piece of those items of
 // the row. The piece is `at` items in, `item(j)` computes one of it, and `fetch(j)` asks for what lies
 // further on.
-#if ik_is_reordered || defined(IK_OPERATORS)
+#if (ik_is_reordered || defined(IK_OPERATORS)) && IK_BAND >= IK_FETCHED
 
 // Each block of items is combined as soon as it is loaded, while the next ones are on their way.
 template <class Read>
