@@ -13,13 +13,24 @@
 #define IK_LEAF (4 * IK_LANES)
 #define IK_EACH_OF_FOUR(i) IK_UNROLL for (int i = 0; i < 4; ++i)
 
-IK_FN ik_vector ik_pairs(ik_vector x, ik_vector y) {
 #ifdef __clang__
-  return __builtin_shufflevector(x, y, IK_EVERY_OTHER(0)) + __builtin_shufflevector(x, y, IK_EVERY_OTHER(1));
+#define IK_SHUFFLED(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
 #else
-  typedef decltype(x < y) picks;
-  return __builtin_shuffle(x, y, picks{IK_EVERY_OTHER(0)}) +
-         __builtin_shuffle(x, y, picks{IK_EVERY_OTHER(1)});
+#define IK_SHUFFLED(x, y, ...) __builtin_shuffle(x, y, decltype(x < y){__VA_ARGS__})
+#endif
+
+IK_FN ik_vector ik_pairs(ik_vector x, ik_vector y) {
+#if IK_LANES == 8 && IK_VALUE_BYTES == 4
+  // With AVX2, shuffles within 16-byte halves are the cheap ones.
+  typedef double Quarters __attribute__((vector_size(32)));
+  const Quarters sums =
+      (Quarters)(IK_SHUFFLED(x, y, 0, 2, 8, 10, 4, 6, 12, 14) + IK_SHUFFLED(x, y, 1, 3, 9, 11, 5, 7, 13, 15));
+  return (ik_vector)IK_SHUFFLED(sums, sums, 0, 2, 1, 3);
+#elif IK_LANES == 4 && IK_VALUE_BYTES == 8
+  const ik_vector sums = IK_SHUFFLED(x, y, 0, 4, 2, 6) + IK_SHUFFLED(x, y, 1, 5, 3, 7);
+  return IK_SHUFFLED(sums, sums, 0, 2, 1, 3);
+#else
+  return IK_SHUFFLED(x, y, IK_EVERY_OTHER(0)) + IK_SHUFFLED(x, y, IK_EVERY_OTHER(1));
 #endif
 }
 
