@@ -126,11 +126,14 @@ bool Iteration::gathers() const {
   return std::ranges::count(operands_, Source::pointer, &Operand::source) > 0;
 }
 
-bool Iteration::gathers_neighbours() const {
+std::size_t Iteration::gathered_neighbour_bytes() const {
+  std::size_t largest = 0;
+  bool are_neighbours = false;
   for (std::size_t k = 0; k < operands_.size(); ++k) {
-    if (operands_[k].source == Source::index && stride(k, rank() - 1) == 1) return gathers();
+    if (operands_[k].source == Source::pointer) largest = std::max(largest, item_bytes(k));
+    are_neighbours |= operands_[k].source == Source::index && stride(k, rank() - 1) == 1;
   }
-  return false;
+  return are_neighbours ? largest : 0;
 }
 
 bool Iteration::stores_skip() const {

@@ -34,8 +34,9 @@ class Iteration {
   /// The product of the extents [first, last).
   std::int64_t items(int first, int last) const;
   bool gathers() const;
-  /// Whether it gathers, with an index that is consecutive along the last dimension, as a join does.
-  bool gathers_neighbours() const;
+  /// The largest item that it gathers, if an index is consecutive along the last dimension, as in a join.
+  /// Else 0.
+  std::size_t gathered_neighbour_bytes() const;
   /// Whether a written operand skips items along the last dimension.
   bool stores_skip() const;
   /// The bytes of cache lines and sectors that one step along `d` costs, over all operands. Where it gathers,

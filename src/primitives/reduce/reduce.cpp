@@ -128,7 +128,8 @@ class Reduction {
       run_ = at_most(std::max<std::int64_t>(
           4, power_below(tuning::gpu_reduce_unaligned_bytes / iteration_.largest_item_bytes()) >> is_halved));
     }
-    if (iteration_.gathers_neighbours()) run_ = at_most(4);
+    if (const std::size_t bytes = iteration_.gathered_neighbour_bytes())
+      run_ = at_most(std::max<std::int64_t>(4, power_below(tuning::gpu_reduce_unaligned_bytes / 2 / bytes)));
     if (const std::size_t skip = iteration_.largest_skip_bytes())
       run_ = at_most(power_below(tuning::gpu_reduce_skipping_bytes / std::max<std::size_t>(skip, 8)));
   }

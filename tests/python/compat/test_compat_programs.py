@@ -21,6 +21,8 @@ def results(python, tmp_path):
     """Runs a program on one of isokern's devices, or with none under the real PyOpenCL."""
 
     def run(name, device=None, **settings):
+        if "mako" in (PROGRAMS / name).read_text():
+            pytest.importorskip("mako")
         if device is None:
             python(PROGRAMS / name, PYOPENCL_CTX="portable")
         else:
