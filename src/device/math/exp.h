@@ -49,11 +49,15 @@ IK_FN ik_real_fN ik_scale_down_fN(ik_real_fN p, ik_real_fN shifted) {
 IK_FN ik_real_fN ik_scale_fN(ik_real_fN p, ik_real_fN shifted) {
   ik_real_fN y = ik_scale_near_fN(p, shifted);
   const ik_mask_fN rare = !(ik_fabs_fN(shifted - ik_magic_fN) < IK_PICK_fN(126.0f, 1022.0));
+#if IK_CUDA || IK_OPENCL
+  IK_RARELY(rare, y, ik_scale_far_fN(p, shifted));
+#else
   if (IK_ANY(rare)) {
     const ik_mask_fN is_low = shifted < ik_magic_fN;
     y = (rare & is_low) ? ik_scale_down_fN(p, shifted) : y;
     IK_RARELY(rare & !is_low, y, ik_scale_far_fN(p, shifted));
   }
+#endif
   return y;
 }
 

@@ -122,12 +122,14 @@ class Reduction {
   // dear.
   void fit_runs_to_loads() {
     if (across_ || length_ <= run_) return;
+    const bool is_long = length_ >= tuning::gpu_reduce_long_row;
     if (!iteration_.runs_are_aligned(run_)) {
-      const bool is_halved = loads_ > 1 || (value_bytes_ <= 4 && rows_ >= tuning::gpu_reduce_many_rows &&
-                                            length_ >= tuning::gpu_reduce_long_row);
+      const bool is_halved =
+          is_long && (loads_ > 1 || (value_bytes_ <= 4 && rows_ >= tuning::gpu_reduce_many_rows));
       run_ = at_most(std::max<std::int64_t>(
           4, power_below(tuning::gpu_reduce_unaligned_bytes / iteration_.largest_item_bytes()) >> is_halved));
     }
+    if (!is_long) return;
     if (const std::size_t bytes = iteration_.gathered_neighbour_bytes())
       run_ = at_most(std::max<std::int64_t>(4, power_below(tuning::gpu_reduce_unaligned_bytes / 2 / bytes)));
     if (const std::size_t skip = iteration_.largest_skip_bytes())

@@ -11,7 +11,7 @@ inline constexpr int gpu_reduce_run_loads = 48;      ///< Each takes a register.
 inline constexpr int gpu_reduce_wide_threads = 128;  ///< For accumulators of more than 8 bytes.
 /// So many rows of so few runs earn a kernel whose runs fit them.
 inline constexpr int gpu_reduce_many_rows = 256, gpu_reduce_few_runs = 16;
-inline constexpr int gpu_reduce_ragged_run = 8, gpu_reduce_long_row = 512;
+inline constexpr int gpu_reduce_ragged_run = 8, gpu_reduce_long_row = 128;
 inline constexpr std::size_t gpu_reduce_unaligned_bytes = 32;  ///< In a run that cannot be loaded at once.
 inline constexpr std::size_t gpu_reduce_skipping_bytes = 48;   ///< That a run passes over, if it skips items.
 inline constexpr int gpu_reduce_depth = 8;
