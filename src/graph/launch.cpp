@@ -6,6 +6,7 @@
 #include "graph/interpreter/interpreter.hpp"
 #include "graph/passes.hpp"
 #include "graph/products.hpp"
+#include "graph/survey.hpp"
 #include "graph/totals.hpp"
 #include "primitives/map/map.hpp"
 #include "primitives/reduce/reduce.hpp"
@@ -87,8 +88,7 @@ void launch_reduce(const Steps& steps, runtime::Context& context, primitives::Op
                    std::span<runtime::Buffer* const> results) {
   interpreter::run_or({steps, context, operands, shape, along, results}, [&] {
     if (try_to_launch_product(steps, context, operands, shape, along, *results[0])) return;
-    std::int64_t length = 1;
-    for (std::size_t d = 0; d < shape.size(); ++d) length *= along >> d & 1 ? shape[d] : 1;
+    const std::int64_t length = fold_length(shape, along);
     SmallVector<char, 512> key;
     key.append(steps.key().data(), steps.key().size());
     for (const Step& step : steps.list()) {

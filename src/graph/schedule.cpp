@@ -27,8 +27,7 @@ bool is_made_by_columns(const Node& node) {
   const Recipe& recipe = storage.recipe();
   if (storage.size < fewest_items_in_columns) return false;
   const std::int64_t columns = storage.shape().back();
-  if (recipe.kind == Recipe::Kind::join)
-    return recipe.axis + 1U == storage.shape().size() && columns <= std::int64_t(most_outputs);
+  if (recipe.kind == Recipe::Kind::join) return node.joins_columns && columns <= std::int64_t(most_outputs);
   return recipe.kind == Recipe::Kind::operation && node.joins_columns && columns > 1 &&
          columns <= most_computed_columns && node.cost <= most_column_cost;
 }

@@ -44,11 +44,14 @@ void add_seams(Node& node, std::int64_t count) {
 
 }  // namespace
 
-std::int64_t fold_length(const Recipe& recipe) {
-  const Shape& shape = recipe.inputs[0].layout().shape;
+std::int64_t fold_length(const Shape& shape, primitives::AxisMask along) {
   std::int64_t length = 1;
-  for (std::size_t d = 0; d < shape.size(); ++d) length *= recipe.along >> d & 1 ? shape[d] : 1;
+  for (std::size_t d = 0; d < shape.size(); ++d) length *= along >> d & 1 ? shape[d] : 1;
   return length;
+}
+
+std::int64_t fold_length(const Recipe& recipe) {
+  return fold_length(recipe.inputs[0].layout().shape, recipe.along);
 }
 
 bool can_unroll(const Storage& fold) {

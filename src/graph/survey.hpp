@@ -25,6 +25,7 @@ struct Node {
 };
 
 /// The items that a fold combines for each result.
+std::int64_t fold_length(const Shape& shape, primitives::AxisMask along);
 std::int64_t fold_length(const Recipe& recipe);
 /// Whether a fold can be written out as a few operations on each result's items.
 bool can_unroll(const Storage& fold);
