@@ -48,10 +48,12 @@ Array field_of(const Array& array, nb::handle name) {
 
 PyObject* get_item(PyObject* self, PyObject* key) noexcept {
   return guarded<PyObject*>(nullptr, [&] {
-    const Array& array = nb::cast<const Array&>(nb::handle(self));
+    const Array& array = array_in(self) ? *array_in(self) : nb::cast<const Array&>(nb::handle(self));
     if (PyUnicode_Check(key)) return wrap(field_of(array, key)).release().ptr();
     const std::vector<Index> index = to_indices(key, array);
-    return computed([&] { return array.at(index); }).release().ptr();
+    const bool is_view = std::ranges::none_of(index, [](const Index& entry) { return std::holds_alternative<Array>(entry); });
+    const auto work = [&] { return array.at(index); };
+    return wrap(is_view ? lazily({&array}, work) : released(work)).release().ptr();
   });
 }
 
@@ -272,7 +274,7 @@ ArrayClass bind_array(nb::module_& module) {
           "astype",
           [](const Array& a, nb::handle dtype, bool copy) {
             const DType to = to_dtype(dtype);
-            return computed([&] { return !copy && to == a.dtype() ? a : a.astype(to); });
+            return wrap(lazily({&a}, [&] { return !copy && to == a.dtype() ? a : a.astype(to); }));
           },
           "dtype"_a, nb::kw_only(), "copy"_a = true,
           "The items as another dtype. A real becomes an integer truncated and saturated, and NaN gives 0.")

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "isokern/array.hpp"
+#include "isokern/detail/laziness.hpp"
 
 namespace isokern::python {
 
@@ -61,6 +62,17 @@ decltype(auto) released(const Array* near, const Work& work) {
   const PyThreadState* const own = PyThreadState_Get();
   if (near && !own->prev && !own->next && near->device().kind() == DeviceKind::cpu) return work();
   return released(work);
+}
+
+/// The same, for work that only makes views of these arrays, or lazy operations on them. Null ones are numbers.
+template <class Work>
+decltype(auto) lazily(std::initializer_list<const Array*> arrays, const Work& work) {
+  const Array* near = nullptr;
+  bool at_once = true;
+  for (const Array* array : arrays) {
+    if (array) near = array, at_once = at_once && detail::builds_at_once(*array);
+  }
+  return near && at_once ? work() : released(near, work);
 }
 
 /// In a catch block: turns the C++ exception into the pending Python one.

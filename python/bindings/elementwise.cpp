@@ -16,9 +16,15 @@ using Binary = Array (*)(const Argument&, const Argument&);
 using Ternary = Array (*)(const Argument&, const Argument&, const Argument&);
 using Twofold = std::pair<Array, Array> (*)(const Argument&);
 
+Array matrix_product(const Argument& x, const Argument& y) {
+  if (!x.array() || !y.array()) throw ValueError("matmul: a scalar has no axis to multiply along");
+  return matmul(*x.array(), *y.array());
+}
+
 Array call(Binary function, nb::handle x, nb::handle y) {
   const Argument left = to_argument(x, array_in(y)), right = to_argument(y, array_in(x));
-  return released(left.array() ? left.array() : right.array(), [&] { return function(left, right); });
+  const auto work = [&] { return function(left, right); };
+  return function == matrix_product ? released(left.array(), work) : lazily({left.array(), right.array()}, work);
 }
 
 // Other types get their turn through NotImplemented.
@@ -56,7 +62,7 @@ template <Unary function>
 PyObject* unary(PyObject* x) noexcept {
   return guarded<PyObject*>(nullptr, [&] {
     const Argument argument = *array_in(x);
-    return computed([&] { return function(argument); }).release().ptr();
+    return wrap(lazily({argument.array()}, [&] { return function(argument); })).release().ptr();
   });
 }
 
@@ -86,11 +92,6 @@ PyObject* quotient_and_remainder(PyObject* x, PyObject* y) noexcept {
   });
 }
 
-Array matrix_product(const Argument& x, const Argument& y) {
-  if (!x.array() || !y.array()) throw ValueError("matmul: a scalar has no axis to multiply along");
-  return matmul(*x.array(), *y.array());
-}
-
 std::string doc_of(const char* name) {
   return std::string("`") + name +
          "` of each item, with NumPy's broadcasting and promotion. It is lazy, and fuses.";
@@ -101,7 +102,7 @@ void define(nb::module_& module, const char* name, Unary function) {
       name,
       [function](nb::handle x, nb::handle out) {
         const Argument argument = to_argument(x);
-        return deliver(released(argument.array(), [&] { return function(argument); }), out);
+        return deliver(lazily({argument.array()}, [&] { return function(argument); }), out);
       },
       "x"_a, "out"_a = nb::none(), doc_of(name).c_str());
 }
@@ -119,7 +120,7 @@ void define(nb::module_& module, const char* name, Ternary function, const char*
       [function](nb::handle x, nb::handle y, nb::handle z) {
         const Array* near = array_in(x) ? array_in(x) : array_in(y) ? array_in(y) : array_in(z);
         const Argument a = to_argument(x, near), b = to_argument(y, near), c = to_argument(z, near);
-        return computed([&] { return function(a, b, c); });
+        return wrap(lazily({a.array(), b.array(), c.array()}, [&] { return function(a, b, c); }));
       },
       nb::sig(signature), doc);
 }

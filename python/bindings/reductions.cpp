@@ -49,7 +49,7 @@ void define(nb::module_& module, ArrayClass& type, const char* name,
     const Array array = to_array(a);
     const Axes axes = to_axes(axis);
     const std::optional<DType> accumulator = to_optional_dtype(dtype);
-    return deliver_reduced(released(&array, [&] { return function(array, axes, keepdims, accumulator); }),
+    return deliver_reduced(lazily({&array}, [&] { return function(array, axes, keepdims, accumulator); }),
                            out);
   };
   bind_both(module, type, name, body, "axis"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none(),
@@ -61,7 +61,7 @@ void define(nb::module_& module, ArrayClass& type, const char* name,
   const auto body = [function](nb::handle a, nb::handle axis, nb::handle out, Flag keepdims) {
     const Array array = to_array(a);
     const Axes axes = to_axes(axis);
-    return deliver_reduced(released(&array, [&] { return function(array, axes, keepdims); }), out);
+    return deliver_reduced(lazily({&array}, [&] { return function(array, axes, keepdims); }), out);
   };
   bind_both(module, type, name, body, "axis"_a = nb::none(), "out"_a = nb::none(), "keepdims"_a = false, doc);
 }
@@ -75,7 +75,7 @@ void define(nb::module_& module, ArrayClass& type, const char* name,
     const Axes axes = to_axes(axis);
     std::optional<DType> working = to_optional_dtype(dtype);
     if (working && array.dtype().is_complex()) working = promote_types(*working, complex64);
-    return deliver_reduced(released(&array,
+    return deliver_reduced(lazily({&array},
                                     [&] {
                                       return function(working ? array.astype(*working) : array, axes,
                                                       keepdims, ddof + correction);

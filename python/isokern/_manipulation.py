@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -146,7 +146,12 @@ def roll(a: ArrayLike, shift: int | Sequence[int], axis: int | Sequence[int] | N
     if type(shift) is int and type(axis) is int and abs(shift) < 1 << 62:
         return _core._roll(a, shift, axis)
     result = a
-    for count, along in np.broadcast(shift, axis):
+    pairs: Iterable[Any]
+    if type(shift) is tuple and type(axis) is tuple and len(shift) == len(axis):
+        pairs = zip(shift, axis, strict=True)
+    else:
+        pairs = np.broadcast(shift, axis)
+    for count, along in pairs:
         along = normalize_axis_index(along, a.ndim)
         result = _core._roll(result, operator.index(count) % max(1, a.shape[along]), along)
     return a.copy() if result is a else result

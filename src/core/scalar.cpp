@@ -79,6 +79,10 @@ std::string member_text(DType dtype, const char* bytes, std::size_t count, std::
 
 Scalar Scalar::to(DType dtype) const {
   if (dtype == dtype_) return {dtype, data()};
+  if (dtype_ == float64 && dtype == float32) {  // as most numbers in expressions are
+    const auto narrow = float(as<double>());
+    return {dtype, &narrow};
+  }
   const bool from_vector = dtype_.kind() == DType::Kind::vector;
   if (dtype.kind() == DType::Kind::vector &&
       (dtype_.is_number() || (from_vector && dtype_.lanes() == dtype.lanes()))) {

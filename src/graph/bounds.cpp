@@ -93,7 +93,7 @@ class Search {
 
   Bounds of_recipe(const Storage& storage) {
     const Recipe& recipe = storage.recipe();
-    const std::vector<Input>& inputs = recipe.inputs;
+    const Inputs& inputs = recipe.inputs;
     if (storage.size == 0 || storage.notes.is_withdrawn) return bounds_of(storage.dtype);
     switch (recipe.kind) {
       case Recipe::Kind::copy: return of_input(inputs[0]);

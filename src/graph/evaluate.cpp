@@ -142,8 +142,8 @@ void work_off_backlog(Storage& newest) {
     const std::lock_guard lock(graph_lock());
     Survey survey;
     if (!survey.add(newest)) return false;
-    for (const Node& node : survey.nodes()) node.storage->notes.backlog = backlog_of(*node.storage);
-    return newest.notes.backlog > longest_backlog * 3 / 4;
+    for (const Node& node : survey.nodes()) node.storage->count_backlog();
+    return newest.backlog > longest_backlog * 3 / 4;
   };
   Storage* const root = &newest;
   if (is_piled_up()) run_rounds({&root, 1});
@@ -157,11 +157,11 @@ void work_off_backlog(Storage& newest) {
     const std::span<Node> nodes = survey.nodes();
     const auto deepest = std::max_element(nodes.begin(), nodes.end() - 1, [](const Node& a, const Node& b) {
       const auto depth = [](const Node& node) {
-        return node.is_lazy && !node.is_expanding() ? node.storage->notes.backlog : 0;
+        return node.is_lazy && !node.is_expanding() ? node.storage->backlog.load() : 0;
       };
       return depth(a) < depth(b);
     });
-    below.push_back(deepest->storage->notes.backlog > longest_backlog / 2
+    below.push_back(deepest->storage->backlog > longest_backlog / 2
                         ? deepest->storage->shared_from_this()
                         : newest.shared_from_this());
   }

@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/journal.hpp"
+#include "isokern/detail/laziness.hpp"
 #include "runtime/strict.hpp"
 
 namespace isokern::detail {
@@ -25,7 +26,7 @@ Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Reci
     return input.storage && input.storage->exported;
   });
   const std::uint64_t call = journal::is_open() ? journal::note_recipe(context, recipe) : 0;
-  Array array = array_of(std::make_shared<Storage>(context, dtype, Layout::contiguous(shape)));
+  Array array = array_of(make_recycled<Storage>(context, dtype, Layout::contiguous(shape)));
   Storage& storage = *handle_of(array).storage;
   for (const Input& input : recipe.inputs) {
     const Origin* origin = input.storage && !shape.empty() ? input.storage->origin.get() : nullptr;
@@ -33,8 +34,8 @@ Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Reci
       storage.origin = input.storage->origin;
   }
   std::unique_lock lock(graph_lock());
-  const std::vector<Input> none = storage.set_recipe(std::move(recipe));
-  const bool has_piled_up = storage.notes.backlog > longest_backlog;
+  const Inputs none = storage.set_recipe(std::move(recipe));
+  const bool has_piled_up = storage.backlog > longest_backlog;
   lock.unlock();
   if (reads_export) {
     evaluate(storage);  // Another library may change it at any time.
@@ -43,6 +44,12 @@ Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Reci
   }
   if (call) journal::note_value(call, array);
   return array;
+}
+
+bool builds_at_once(const Array& array) {
+  if (!array.handle() || runtime::live_tapes.load(std::memory_order_relaxed) || journal::is_open()) return false;
+  const Storage& storage = *array.handle()->storage;
+  return !storage.exported && !storage.is_watched && storage.backlog < longest_backlog * 3 / 4;
 }
 
 Input input_of(const Array& array, DType converted_to) {
@@ -56,8 +63,10 @@ Input input_of(const Array& array, DType converted_to) {
 Input input_of(const Argument& argument, DType converted_to) {
   if (argument.array()) return input_of(*argument.array(), converted_to);
   Input input{.dtype = converted_to, .converted_to = converted_to};
-  input.number.append(static_cast<const char*>(argument.scalar()->to(converted_to).data()),
-                      converted_to.size());
+  const Scalar& number = *argument.scalar();
+  input.number.append(
+      static_cast<const char*>(number.dtype() == converted_to ? number.data() : number.to(converted_to).data()),
+      converted_to.size());
   return input;
 }
 
@@ -76,7 +85,7 @@ Array lazy_operation(const Operation& operation, std::span<const Argument* const
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     if (const Array* array = arguments[k]->array()) {
       if (!context) context = &context_of(*array);
-      check_device(operation.name, *context, *array);
+      if (context != &context_of(*array)) check_device(operation.name, *context, *array);
       const Shape& own = handle_of(*array).layout.shape;
       try {
         if (own != shape) shape = shape.empty() ? own : broadcast_shapes(shape, own);

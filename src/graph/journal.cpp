@@ -166,7 +166,7 @@ std::uint64_t note_recipe(const runtime::Context& context, const Recipe& recipe)
     if (input.view) note_offset(call, context, input.view->offset);
     if (input.view && !input.storage) note_size(call, context, input.view->size());
     if (input.storage && input.storage->exported)
-      note_import(Array(std::make_shared<const Handle>(input.storage, input.dtype, input.layout())));
+      note_import(Array(make_recycled<Handle>(input.storage, input.dtype, input.layout())));
   }
   return call;
 }

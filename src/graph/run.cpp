@@ -144,7 +144,7 @@ void run_one(FusedKernel& kernel) {
     if (output.target || output.column > 0) continue;
     std::unique_lock lock(graph_lock());
     keep_bounds(*output.storage, *output.buffer);
-    const std::vector<Input> inputs = output.storage->set_buffer(output.buffer);
+    const Inputs inputs = output.storage->set_buffer(output.buffer);
     if (output.is_left_to_readers) note_orphan(*output.storage);
     lock.unlock();
   }

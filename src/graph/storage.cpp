@@ -18,17 +18,21 @@ std::uint32_t mixed(std::uint32_t hash, std::uint64_t word) {
 }
 
 // A long chain of recipes would overflow the stack if each freed the next.
-void free_in_turn(std::vector<Input> inputs) {
-  thread_local std::vector<std::vector<Input>>* queue = nullptr;
-  thread_local int depth = 0;
-  if (depth == 32) return queue->push_back(std::move(inputs));
-  std::vector<std::vector<Input>> own;
-  if (depth++ == 0) queue = &own;
+void free_in_turn(Inputs& inputs) {
+  struct Freeing {
+    std::vector<Inputs>* queue;
+    int depth;
+  };
+  constinit thread_local Freeing of_this_thread{};
+  Freeing& freeing = of_this_thread;
+  if (freeing.depth == 32) return freeing.queue->push_back(std::move(inputs));
+  std::vector<Inputs> own;
+  if (freeing.depth++ == 0) freeing.queue = &own;
   for (inputs.clear(); !own.empty(); inputs.clear()) {
     inputs = std::move(own.back());
     own.pop_back();
   }
-  --depth;
+  --freeing.depth;
 }
 
 }  // namespace
@@ -43,16 +47,15 @@ std::uint64_t new_walk() {
 
 std::uint32_t stored_signature(DType dtype, std::int64_t size) { return mixed(dtype.id(), size); }
 
-std::uint32_t backlog_of(const Storage& storage) {
+void Storage::count_backlog() {
   constexpr std::uint64_t longest_gap = 32;  // Operations between two on one path are part of the pile too.
-  std::uint32_t backlog = 1;
-  for (const Input& input : storage.recipe().inputs) {
+  std::uint32_t count = 1;
+  for (const Input& input : recipe_.inputs) {
     if (!input.storage || input.storage->is_ready()) continue;
-    const Storage::Notes& below = input.storage->notes;
-    backlog = std::max(
-        backlog, below.backlog + std::uint32_t(std::min(longest_gap, storage.notes.made_at - below.made_at)));
+    const auto gap = std::uint32_t(std::min(longest_gap, notes.made_at - input.storage->notes.made_at));
+    count = std::max(count, input.storage->backlog + gap);
   }
-  return backlog;
+  backlog.store(count, std::memory_order_relaxed);
 }
 
 Storage::Storage(runtime::Context& context, DType dtype, const Layout& layout)
@@ -65,9 +68,9 @@ Storage::~Storage() {
   if (recipe_.inputs.empty() && !__atomic_load_n(&notes.is_orphan, __ATOMIC_ACQUIRE)) return;
   std::unique_lock lock(the_lock);
   if (notes.is_orphan) forget_orphan(*this);
-  std::vector<Input> inputs = unlink_inputs();
+  Inputs inputs = unlink_inputs();
   lock.unlock();
-  free_in_turn(std::move(inputs));
+  free_in_turn(inputs);
 }
 
 void Storage::start_with(runtime::BufferPtr buffer) {
@@ -100,7 +103,7 @@ void unlink(Input& input, std::atomic<Input*>& first) {
 
 }  // namespace
 
-std::vector<Input> Storage::unlink_inputs() {
+Inputs Storage::unlink_inputs() {
   for (Input& input : recipe_.inputs) {
     if (input.storage) unlink(input, input.storage->readers_);
   }
@@ -120,12 +123,13 @@ void Storage::hand_over_to(const StoragePtr& heir, Recipe recipe) {
   const std::uint32_t readers = heir->notes.readers;
   heir->notes = std::exchange(notes, {.made_at = heir->notes.made_at, .tape = notes.tape});
   heir->notes.readers = readers;
+  heir->backlog.store(backlog, std::memory_order_relaxed);
   heir->dropped_at.store(graph_clock(), std::memory_order_relaxed);
-  const std::vector<Input> none = set_recipe(std::move(recipe));
+  const Inputs none = set_recipe(std::move(recipe));
 }
 
-std::vector<Input> Storage::set_recipe(Recipe recipe) {
-  std::vector<Input> old = unlink_inputs();
+Inputs Storage::set_recipe(Recipe recipe) {
+  Inputs old = unlink_inputs();
   recipe_ = std::move(recipe);
   auto& [own, near, deep] = notes.signatures;
   own = mixed(mixed(stored_signature(dtype, size), reinterpret_cast<std::uintptr_t>(recipe_.operation)),
@@ -140,15 +144,16 @@ std::vector<Input> Storage::set_recipe(Recipe recipe) {
     deep = mixed(deep, input.storage->notes.signatures[1]);
     notes.reads_memory |= input.storage->is_ready() || input.storage->notes.reads_memory;
   }
-  notes.backlog = backlog_of(*this);
+  count_backlog();
   return old;
 }
 
-std::vector<Input> Storage::set_buffer(runtime::BufferPtr& buffer) {
+Inputs Storage::set_buffer(runtime::BufferPtr& buffer) {
   if (is_ready()) return {};
   note_stored(buffer->bytes());
   buffer_ = std::move(buffer);
   notes.stored_at = graph_clock();
+  backlog.store(0, std::memory_order_relaxed);
   ready_.store(true, std::memory_order_release);
   return unlink_inputs();
 }
@@ -195,18 +200,18 @@ void refuse_null_array() {
 
 Array array_of(StoragePtr storage) {
   const Storage& whole = *storage;
-  return Array(std::make_shared<const Handle>(std::move(storage), whole.dtype, whole.layout));
+  return Array(make_recycled<Handle>(std::move(storage), whole.dtype, whole.layout));
 }
 
 Array array_of(runtime::View view) {
-  auto storage = std::make_shared<Storage>(view.context(), view.dtype, Layout::contiguous(view.layout.shape));
+  auto storage = make_recycled<Storage>(view.context(), view.dtype, Layout::contiguous(view.layout.shape));
   storage->start_with(std::move(view.buffer));
-  return Array(std::make_shared<const Handle>(std::move(storage), view.dtype, view.layout));
+  return Array(make_recycled<Handle>(std::move(storage), view.dtype, view.layout));
 }
 
 Array view_of(const Array& base, DType dtype, const Layout& layout) {
   checked_size(layout.shape, dtype.size());
-  return Array(std::make_shared<const Handle>(handle_of(base).owner, dtype, layout));
+  return Array(make_recycled<Handle>(handle_of(base).owner, dtype, layout));
 }
 
 bool may_overlap(const Storage& a, DType a_dtype, const Layout& a_layout, const Storage& b, DType b_dtype,

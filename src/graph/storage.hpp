@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/internal.hpp"
+#include "core/recycling.hpp"
 #include "core/spin_lock.hpp"
 #include "graph/folds.hpp"
 #include "graph/origin.hpp"
@@ -40,6 +41,7 @@ struct Input {
 
   const Layout& layout() const;
 };
+using Inputs = std::vector<Input, Recycling<Input>>;
 
 struct Recipe {
   enum class Kind : std::uint8_t {
@@ -57,7 +59,7 @@ struct Recipe {
   const codegen::DrawFunction* draw = nullptr;
   Fold fold;
   primitives::AxisMask along = 0;
-  std::vector<Input> inputs;
+  Inputs inputs;
 };
 
 /// Items that are on their way into a storage, such as a halo from another rank. Whatever uses the storage
@@ -90,15 +92,17 @@ class Storage : public std::enable_shared_from_this<Storage> {
   void swap_buffer(Storage& other) { buffer_.swap(other.buffer_); }
 
   // These need the graph's lock. They return the old inputs, which must be freed after it.
-  [[nodiscard]] std::vector<Input> set_recipe(Recipe recipe);
+  [[nodiscard]] Inputs set_recipe(Recipe recipe);
   /// Does nothing if another thread was first.
-  [[nodiscard]] std::vector<Input> set_buffer(runtime::BufferPtr& buffer);
+  [[nodiscard]] Inputs set_buffer(runtime::BufferPtr& buffer);
   const Recipe& recipe() const { return recipe_; }
   Input* first_reader() const { return readers_.load(std::memory_order_relaxed); }
   /// Makes one of its readers read `other` instead. The caller keeps this one alive.
   void hand_reader_to(Input& input, const StoragePtr& other);
   /// Gives its recipe and its readers to `heir`, which is new, and takes another recipe.
   void hand_over_to(const StoragePtr& heir, Recipe recipe);
+  /// Sets `backlog` from those of the inputs.
+  void count_backlog();
   /// Whether the program has an array over it. If not, only other storages' recipes keep it.
   bool is_named() const { return handles.load(std::memory_order_relaxed) > 0; }
 
@@ -115,6 +119,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
   const std::int64_t size;
   std::atomic<int> handles{0};
   std::atomic<std::uint64_t> dropped_at{0};  ///< When it lost its last name while lazy, by the graph's clock.
+  /// About how many operations have piled up under it. It is set under the graph's lock.
+  std::atomic<std::uint32_t> backlog{0};
   /// Other libraries can reach the memory.
   std::atomic<bool> exported{false};
   /// Its address was given out for writing, for as long as the borrower likes.
@@ -132,7 +138,6 @@ class Storage : public std::enable_shared_from_this<Storage> {
     /// Hashes of its operation, of that with its inputs' operations, and of theirs too. The last is alike for
     /// values that one line of a loop makes.
     std::uint32_t signatures[3] = {};
-    std::uint32_t backlog = 0;  ///< About how many operations have piled up under it.
     std::uint32_t runs = 0;     ///< Evaluations that computed it and did not store it,
     double items_computed = 0;  ///< and how many items they computed.
     std::uint32_t readers = 0;
@@ -159,7 +164,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
  private:
   void link(Input& input);
-  std::vector<Input> unlink_inputs();
+  Inputs unlink_inputs();
 
   std::atomic<bool> ready_{false}, arriving_{false};
   runtime::BufferPtr buffer_;
@@ -177,8 +182,6 @@ std::uint64_t graph_clock();
 std::uint64_t new_walk();
 /// The signature of a storage that starts with a buffer.
 std::uint32_t stored_signature(DType dtype, std::int64_t size);
-/// What `Notes::backlog` is, given those of the inputs. Needs the graph's lock.
-std::uint32_t backlog_of(const Storage& storage);
 
 /// Each array and generator that is made while a function is recorded has a share of that recording's.
 struct Token {

@@ -131,7 +131,7 @@ bool Survey::add(Storage& root) {
   for (enter(root); !path.empty();) {
     Storage& storage = *path.back().storage;
     if (storage.notes.is_withdrawn) return false;
-    const std::vector<Input>& inputs = storage.recipe().inputs;
+    const Inputs& inputs = storage.recipe().inputs;
     if (const std::size_t k = path.back().next_input++; k < inputs.size()) {
       if (inputs[k].storage) enter(*inputs[k].storage);
     } else {

@@ -25,7 +25,7 @@ struct Write {
 void replace_recipe(Storage& storage, Recipe recipe) {
   std::unique_lock lock(graph_lock());
   if (storage.is_ready()) return;
-  const std::vector<Input> old = storage.set_recipe(std::move(recipe));
+  const Inputs old = storage.set_recipe(std::move(recipe));
   lock.unlock();
 }
 
@@ -91,7 +91,7 @@ class Obstacles {
     Storage& target = *target_;
     target.finish_arrival();
     const runtime::View bytes{target.buffer(), uint8, Layout::contiguous({std::int64_t(target.bytes())})};
-    const auto copy = std::make_shared<Storage>(target.context, target.dtype, target.layout);
+    const auto copy = make_recycled<Storage>(target.context, target.dtype, target.layout);
     copy->origin = target.origin;
     copy->start_with(primitives::duplicate(bytes).buffer);
     const std::lock_guard lock(graph_lock());
@@ -254,7 +254,7 @@ bool try_to_redefine(const Array& target, const Argument& value) {
   Storage& storage = *handle.storage;
   if (storage.is_ready() || !handle.is_whole()) return false;
   const Write write;
-  const auto old = std::make_shared<Storage>(storage.context, storage.dtype, storage.layout);
+  const auto old = make_recycled<Storage>(storage.context, storage.dtype, storage.layout);
   old->origin = storage.origin;
   Recipe recipe;
   Input& input = recipe.inputs.emplace_back(input_of(value, storage.dtype));

@@ -135,7 +135,7 @@ struct Formula::State {
     if (!value || !value->dtype.is_real()) return {};
     if (value->is_ready()) return variable_of(*value) == variable ? std::optional<Argument>(1) : std::nullopt;
     if (const auto found = known.find(value.get()); found != known.end()) return found->second;
-    const std::vector<Input>& inputs = value->recipe().inputs;
+    const auto& inputs = value->recipe().inputs;
     std::optional<Argument> inner[3], total;
     for (std::size_t k = 0; k < inputs.size(); ++k) {
       if (inputs[k].converted_to.is_real()) inner[k] = differentiate(inputs[k].storage, variable, known);

@@ -70,7 +70,7 @@ Recording::Attempt Recording::make(const JitCall& call, JitFunction& function) {
   for (const Array& array : call.arrays) {
     const Handle& handle = *array.handle();
     capture.add_source(handle.owner);
-    given.emplace_back(std::make_shared<const Handle>(handle.owner, handle.dtype, handle.layout));
+    given.emplace_back(make_recycled<Handle>(handle.owner, handle.dtype, handle.layout));
     capture.note_use(given.back());
   }
   Attempt attempt{function.run(std::move(given))};

@@ -109,7 +109,7 @@ std::optional<JitOutcome> Recording::replay(const JitCall& call) {
   for (const Product& product : products_) {
     free_overdue_orphans(product.dtype, product.layout.size());
     runtime::Context& context = *product.slot->context;
-    bound.push_back({std::make_shared<Storage>(context, product.dtype, product.layout)});
+    bound.push_back({make_recycled<Storage>(context, product.dtype, product.layout)});
     bound.back().storage->start_with(std::make_shared<runtime::Buffer>(context, product.slot->bytes));
   }
   ExportGuard exports;

@@ -63,7 +63,7 @@ DType operand_type(const Operation& operation, Arguments arguments) {
 
 Array apply_as(const Operation& operation, Arguments arguments, std::span<const DType> operand_types,
                DType result) {
-  if (!operation.text_for(operand_types[0]) && !(operation.name == std::string_view("where"))) {
+  if (!operation.text_for(operand_types[0]) && operation.name != std::string_view("where")) {
     throw TypeError(cat(operation.name, " is not defined for ", operand_types[0].name()));
   }
   return lazy_operation(operation, arguments, operand_types, result);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <initializer_list>
 #include <new>
 #include <type_traits>
@@ -25,7 +26,14 @@ class SmallVector {
   }
   SmallVector(std::initializer_list<T> values) { append(values.begin(), values.size()); }
   SmallVector(const std::vector<T>& values) { append(values.data(), values.size()); }
-  SmallVector(const SmallVector& other) { *this = other; }
+  SmallVector(const SmallVector& other) {
+    if (sizeof room_ <= 32 && other.capacity_ == N) {  // All of it is less work than a loop.
+      std::memcpy(room_, other.room_, sizeof room_);
+      size_ = other.size_;
+    } else {
+      append(other.data_, other.size_);
+    }
+  }
   SmallVector& operator=(const SmallVector& other) {
     if (this == &other) return *this;
     size_ = 0;
