@@ -100,9 +100,10 @@ class GlueWriter {
                : form_.values_in_memory ? "  ik_bound.v = *ik_v; \\\n"
                                         : "  ik_bound.v = ik_v; \\\n");
     out += each([&](const Operand& x) {
-      return x.in_memory() ? cat("  ik_bound.p", x.number, " = (IK_GLOBAL ", x.type, "*)(", buffer(x.buffer),
-                                 " + ik_bound.v.offset", x.number, "); \\\n")
-                           : "";
+      if (!x.in_memory()) return std::string();
+      return cat("  ik_bound.p", x.number, " = (IK_GLOBAL ", x.type, "*)(", buffer(x.buffer),
+                 " + ik_bound.v.offset", x.number, "); \\\n",
+                 x.dtype.size() == 1 ? cat("  IK_SETTLE(ik_bound.p", x.number, "); \\\n") : "");
     });
     return out + "  const ik_args* const a = &ik_bound\n";
   }

@@ -26,6 +26,12 @@ void FusedKernel::clear() {
   sources.clear();
 }
 
+int FusedKernel::uncopied(int term) const {
+  while (terms[term].kind == Term::Kind::cast && terms[terms[term].inputs[0]].dtype == terms[term].dtype)
+    term = terms[term].inputs[0];
+  return term;
+}
+
 bool FusedKernel::reads_elsewhere(int term, const Storage& storage, DType dtype, const Layout& layout) const {
   const auto is_related = [&](const StoragePtr& source) {
     return source.get() == &storage || (source->exported && storage.exported);

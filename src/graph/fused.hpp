@@ -22,17 +22,19 @@ struct Term {
     gather,     ///< the item of `storage` at inputs[0], within the box of `place`
     cast,       ///< inputs[0]
     operation,  ///< `operation` on the inputs
-    choice,     ///< inputs[0] within the box of `place`, else inputs[1]
+    choice,     ///< inputs[0] where the index along `axis` is in the box of `place`, else inputs[1]
     fold,       ///< `fold` of inputs[0], with the index inputs[1] or the divisor inputs[2]
   };
   Kind kind;
   Fold::Kind fold = Fold::Kind::none;
+  std::uint8_t axis = 0;
   DType dtype;
   int place = 0, bytes = 0;
   int inputs[3] = {-1, -1, -1};
   Storage* storage = nullptr;
   const Operation* operation = nullptr;
   const codegen::DrawFunction* draw = nullptr;
+  const void* origin = nullptr;  ///< Alike for numbers that are one operand of one recipe.
 };
 
 struct Output {
@@ -56,6 +58,8 @@ struct FusedKernel {
 
   /// Empties it for reuse, and ends its holds. Not under the graph's lock.
   void clear();
+  /// The term under any casts that change nothing.
+  int uncopied(int term) const;
   /// Whether it reads an item that `layout` covers, for `term`, at any index but that item's own.
   bool reads_elsewhere(int term, const Storage& storage, DType dtype, const Layout& layout) const;
 

@@ -25,10 +25,12 @@ int add_bytes(FusedKernel& kernel, const void* from, std::size_t count) {
   return int(at);
 }
 
-int add_number(FusedKernel& kernel, DType dtype, const void* value) {
+int add_number(FusedKernel& kernel, DType dtype, const void* value, const void* origin = nullptr) {
   ++kernel.arguments;
-  return add_term(
-      kernel, {.kind = Term::Kind::number, .dtype = dtype, .bytes = add_bytes(kernel, value, dtype.size())});
+  return add_term(kernel, {.kind = Term::Kind::number,
+                           .dtype = dtype,
+                           .bytes = add_bytes(kernel, value, dtype.size()),
+                           .origin = origin});
 }
 
 bool same_place(const Place& a, const Place& b) {
@@ -54,6 +56,10 @@ int place_of(FusedKernel& kernel, int place, const Shape& shape, const Input& in
   if (!input.storage && !input.view) return -1;
   if (!input.view && input.storage->shape() == shape) return place;
   return place_through(kernel, place, input.layout().broadcast_to(shape));
+}
+
+std::uint8_t first_difference(const Shape& a, const Shape& b) {
+  return std::uint8_t(std::ranges::mismatch(a, b).in1 - a.begin());
 }
 
 // The `i` in [0, count) for which `first + i * step` is in [low, high).
@@ -114,7 +120,7 @@ int Fuser::want_items(FusedKernel& kernel, Storage& storage, DType dtype, int pl
 }
 
 int Fuser::want(FusedKernel& kernel, const Input& input, int place) {
-  if (!input.storage) return add_number(kernel, input.dtype, input.number.data());
+  if (!input.storage) return add_number(kernel, input.dtype, input.number.data(), &input);
   const int term = want_items(kernel, *input.storage, input.dtype, place);
   if (input.dtype == input.converted_to) return term;
   return add_term(kernel, {.kind = Term::Kind::cast, .dtype = input.converted_to, .inputs = {term, -1, -1}});
@@ -269,6 +275,8 @@ Term Fuser::recipe_term(const Storage& storage, FusedKernel& kernel, int place) 
         const int part = want(kernel, recipe.inputs[k], places[k]);
         const int rest = term.inputs[0] < 0 ? -1 : add_term(kernel, term);
         term = {.kind = rest < 0 ? Term::Kind::cast : Term::Kind::choice,
+                .axis = first_difference(kernel.places[place].positions.shape,
+                                         kernel.places[places[k]].positions.shape),
                 .dtype = storage.dtype,
                 .place = places[k],
                 .inputs = {part, rest, -1}};

@@ -32,15 +32,19 @@ Lowering::Lowering(const FusedKernel& kernel, const Box* box)
     : kernel_(kernel), box_(box), values_(kernel.terms.size(), no_value) {}
 
 // A part's positions go on past its box, where nothing may be loaded from them.
-const Layout& Lowering::positions_of(const Place& place) {
-  if (!box_ && !place.is_part()) return place.positions;
+Layout Lowering::extended_positions(const Place& place) const {
   Layout whole{kernel_.shape, place.positions.strides, place.positions.offset};
   for (std::size_t d = 0; d < place.low.size(); ++d) {
     // One item thick, it may take any stride. g++ has no vector load under a mask from an address that stays.
     if (!box_ && place.positions.shape[d] == 1) whole.strides[d] = kernel_.places[0].positions.strides[d];
     whole.offset -= place.low[d] * whole.strides[d];
   }
-  return keep(box_ ? whole.narrowed(*box_) : whole);
+  return whole;
+}
+
+const Layout& Lowering::positions_of(const Place& place) {
+  if (!box_ && !place.is_part()) return place.positions;
+  return keep(box_ ? extended_positions(place).narrowed(*box_) : extended_positions(place));
 }
 
 // A GPU takes two instructions for each operation on 64 bits.
@@ -52,30 +56,36 @@ Value Lowering::cast(Value value, DType dtype) {
   return steps.add({.dtype = dtype, .inputs = {value, no_value, no_value}, .code = Code::cast});
 }
 
+Value Lowering::within(const Place& place, std::size_t axis) {
+  static const Operation& less = operation("less");
+  const std::int64_t low = place.low[axis], &count = place.positions.shape[axis];
+  for (const Guard& known : guards_) {
+    if (known.axis == axis && known.low == low && known.count == count) return known.value;
+  }
+  Layout along{kernel_.shape, Shape(kernel_.shape.size(), 0), -low};
+  along.strides[axis] = 1;
+  const Value index = steps.add({.dtype = int64, .code = Code::item}, Operand::index(keep(along)));
+  const DType word = counts_in_ints(kernel_.shape[axis]) ? uint32 : uint64;
+  const Value past_low = cast(index, word);
+  const Value limit = steps.add({.dtype = word, .code = Code::scalar}, Operand::scalar(&count));
+  guards_.push_back({axis, low, count,
+                     steps.add({&less, bool_, {past_low, limit, no_value}, no_value, {}, Code::operation})});
+  return guards_.back().value;
+}
+
 Value Lowering::within(const Place& place) {
-  static const Operation &less = operation("less"), &both = operation("logical_and");
+  static const Operation& both = operation("logical_and");
   Value all = no_value;
   for (std::size_t axis = 0; axis < place.low.size(); ++axis) {
-    const std::int64_t low = place.low[axis], &count = place.positions.shape[axis];
-    if (count == kernel_.shape[axis]) continue;
-    const Guard* guard = std::find_if(guards_.begin(), guards_.end(), [&](const Guard& known) {
-      return known.axis == axis && known.low == low && known.count == count;
-    });
-    if (guard == guards_.end()) {
-      Layout along{kernel_.shape, Shape(kernel_.shape.size(), 0), -low};
-      along.strides[axis] = 1;
-      const Value index = steps.add({.dtype = int64, .code = Code::item}, Operand::index(keep(along)));
-      const DType word = counts_in_ints(kernel_.shape[axis]) ? uint32 : uint64;
-      const Value past_low = cast(index, word);
-      const Value limit = steps.add({.dtype = word, .code = Code::scalar}, Operand::scalar(&count));
-      guards_.push_back(
-          {axis, low, count,
-           steps.add({&less, bool_, {past_low, limit, no_value}, no_value, {}, Code::operation})});
-      guard = &guards_.back();
-    }
-    all = all == no_value ? guard->value : apply(both, all, guard->value);
+    if (place.positions.shape[axis] == kernel_.shape[axis]) continue;
+    const Value guard = within(place, axis);
+    all = all == no_value ? guard : apply(both, all, guard);
   }
   return all;
+}
+
+Value Lowering::whole_number(std::uint64_t word, DType dtype) {
+  return steps.add({.dtype = dtype, .code = Code::scalar}, Operand::scalar(&words_.emplace_front(word)));
 }
 
 Value Lowering::gather(const Term& term, const Place& place, Value position) {
@@ -85,42 +95,6 @@ Value Lowering::gather(const Term& term, const Place& place, Value position) {
                     .inputs = {position, is_guarded(place) ? within(place) : no_value, no_value},
                     .code = Code::gather},
                    {Operand::Source::pointer, buffer_of(*term.storage), &memory});
-}
-
-const Term& Lowering::uncopied(int term) const {
-  const Term* at = &kernel_.terms[term];
-  while (at->kind == Term::Kind::cast && kernel_.terms[at->inputs[0]].dtype == at->dtype)
-    at = &kernel_.terms[at->inputs[0]];
-  return *at;
-}
-
-// One of the loads among which a term chooses, if all are from one storage. `covered` counts their items.
-const Term* Lowering::common_source(const Term& term, std::int64_t& covered) const {
-  if (term.kind == Term::Kind::items) {
-    covered += kernel_.places[term.place].positions.size();
-    return &term;
-  }
-  if (term.kind != Term::Kind::choice) return nullptr;
-  const Term *first = common_source(uncopied(term.inputs[0]), covered),
-             *second = common_source(uncopied(term.inputs[1]), covered);
-  return first && second && first->storage == second->storage ? first : nullptr;
-}
-
-Value Lowering::chosen_position(const Term& term) {
-  const Place& place = kernel_.places[term.place];
-  if (term.kind == Term::Kind::items) {
-    const Value position =
-        steps.add({.dtype = int64, .code = Code::item}, Operand::index(positions_of(place)));
-    return counts_in_ints(std::int64_t(term.storage->bytes() / term.dtype.size())) ? cast(position, int32)
-                                                                                   : position;
-  }
-  const Value first = chosen_position(uncopied(term.inputs[0]));
-  return choose(place, first, chosen_position(uncopied(term.inputs[1])));
-}
-
-Value Lowering::choose(const Place& place, Value inside, Value outside) {
-  static const Operation& where = operation("where");
-  return apply(where, inside, outside, within(place));
 }
 
 Value Lowering::apply(const Operation& operation, Value first, Value second, Value third) {
@@ -134,17 +108,14 @@ Value Lowering::divided_by_inverse(const Term& term) {
                          &subtract = operation("subtract"), &low_bits = operation("bitwise_and"),
                          &shift = operation("bitwise_right_shift");
   if ((term.operation != &quotient && term.operation != &rest) || !term.dtype.is_integer()) return no_value;
-  const Term& number = uncopied(term.inputs[1]);
+  const Term& number = kernel_.terms[kernel_.uncopied(term.inputs[1])];
   if (number.kind != Term::Kind::number) return no_value;
   const Scalar scalar(number.dtype, &kernel_.bytes[number.bytes]);
   if (scalar.as<double>() < 2) return no_value;
   const auto divisor = scalar.as<std::uint64_t>();
   const int bits = std::bit_width(divisor - 1);
   const unsigned __int128 excess = (static_cast<unsigned __int128>(1) << bits) - divisor;
-  const auto argument = [&](std::uint64_t word) {
-    return steps.add({.dtype = term.dtype, .code = Code::scalar},
-                     Operand::scalar(&words_.emplace_front(word)));
-  };
+  const auto argument = [&](std::uint64_t word) { return whole_number(word, term.dtype); };
   const Value dividend = add(term.inputs[0]);
   if (excess == 0)
     return term.operation == &rest ? apply(low_bits, dividend, argument(divisor - 1))
@@ -176,22 +147,7 @@ Value Lowering::lower(const Term& term) {
           item, {Operand::Source::draw, nullptr, &positions_of(place), &kernel_.bytes[term.bytes], term.draw,
                  variable_after(&kernel_.bytes[term.bytes])});
     case Term::Kind::gather: return gather(term, place, add(term.inputs[0]));
-    case Term::Kind::choice: {
-      if (!box_) {
-        // On a GPU, a roll is one load from a chosen position. A CPU's vectors need consecutive ones.
-        std::int64_t covered = 0;
-        const Term* source = kernel_.context->is_cpu() ? nullptr : common_source(term, covered);
-        if (source && covered == kernel_.places[0].positions.size())
-          return gather(*source, kernel_.places[0], chosen_position(term));
-        const Value inside = add(term.inputs[0]);
-        return choose(place, inside, add(term.inputs[1]));
-      }
-      bool is_inside = true;
-      for (std::size_t d = 0; d < place.low.size(); ++d)
-        is_inside = is_inside && box_->low[d] >= place.low[d] &&
-                    box_->low[d] < place.low[d] + place.positions.shape[d];
-      return add(term.inputs[is_inside ? 0 : 1]);
-    }
+    case Term::Kind::choice: return lower_choice(term);
     default:
       if (const Value value = divided_by_inverse(term); value != no_value) return value;
   }

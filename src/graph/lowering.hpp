@@ -2,8 +2,8 @@
 
 #include <forward_list>
 
+#include "graph/choices.hpp"
 #include "graph/exports.hpp"
-#include "graph/fused.hpp"
 #include "graph/steps.hpp"
 
 namespace isokern::detail {
@@ -37,30 +37,43 @@ class Lowering {
     std::int64_t low, count;
     Value value;
   };
+  struct SharedIndex {
+    const Layout* positions;
+    Value value;
+  };
 
   Value lower(const Term& term);
   Value apply(const Operation& operation, Value first, Value second, Value third = no_value);
   /// `no_value` unless the term divides integers by a number above 1.
   Value divided_by_inverse(const Term& term);
   Value gather(const Term& term, const Place& place, Value position);
-  const Term& uncopied(int term) const;
-  const Term* common_source(const Term& term, std::int64_t& covered) const;
-  Value chosen_position(const Term& term);
-  Value choose(const Place& place, Value inside, Value outside);
   bool counts_in_ints(std::int64_t count) const;
   Value cast(Value value, DType dtype);
+  Value whole_number(std::uint64_t word, DType dtype);
   Value within(const Place& place);
+  Value within(const Place& place, std::size_t axis);
   bool is_guarded(const Place& place) const { return place.is_part() && !box_; }
+  Layout extended_positions(const Place& place) const;
   const Layout& positions_of(const Place& place);
   const Layout& keep(Layout layout) { return layouts_.emplace_front(std::move(layout)); }
+
+  // In choices.cpp.
+  using Merged = std::vector<std::pair<Pieces, Value>>;
+  Value lower_choice(const Term& choice);
+  Value merge(const Term& choice, const Pieces& pieces, Merged& merged);
+  Value load_chosen(const Term& choice, const Pieces& loads);
+  Value choose(const Term& choice, std::span<const Value>& values);
+  template <class ValueOf>
+  Value choose(const Term& choice, const Pieces& pieces, const ValueOf& value_of);
 
   const FusedKernel& kernel_;
   const Box* box_;
   SmallVector<Value, 32> values_;
   SmallVector<Touched, 8> touched_;
   SmallVector<Guard, 2> guards_;
-  std::forward_list<Layout> layouts_;
-  std::forward_list<std::uint64_t> words_;
+  SmallVector<SharedIndex, 2> indices_;
+  std::forward_list<Layout, Recycling<Layout>> layouts_;
+  std::forward_list<std::uint64_t, Recycling<std::uint64_t>> words_;
   ExportGuard exports_;
 };
 

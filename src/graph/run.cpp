@@ -52,17 +52,11 @@ void run_around_arrivals(const FusedKernel& kernel, Lowering& lowering, const Bo
       [&](bool last_axis_only) { lowering.finish_arrivals(last_axis_only); });
 }
 
-// Without boxes each item goes through all choices, and computes all that they choose from.
+// Without boxes each item goes through all choices, and may compute all that they choose from.
 double cost_of_choosing(const FusedKernel& kernel) {
-  const auto computes = [&](int term) {
-    const Term* at = &kernel.terms[term];
-    while (at->kind == Term::Kind::cast) at = &kernel.terms[at->inputs[0]];
-    return at->kind == Term::Kind::operation;
-  };
   double cost = 0;
   for (const Term& term : kernel.terms) {
-    if (term.kind == Term::Kind::choice)
-      cost += computes(term.inputs[0]) || computes(term.inputs[1]) ? 32 : 1;
+    if (term.kind == Term::Kind::choice) cost += computes_apart(kernel, term) ? 32 : 1;
   }
   return cost * double(checked_size(kernel.shape, 1));
 }

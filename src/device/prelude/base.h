@@ -54,3 +54,12 @@ typedef unsigned long ulong;
 #else
 #define IK_UNROLL _Pragma("unroll")
 #endif
+
+// NVRTC would add a pointer's offset anew for each byte that is loaded through it.
+#if IK_CUDA
+#define IK_SETTLE(pointer) \
+  asm("" : "+l"(pointer)); \
+  __builtin_assume(__isGlobal(pointer))
+#else
+#define IK_SETTLE(pointer)
+#endif
