@@ -39,6 +39,8 @@ def asarray(
 
     Host data is copied, unless `copy` is False. A foreign CUDA array is shared, unless `copy` is True.
     """
+    if type(obj) is Array and dtype is None and device is None and not copy:
+        return obj
     if not isinstance(obj, Array):
         if isinstance(obj, Components) and copy is not False:
             obj = _core.stack(obj)

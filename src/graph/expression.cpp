@@ -47,7 +47,8 @@ Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Reci
 }
 
 bool builds_at_once(const Array& array) {
-  if (!array.handle() || runtime::live_tapes.load(std::memory_order_relaxed) || journal::is_open()) return false;
+  if (!array.handle() || runtime::live_tapes.load(std::memory_order_relaxed) || journal::is_open())
+    return false;
   const Storage& storage = *array.handle()->storage;
   return !storage.exported && !storage.is_watched && storage.backlog < longest_backlog * 3 / 4;
 }
@@ -64,9 +65,9 @@ Input input_of(const Argument& argument, DType converted_to) {
   if (argument.array()) return input_of(*argument.array(), converted_to);
   Input input{.dtype = converted_to, .converted_to = converted_to};
   const Scalar& number = *argument.scalar();
-  input.number.append(
-      static_cast<const char*>(number.dtype() == converted_to ? number.data() : number.to(converted_to).data()),
-      converted_to.size());
+  input.number.append(static_cast<const char*>(
+                          number.dtype() == converted_to ? number.data() : number.to(converted_to).data()),
+                      converted_to.size());
   return input;
 }
 
@@ -143,6 +144,7 @@ Array lazy_fold(const Fold& fold, const Array& array, primitives::AxisMask along
 
 Array lazy_join(std::span<const Array> arrays, std::size_t axis, DType dtype, const Shape& shape) {
   Recipe recipe{.kind = Recipe::Kind::join, .axis = std::uint8_t(axis)};
+  recipe.inputs.reserve(arrays.size());
   for (const Array& array : arrays) recipe.inputs.push_back(input_of(array, dtype));
   return make_lazy(context_of(arrays[0]), dtype, shape, std::move(recipe));
 }

@@ -30,7 +30,7 @@ Array is_last(const Subscript& subscript) {
       {"const long *number, uint *last", "atomic_max(last + number[i], (uint)i)", "", "put"});
   static const detail::OwnKernel check(
       {"const long *number, const uint *last, bool *won", "won[i] = last[number[i]] == i", "", "put"});
-  const Array& numbers = subscript.numbers();
+  const Array numbers = subscript.numbers();
   if (numbers.size() > UINT32_MAX)
     throw ValueError("assignment through index arrays takes fewer than 2^32 indices at a time");
   const Array last = empty({subscript.candidates()}, uint32, numbers.device());

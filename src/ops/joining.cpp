@@ -70,9 +70,13 @@ Array vstack(ListOf<Array> arrays) {
 
 Array roll(const Array& a, std::int64_t shift, std::optional<std::int64_t> axis) {
   if (!axis) return roll(a.ravel(), shift, 0).reshape(a.shape());
-  const std::int64_t extent = std::max<std::int64_t>(1, a.shape()[checked_axis(*axis, a.ndim())]);
+  const std::size_t d = checked_axis(*axis, a.ndim());
+  const std::int64_t extent = std::max<std::int64_t>(1, a.shape()[d]);
   const std::int64_t cut = (extent - shift % extent) % extent;
-  return concatenate({slice_axis(a, *axis, {cut}), slice_axis(a, *axis, {0, cut})}, *axis);
+  const bool stays_lazy = a.size() > 0 && a.dtype().is_number();
+  if (stays_lazy && cut == 0) return a.astype(a.dtype());
+  const Array parts[] = {slice_axis(a, *axis, {cut}), slice_axis(a, *axis, {0, cut})};
+  return stays_lazy ? detail::lazy_join(parts, d, a.dtype(), a.shape()) : concatenate(parts, *axis);
 }
 
 Array diff(const Array& a, std::int64_t axis) {

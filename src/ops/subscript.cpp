@@ -116,11 +116,17 @@ void Subscript::advance(const Array& indices) {
 void Subscript::accumulate(const Array& indices, std::int64_t stride, std::int64_t extent) try {
   const Array offsets = stride == 1 ? indices : indices * stride;
   offsets_ = offsets_ ? *offsets_ + offsets : offsets;
-  numbers_ = numbers_ ? *numbers_ * extent + indices : indices;
+  digits_.push_back({indices, extent});
   candidates_ *= extent;
 } catch (const ValueError&) {
   throw IndexError(cat("index arrays of shapes ", to_string(offsets_->shape()), " and ",
                        to_string(indices.shape()), " do not broadcast together"));
+}
+
+Array Subscript::numbers() const {
+  Array numbers = digits_[0].indices;
+  for (const Digit& digit : std::span(digits_).subspan(1)) numbers = numbers * digit.extent + digit.indices;
+  return numbers;
 }
 
 Array Subscript::spread(const Array& array) const {

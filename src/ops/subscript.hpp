@@ -33,7 +33,7 @@ class Subscript {
   /// Whether two indices can name one item.
   bool may_repeat() const { return !checks_.empty(); }
   /// For each index, its item's number among the `candidates` that it could name.
-  const Array& numbers() const { return *numbers_; }
+  Array numbers() const;
   std::int64_t candidates() const { return candidates_; }
   /// Gives an array of the indices' shape its place among the result's axes.
   Array spread(const Array& array) const;
@@ -42,6 +42,10 @@ class Subscript {
   struct Check {
     Array indices;
     std::size_t axis;
+  };
+  struct Digit {
+    Array indices;
+    std::int64_t extent;
   };
 
   void keep(std::int64_t extent, std::int64_t stride);
@@ -58,7 +62,8 @@ class Subscript {
   std::size_t axis_ = 0;
   std::optional<std::size_t> insert_at_;
   bool has_arrays_ = false, has_mask_ = false;
-  std::optional<Array> offsets_, numbers_;
+  std::optional<Array> offsets_;
+  std::vector<Digit> digits_;
   std::int64_t candidates_ = 1;
   std::vector<Check> checks_;
 };

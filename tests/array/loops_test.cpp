@@ -1,4 +1,5 @@
 // A loop written with no `eval` comes to a steady set of kernels.
+#include "isokern/detail/laziness.hpp"
 #include "support/devices.hpp"
 #include "support/reference.hpp"
 
@@ -23,6 +24,23 @@ TEST_P(Loops, SettleWhetherOrNotTheyRead) {
     EXPECT_ITEMS(position, x);
     EXPECT_LE(kernels_built() - before, 7U);
   }
+}
+
+TEST_P(Loops, LaunchNothingWhereTheyAreSaidToBuildAtOnce) {
+  ik::Array x = ik::asarray(support::noise(100));
+  int doubts = 0;
+  for (int round = 0; round < 5000; ++round) {
+    const bool at_once = ik::detail::builds_at_once(x);
+    const auto before = ik::counters().launches;
+    x = ik::clip(x * 0.5f, -1, 1);
+    ASSERT_TRUE(!at_once || ik::counters().launches == before);
+    doubts += !at_once;
+  }
+  EXPECT_GT(doubts, 0);
+  EXPECT_LT(doubts, 2500);
+  EXPECT_TRUE(ik::detail::builds_at_once(ik::eval(x)));
+  ik::export_memory(x);
+  EXPECT_FALSE(ik::detail::builds_at_once(x));
 }
 
 }  // namespace
