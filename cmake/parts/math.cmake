@@ -2,7 +2,8 @@
 set(routine_options -O2 -fno-math-errno -fno-trapping-math -fno-stack-protector
     $<$<CXX_COMPILER_ID:GNU>:-fno-thread-jumps>)
 set_property(SOURCE src/backends/cpu/vector_math.cpp src/backends/cpu/vector_math_avx2.cpp
-             src/backends/cpu/vector_math_avx512.cpp APPEND PROPERTY COMPILE_OPTIONS ${routine_options})
+             src/backends/cpu/vector_math_avx512.cpp src/backends/cpu/vector_halves.cpp
+             APPEND PROPERTY COMPILE_OPTIONS ${routine_options})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Tuned for this processor, g++ reads integer constants from memory instead of building each in three steps.
   set_property(SOURCE src/backends/cpu/vector_math_avx2.cpp APPEND PROPERTY COMPILE_OPTIONS

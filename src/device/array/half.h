@@ -23,6 +23,12 @@ IK_FN ushort ik_round_to_half(float x) {
   vstore_half_rte(x, 0, (half*)&item);
   return x == x ? item : 0x7fff;
 }
+#elif IK_HAS_VECTOR_ROUTINES && defined(__F16C__)
+#define IK_LONG_LATENCY 1  // See map/cpu.h.
+IK_LINKED float ik_from_half(float bits);  // See backends/cpu/vector_halves.cpp.
+IK_LINKED float ik_to_half(float x);
+IK_FN float ik_widen_half(ushort bits) { return ik_from_half(ik_from_bits_f32(bits)); }
+IK_FN ushort ik_round_to_half(float x) { return ik_to_bits_f32(ik_to_half(x)); }
 #else
 // Compilers vectorise these, but not their own _Float16. No step makes a subnormal float, which is slow.
 IK_FN float ik_widen_half(ushort bits) {
