@@ -7,7 +7,7 @@ VENV ?= .venv
 PYTHON = $(abspath $(VENV))/bin/python
 CHAIN = 'c[i] = S16(a[i]) + S16(b[i])' --preamble examples/function_chain.cl --in a=uniform --in b=uniform
 
-.PHONY: run test test-huge test-mpich bench lint format sanitize fuzz compilers install-check downstream gpu everything clean
+.PHONY: run test test-opencl test-huge test-mpich bench lint format sanitize fuzz compilers install-check downstream gpu everything clean
 
 run:
 	@scripts/packages.sh run
@@ -16,7 +16,10 @@ run:
 	$(BUILD)/isokern run $(CHAIN)
 
 test: everything
-	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error -LE huge
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error -LE 'huge|opencl'
+
+test-opencl: everything
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error -L opencl
 
 test-huge: everything
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -L huge

@@ -11,6 +11,12 @@ target_compile_definitions(test_support PUBLIC ISOKERN_SOURCE_DIR="${PROJECT_SOU
 target_compile_options(test_support PUBLIC -O0)
 target_link_libraries(test_support PUBLIC isokern GTest::gtest ${CMAKE_DL_LIBS})
 
+# PoCL takes nearly half a second for each kernel. Where tests have very many, their OpenCL cases are an entry of
+# their own, with the label that `make test-opencl` runs.
+set(many_kernel_folders array)
+set(many_kernel_files cases everyday float16 fusion jit joins known_indices numpy_arguments products
+    python_kernels quantiles released sampling scatter segments shortcuts thin_shapes)
+
 # Each folder with *_test.cpp files is one program, test_<folder>. Its extra.cmake, if any, adds
 # what the folder needs to ${target}, or sets `launcher` to register the tests itself.
 file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
@@ -24,7 +30,11 @@ foreach(folder IN LISTS folders)
   add_executable(${target} ${tests})
   target_link_libraries(${target} PRIVATE test_support)
   include(${folder}/extra.cmake OPTIONAL)
-  if(NOT launcher)
+  if(folder IN_LIST many_kernel_folders)
+    add_test(NAME ${folder} COMMAND ${target} --gtest_brief=1 --gtest_filter=-*Huge*:*/opencl*)
+    add_test(NAME opencl/${folder} COMMAND ${target} --gtest_brief=1 --gtest_filter=*/opencl*-*Huge*)
+    set_tests_properties(opencl/${folder} PROPERTIES LABELS opencl COST 20)
+  elseif(NOT launcher)
     add_test(NAME ${folder} COMMAND ${target} --gtest_brief=1 --gtest_filter=-*Huge*)
   endif()
 endforeach()
@@ -61,21 +71,36 @@ function(add_pytest name)
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "ISOKERN_BUILD=${PROJECT_BINARY_DIR};ISOKERN_TEST_MPIEXEC=${MPIEXEC_EXECUTABLE};PYTHONDONTWRITEBYTECODE=1"
     ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
+  if(name MATCHES "^opencl/")
+    set_property(TEST ${name} PROPERTY LABELS opencl)
+  endif()
+  if("-k" IN_LIST ARGN)  # ISOKERN_TEST_DEVICES may leave it no case.
+    set_property(TEST ${name} PROPERTY SKIP_RETURN_CODE 5)
+  endif()
 endfunction()
 add_pytest(cli tests/cli)
+function(add_pytest_in_parts name)
+  if(NOT name MATCHES "/(compat_programs|examples|fusion|loops|numpy_arguments|released)$")
+    add_pytest(${name} ${ARGN})
+    return()
+  endif()
+  foreach(part 1 2 3)  # These are slow, so they start first.
+    add_pytest(${name}_${part} ${ARGN})
+    set_property(TEST ${name}_${part} APPEND PROPERTY ENVIRONMENT ISOKERN_TEST_PART=${part}/3)
+    set_property(TEST ${name}_${part} PROPERTY COST 10)
+  endforeach()
+endfunction()
 # One test for each file, so that they run side by side.
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} python/test_*.py)
 foreach(file IN LISTS files)
   string(REGEX REPLACE "test_|\\.py$" "" name ${file})
-  if(NOT name MATCHES "/(compat_programs|examples|fusion|loops|numpy_arguments|released)$")
-    add_pytest(${name} tests/${file})
-    continue()
+  cmake_path(GET name FILENAME topic)
+  if(topic IN_LIST many_kernel_files)
+    add_pytest_in_parts(${name} tests/${file} -k "not opencl")
+    add_pytest_in_parts(opencl/${topic} tests/${file} -k opencl)
+  else()
+    add_pytest_in_parts(${name} tests/${file})
   endif()
-  foreach(part 1 2 3)  # These are slow, so they start first.
-    add_pytest(${name}_${part} tests/${file})
-    set_property(TEST ${name}_${part} APPEND PROPERTY ENVIRONMENT ISOKERN_TEST_PART=${part}/3)
-    set_property(TEST ${name}_${part} PROPERTY COST 10)
-  endforeach()
 endforeach()
 set_property(TEST python/array_api APPEND PROPERTY ENVIRONMENT ${interpreted})  # It tests meanings.
 set_property(TEST python/array_api PROPERTY SKIP_RETURN_CODE 5)  # pytest's, when a whole file is skipped
