@@ -51,7 +51,8 @@ PyObject* get_item(PyObject* self, PyObject* key) noexcept {
     const Array& array = array_in(self) ? *array_in(self) : nb::cast<const Array&>(nb::handle(self));
     if (PyUnicode_Check(key)) return wrap(field_of(array, key)).release().ptr();
     const std::vector<Index> index = to_indices(key, array);
-    const bool is_view = std::ranges::none_of(index, [](const Index& entry) { return std::holds_alternative<Array>(entry); });
+    const bool is_view =
+        std::ranges::none_of(index, [](const Index& entry) { return std::holds_alternative<Array>(entry); });
     const auto work = [&] { return array.at(index); };
     return wrap(is_view ? lazily({&array}, work) : released(work)).release().ptr();
   });

@@ -64,7 +64,8 @@ decltype(auto) released(const Array* near, const Work& work) {
   return released(work);
 }
 
-/// The same, for work that only makes views of these arrays, or lazy operations on them. Null ones are numbers.
+/// The same, for work that only makes views of these arrays, or lazy operations on them. Null ones are
+/// numbers.
 template <class Work>
 decltype(auto) lazily(std::initializer_list<const Array*> arrays, const Work& work) {
   const Array* near = nullptr;

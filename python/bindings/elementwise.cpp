@@ -24,7 +24,8 @@ Array matrix_product(const Argument& x, const Argument& y) {
 Array call(Binary function, nb::handle x, nb::handle y) {
   const Argument left = to_argument(x, array_in(y)), right = to_argument(y, array_in(x));
   const auto work = [&] { return function(left, right); };
-  return function == matrix_product ? released(left.array(), work) : lazily({left.array(), right.array()}, work);
+  return function == matrix_product ? released(left.array(), work)
+                                    : lazily({left.array(), right.array()}, work);
 }
 
 // Other types get their turn through NotImplemented.

@@ -76,10 +76,10 @@ void define(nb::module_& module, ArrayClass& type, const char* name,
     std::optional<DType> working = to_optional_dtype(dtype);
     if (working && array.dtype().is_complex()) working = promote_types(*working, complex64);
     return deliver_reduced(lazily({&array},
-                                    [&] {
-                                      return function(working ? array.astype(*working) : array, axes,
-                                                      keepdims, ddof + correction);
-                                    }),
+                                  [&] {
+                                    return function(working ? array.astype(*working) : array, axes, keepdims,
+                                                    ddof + correction);
+                                  }),
                            out);
   };
   bind_both(module, type, name, body, "axis"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none(),

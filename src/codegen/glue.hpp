@@ -95,8 +95,8 @@ std::string statements(std::string_view snippet);
 std::string returning(std::string_view snippet);
 
 /// `#define IK_FIELDS(X) X(0, float, .v) ...`: the numbers inside a dtype, so that the CPU can keep one
-/// array for each.
-std::string field_list(DType dtype, const Target& target);
+/// array for each. IK_CONSTANT_FIELDS has a bit for each whose path is among `constants`.
+std::string field_list(DType dtype, const Target& target, std::span<const std::string> constants = {});
 
 std::string define(std::string_view name, std::int64_t value);
 

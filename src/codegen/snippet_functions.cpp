@@ -54,6 +54,14 @@ void list_fields(DType dtype, const std::string& path, const Target& target, std
   }
 }
 
+// Of members, such as ".first.count".
+std::string code_path(std::string_view path) {
+  const std::size_t last = path.rfind('.');
+  return path.empty() ? ""
+                      : cat(code_path(path.substr(0, last)), ".",
+                            code_name(Field{std::string(path.substr(last + 1))}));
+}
+
 }  // namespace
 
 std::string item_function(const Translation& translation, const Form& form, std::string_view result,
@@ -110,15 +118,19 @@ bool mentions(std::string_view snippet, std::string_view word) {
   return false;
 }
 
-std::string field_list(DType dtype, const Target& target) {
+std::string field_list(DType dtype, const Target& target, std::span<const std::string> constants) {
   constexpr std::size_t most_fields = 32;  // Past this, one array of whole values compiles and runs faster.
   std::vector<Local> fields;
   list_fields(dtype, "", target, fields);
   if (fields.size() > most_fields) fields = {{code_name(dtype), ""}};
   std::string out = "#define IK_FIELDS(X)";
-  for (std::size_t k = 0; k < fields.size(); ++k)
+  std::int64_t bits = 0;
+  for (std::size_t k = 0; k < fields.size(); ++k) {
     out += cat(" X(", k, ", ", fields[k].type, ", ", fields[k].name, ")");
-  return out + "\n";
+    const auto is_this = [&](const std::string& path) { return code_path(path) == fields[k].name; };
+    bits |= std::int64_t(std::ranges::any_of(constants, is_this)) << k;
+  }
+  return cat(out, "\n#undef IK_CONSTANT_FIELDS\n", define("IK_CONSTANT_FIELDS", bits));
 }
 
 }  // namespace isokern::codegen

@@ -1,5 +1,5 @@
-// Memory for the graph's nodes. An expression makes hundreds and drops them at once, which is more than malloc
-// keeps at hand.
+// Memory for the graph's nodes. An expression makes hundreds and drops them at once, which is more than
+// malloc keeps at hand.
 #pragma once
 
 #include <memory>

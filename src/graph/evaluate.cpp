@@ -161,9 +161,8 @@ void work_off_backlog(Storage& newest) {
       };
       return depth(a) < depth(b);
     });
-    below.push_back(deepest->storage->backlog > longest_backlog / 2
-                        ? deepest->storage->shared_from_this()
-                        : newest.shared_from_this());
+    below.push_back(deepest->storage->backlog > longest_backlog / 2 ? deepest->storage->shared_from_this()
+                                                                    : newest.shared_from_this());
   }
   const auto pointers = pointers_to(below);
   store_all({pointers.data(), pointers.size()}, {.rounds = false});

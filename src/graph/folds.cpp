@@ -34,6 +34,8 @@ FoldText over_struct(std::string name, std::string_view path, DType accumulator,
 FoldText simple(std::string name, const char* operation_name, DType item, const FoldNames& names,
                 const char* neutral, const char* for_vectors) {
   const std::string operands[] = {names.left, names.right};
+  const bool adds_parts = item.is_complex() && operation_name == std::string_view("add");
+  const bool has_vectors = item.is_real() || item.is_integer() || adds_parts;
   return {.name = std::move(name),
           .accumulator = storage_type(item),
           .start = names.item,
@@ -41,7 +43,7 @@ FoldText simple(std::string name, const char* operation_name, DType item, const 
           .neutral = cast_text(int32, item, neutral),
           .finish = names.left,
           .any_order = !item.element().is_real(),
-          .vector_operator = item.is_real() || item.is_integer() ? for_vectors : ""};
+          .vector_operators = std::vector<std::string>(1 + adds_parts, has_vectors ? for_vectors : "")};
 }
 
 std::string divided_by_count(const std::string& sum, DType dtype) {
@@ -111,7 +113,7 @@ FoldText fold_text(Fold::Kind kind, DType item, DType index, const FoldNames& na
       const bool root = kind == Fold::Kind::deviation;
       FoldText text = over_struct(root ? "std" : "var", "array/moments.h", moments, item, names,
                                   cat("#undef FMA\n#define FMA ik_fma_", math_suffix(item), "\n"));
-      text.starts_with_constants = true;
+      text.constant_fields = {".count", ".mean", ".squares", ".scaled_squares"};
       text.finish = cat(
           "n == 0 ? (", type_text(item),
           ")NAN : ", named(root ? "deviation" : "variance", moments, cat(names.left, ", ", names.divisor)));

@@ -39,8 +39,8 @@ struct FoldText {
   DType accumulator;
   std::string preamble, start, combine, neutral, finish;
   bool any_order = false;
-  std::string vector_operator;
-  bool starts_with_constants = false;
+  /// As in `primitives::Shortcuts`. The first has an empty entry if there are none.
+  std::vector<std::string> vector_operators{""}, constant_fields{};
 };
 
 struct Operation;

@@ -30,19 +30,17 @@ std::shared_ptr<primitives::Reducer> make_reducer(const Steps& steps, std::int64
   std::string name, struct_name = "isokern_folds";
   for (const Step& step : steps.list()) {
     if (step.code != Step::Code::fold) continue;
-    const std::string field = cat("f", folds.size());
-    const FoldText& fold = folds.emplace_back(
-        fold_text_in(accumulated_type(steps, step, length), steps, step, count > 1 ? "." + field : ""));
+    const std::string field = cat("f", folds.size()), member = count > 1 ? "." + field : "";
+    const FoldText& fold =
+        folds.emplace_back(fold_text_in(accumulated_type(steps, step, length), steps, step, member));
     fields.push_back({field, fold.accumulator});
     text.preamble += fold.preamble;
     text.dtypes.push_back(fold.accumulator);
     spec.results.push_back(storage_type(step.dtype));
     spec.any_order = spec.any_order && fold.any_order;
-    const bool adds_parts =
-        fold.accumulator.is_complex() && combining_operation(step.fold) == &operation("add");
-    spec.vector_operators.insert(spec.vector_operators.end(), 1 + adds_parts,
-                                 adds_parts ? "a + b" : fold.vector_operator);
-    spec.starts_with_constants |= fold.starts_with_constants;
+    auto& [operators, constants] = spec.shortcuts;
+    operators.insert(operators.end(), fold.vector_operators.begin(), fold.vector_operators.end());
+    for (const std::string& path : fold.constant_fields) constants.push_back(member + path);
     name += cat(name.empty() ? "" : "+", fold.name);
     struct_name += "_" + fold.accumulator.name();
   }

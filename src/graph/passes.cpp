@@ -46,8 +46,7 @@ class Passes {
       name += cat(k ? "+" : "rows ", fold.name);
       text.preamble += fold.preamble;
       text.dtypes.push_back(fold.accumulator);
-      spec.folds.push_back(
-          {fold.accumulator, fold.any_order, fold.vector_operator, fold.starts_with_constants});
+      spec.folds.push_back({fold.accumulator, fold.any_order, {fold.vector_operators, fold.constant_fields}});
       text.snippets.insert(text.snippets.end(), {{"start", cat(item_text(k), "return ", fold.start, ";")},
                                                  {"combine", fold.combine, false},
                                                  {"finish", row_text(k, fold.finish)}});

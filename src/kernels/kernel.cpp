@@ -79,7 +79,7 @@ ReductionKernel::ReductionKernel(Definition definition) {
       .accumulator = dtype, .results = {dtype}, .has_neutral = !without_spacing(definition.neutral).empty()};
   if (combine == "a+b" || combine == "b+a" || combine == "a*b") {
     spec.any_order = dtype.is_integer();
-    if (dtype.is_real()) spec.vector_operators = {std::string(combine)};
+    if (dtype.is_real()) spec.shortcuts.vector_operators = {std::string(combine)};
   }
   const codegen::KernelText text = text_of(definition,
                                            {{"map_expr", definition.map_expr},

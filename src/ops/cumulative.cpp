@@ -36,7 +36,8 @@ bool scan_into(const char* name, Fold::Kind kind, const Array& a, primitives::Ax
   const primitives::Operand operands[] = {primitives::Operand::item(target), {}};
   run_fused_scan(lowering,
                  {name, fold.accumulator, cat(type_text(out.dtype()), " *out"), fold.start, fold.combine,
-                  "out[i] = " + cast_text(total, out.dtype(), "item"), fold.vector_operator},
+                  "out[i] = " + cast_text(total, out.dtype(), "item"),
+                  total.is_complex() ? "" : fold.vector_operators[0]},
                  operands, target.context(), a.shape(), along);
   return true;
 }

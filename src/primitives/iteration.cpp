@@ -145,9 +145,10 @@ bool Iteration::stores_skip() const {
 
 std::int64_t Iteration::step_bytes(int d) const {
   constexpr std::int64_t line = 64;
+  const bool has_gathers = gathers();
   std::int64_t bytes = 0;
   for (std::size_t k = 0; k < operands_.size(); ++k) {
-    const bool is_position = operands_[k].source == Source::index && gathers();
+    const bool is_position = operands_[k].source == Source::index && has_gathers;
     if (operands_[k].source != Source::item && !operands_[k].draw && !is_position) continue;
     bytes += std::min(line, std::abs(stride(k, d)) * std::int64_t(is_position ? 2 : item_bytes(k)));
   }

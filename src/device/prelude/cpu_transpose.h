@@ -8,11 +8,7 @@ IK_FN Vector ik_interleaved(Vector x, Vector y) {
   if constexpr (k < count) {
     return ik_interleaved<Vector, high, lanes..., k % 2 * count + high * count / 2 + k / 2>(x, y);
   } else {
-#ifdef __clang__
-    return __builtin_shufflevector(x, y, lanes...);
-#else
-    return __builtin_shuffle(x, y, Vector{lanes...});
-#endif
+    return IK_SHUFFLED(x, y, lanes...);
   }
 }
 

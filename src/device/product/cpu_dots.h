@@ -13,12 +13,6 @@
 #define IK_LEAF (4 * IK_LANES)
 #define IK_EACH_OF_FOUR(i) IK_UNROLL for (int i = 0; i < 4; ++i)
 
-#ifdef __clang__
-#define IK_SHUFFLED(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
-#else
-#define IK_SHUFFLED(x, y, ...) __builtin_shuffle(x, y, decltype(x < y){__VA_ARGS__})
-#endif
-
 IK_FN ik_vector ik_pairs(ik_vector x, ik_vector y) {
 #if IK_LANES == 8 && IK_VALUE_BYTES == 4
   // With AVX2, shuffles within 16-byte halves are the cheap ones.

@@ -22,11 +22,6 @@ struct ik_tree {
 // lists them.
 #ifdef IK_OPERATORS
 #define IK_OPERATOR(text) [](auto a, auto b) -> decltype(a) { return text; }
-#ifdef __clang__
-#define IK_PICK(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
-#else
-#define IK_PICK(x, y, ...) __builtin_shuffle(x, y, decltype(x < y){__VA_ARGS__})
-#endif
 
 // Lane k is the subtree over the k-th of as many vectors as each has lanes. Shuffles within 16-byte halves
 // are the cheap ones, so the halves meet only at the last level.
@@ -34,17 +29,19 @@ template <class Vector, class Combine>
 IK_FN Vector ik_subtrees(const Vector* v, Combine combine) {
   if constexpr (sizeof(v[0][0]) == 4) {
     const auto pairs = [&](Vector x, Vector y) {
-      return combine(IK_PICK(x, y, 0, 2, 8, 10, 4, 6, 12, 14), IK_PICK(x, y, 1, 3, 9, 11, 5, 7, 13, 15));
+      return combine(IK_SHUFFLED(x, y, 0, 2, 8, 10, 4, 6, 12, 14),
+                     IK_SHUFFLED(x, y, 1, 3, 9, 11, 5, 7, 13, 15));
     };
     const Vector x = pairs(pairs(v[0], v[1]), pairs(v[2], v[3])),
                  y = pairs(pairs(v[4], v[5]), pairs(v[6], v[7]));
-    return combine(IK_PICK(x, y, 0, 1, 2, 3, 8, 9, 10, 11), IK_PICK(x, y, 4, 5, 6, 7, 12, 13, 14, 15));
+    return combine(IK_SHUFFLED(x, y, 0, 1, 2, 3, 8, 9, 10, 11),
+                   IK_SHUFFLED(x, y, 4, 5, 6, 7, 12, 13, 14, 15));
   } else {
     const auto pairs = [&](Vector x, Vector y) {
-      return combine(IK_PICK(x, y, 0, 4, 2, 6), IK_PICK(x, y, 1, 5, 3, 7));
+      return combine(IK_SHUFFLED(x, y, 0, 4, 2, 6), IK_SHUFFLED(x, y, 1, 5, 3, 7));
     };
     const Vector x = pairs(v[0], v[1]), y = pairs(v[2], v[3]);
-    return combine(IK_PICK(x, y, 0, 1, 4, 5), IK_PICK(x, y, 2, 3, 6, 7));
+    return combine(IK_SHUFFLED(x, y, 0, 1, 4, 5), IK_SHUFFLED(x, y, 2, 3, 6, 7));
   }
 }
 

@@ -1,5 +1,4 @@
-// The two ways in which a CPU walks the tree. Needs cpu_tree.h, IK_KEPT, `ik_is_reordered` and
-// `ik_bunch_items`.
+// The two ways in which a CPU walks the tree. Needs cpu_tree.h, IK_KEPT and `ik_is_reordered`.
 
 #define IK_BAND IK_RUN  // across rows: how many at a time; along a row: the items in a leaf
 #undef IK_LEAF_LEVELS
@@ -8,6 +7,7 @@
 #else
 #define IK_LEAF_LEVELS (IK_BAND < 64 ? 0 : sizeof(ik_value) == 4 ? 3 : 4)
 #endif
+#define ik_starts_from_seeds (IK_CONSTANT_FIELDS != 0 && IK_BAND >= 128)
 #define IK_INLINED __attribute__((always_inline))
 
 typedef ik_values_of<IK_BAND> ik_band;
@@ -16,8 +16,8 @@ IK_FN void ik_merge(const ik_args* a, ik_band& left, const ik_band& right, long 
   IK_SIMD_LOOP for (long j = 0; j < count; ++j) left.set(j, ik_combine(a, left.get(j), right.get(j)));
 }
 
-template <class Item, class Fetch>
-IK_FN void ik_fill_band(ik_band& out, long at, long count, const Item& item, const Fetch& fetch) {
+template <class Band, class Item, class Fetch>
+IK_FN void ik_fill_band(Band& out, long at, long count, const Item& item, const Fetch& fetch) {
   long done = 0;
 #if !IK_LONG_LATENCY
   // The processor's own prefetching stalls while a leaf climbs, and at each page's end.
@@ -113,7 +113,7 @@ IK_FN void ik_reduce_along(const ik_args* a, void* const* ik_arg, long begin, lo
   }
 }
 
-#else
+#elif !ik_starts_from_seeds  // Otherwise see cpu_seeds.h.
 
 // Leaves are short, so that loading never pauses for long, and climb only while their vectors are full.
 template <class Read>
@@ -123,16 +123,12 @@ IK_FN void ik_reduce_along(const ik_args* a, void* const* ik_arg, long begin, lo
   long gathered = 0;
   for (long first = begin; first < end; first += IK_BAND) {
     long count = ik_fewer(IK_BAND, end - first);
-    const bool is_last = first + count == end, is_bunched = ik_bunch_items > 1 && count % ik_bunch_items == 0;
+    const bool is_last = first + count == end;
     read(first, count, [&](long at, long piece, const auto& item, const auto& fetch) IK_INLINED {
-      if (!is_bunched) return ik_fill_band(leaf, at, piece, item, fetch);
-      IK_SIMD_LOOP for (long j = 0; j < piece / ik_bunch_items; ++j)
-          leaf.set(at / ik_bunch_items + j, ik_bunch<ik_bunch_items>(a, j * ik_bunch_items, item));
+      ik_fill_band(leaf, at, piece, item, fetch);
     });
-    if (is_bunched) count /= ik_bunch_items;
     if (is_last && first == begin) return ik_gather(a, ik_arg, leaf, count, true, tree);
-    const long left =
-        ik_climb(ik_arg, leaf, count, IK_LEAF_LEVELS - is_bunched * __builtin_ctz(ik_bunch_items));
+    const long left = ik_climb(ik_arg, leaf, count, IK_LEAF_LEVELS);
     trunk.copy(gathered, leaf, left);
     gathered += left;
     ik_gather(a, ik_arg, trunk, gathered, is_last, tree);

@@ -30,7 +30,9 @@ IK_FN void ik_fold(const ik_args* a, void* const* ik_arg, ik_band_state& state) 
   ik_reduce_along(a, ik_arg, 0, a->v.length, tree, [&](long first, long count, const auto& take) IK_INLINED {
     ik_each_line(a, state.start, first, count, [&](ik_place p, long piece, long done) IK_INLINED {
       ik_read_line(a, state, p, piece, first + done, [&](const auto& item) IK_INLINED {
-        take(done, piece, item, [&](long j) IK_INLINED { ik_prefetch(a, ik_step(a, p, IK_FAST, j)); });
+        take(done, piece, item, [&](long j) IK_INLINED {
+          if (!ik_is_later_pass || !IK_HELD) ik_prefetch(a, ik_step(a, p, IK_FAST, j));
+        });
       });
     });
   });

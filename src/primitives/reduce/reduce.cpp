@@ -59,19 +59,15 @@ class Reduction {
     const std::size_t bytes = across_ ? tuning::cpu_band_bytes : tuning::cpu_leaf_bytes;
     run_ = int(std::min<std::int64_t>(
         1024, std::max(power_below(bytes / value_bytes_), value_bytes_ <= 128 ? 256L : 1L)));
-    tiling_.bunch = 1;
-    if (across_ && gains_from_bunches_of_lines()) tiling_.bunch = tuning::cpu_bunch;
-    if (!across_ && reducer_.spec.starts_with_constants && run_ >= 64)
-      tiling_.bunch = bunch_for(iteration_, item_cost_);
+    tiling_.bunch = across_ && gains_from_bunches_of_lines() ? tuning::cpu_bunch : 1;
   }
 
   // With operators that choose among fields, g++ makes no vectors of such a loop.
   bool gains_from_bunches_of_lines() const {
-    const ReduceSpec& spec = reducer_.spec;
+    const auto& [operators, constants] = reducer_.spec.shortcuts;
     return translation_.is_generated && rows_ * length_ >= tuning::cpu_bunched_items &&
            item_cost_ <= tuning::cpu_bunched_lines_cost && iteration_.largest_draw_group() == 1 &&
-           !iteration_.gathers() &&
-           (spec.starts_with_constants || std::ranges::count(spec.vector_operators, "") == 0);
+           !iteration_.gathers() && (!constants.empty() || std::ranges::count(operators, "") == 0);
   }
 
   void plan_for_gpu() {
@@ -211,12 +207,6 @@ class Reduction {
 };
 
 }  // namespace
-
-int bunch_for(const Iteration& iteration, std::int64_t item_cost) {
-  const bool fills_lines = iteration.rank() == iteration.kept_rank() + 1 ||
-                           iteration.extent(iteration.rank() - 1) % tuning::cpu_bunch == 0;
-  return fills_lines && item_cost <= tuning::cpu_bunch_cost ? tuning::cpu_bunch : 1;
-}
 
 void reduce(const Reducer& reducer, runtime::Context& context, Operands operands, const Shape& shape,
             AxisMask along, std::span<runtime::Buffer* const> results, std::string* source) {

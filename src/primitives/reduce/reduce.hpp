@@ -11,9 +11,6 @@ struct Reducer {
   ReduceSpec spec;
 };
 
-/// How many items of a row a CPU can combine as it loads them.
-int bunch_for(const Iteration& iteration, std::int64_t item_cost);
-
 /// Reduces the axes `along` of `shape` by the tree. Each of `results` gets one item for each index of the
 /// other axes, in C order. With `source`, it only writes there the text that it would compile.
 void reduce(const Reducer& reducer, runtime::Context& context, Operands operands, const Shape& shape,

@@ -41,10 +41,11 @@ std::string tree_options(const Target& target) {
   return target.has_threads() ? "" : device_text("reduce/cpu_options.h");
 }
 
-std::string tree_text(const Target& target) {
+std::string tree_text(const Target& target, const Shortcuts& shortcuts) {
   if (target.has_threads()) return device_text("reduce/gpu_tree.h");
-  return cat(device_text("prelude/cpu_fields.h"), device_text("reduce/cpu_tree.h"),
-             device_text("reduce/cpu_walks.h"));
+  return cat(operators_text(shortcuts.vector_operators), device_text("prelude/cpu_fields.h"),
+             device_text("reduce/cpu_tree.h"), device_text("reduce/cpu_walks.h"),
+             shortcuts.constant_fields.empty() ? "" : device_text("reduce/cpu_seeds.h"));
 }
 
 std::string reduce_source(const Translation& translation, const Form& form, const ReduceSpec& spec,
@@ -53,8 +54,7 @@ std::string reduce_source(const Translation& translation, const Form& form, cons
   const std::vector<std::string>& snippets = translation.snippets;
   const std::string functions =
       cat(reordering_text(spec.any_order, target), "typedef ", code_name(spec.accumulator), " ik_value;\n",
-          field_list(spec.accumulator, target), operators_text(spec.vector_operators),
-          "#define ik_bunch_items IK_BUNCH\n",
+          field_list(spec.accumulator, target, spec.shortcuts.constant_fields),
           item_function(translation, form, "ik_value", "ik_body",
                         spec.map_returns ? snippets[ReduceSpec::map] : returning(snippets[ReduceSpec::map])),
           value_function(translation, "ik_value", "ik_combine", returning(snippets[ReduceSpec::combine]),
@@ -62,7 +62,7 @@ std::string reduce_source(const Translation& translation, const Form& form, cons
           value_function(translation, "ik_value", "ik_neutral",
                          spec.has_neutral ? returning(snippets[ReduceSpec::neutral])
                                           : " ik_value ik_unused; return ik_unused; "),
-          result_writer(translation, spec), tree_text(target),
+          result_writer(translation, spec), tree_text(target, spec.shortcuts),
           device_text(target.has_threads() ? "reduce/gpu.h" : "reduce/cpu.h"));
   return tree_options(target) + assemble(translation, form, target, functions);
 }

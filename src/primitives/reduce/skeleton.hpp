@@ -5,6 +5,15 @@
 
 namespace isokern::primitives {
 
+/// What lets a CPU climb the tree faster.
+struct Shortcuts {
+  /// For each of the accumulator's numbers, its operator in `a` and `b`, if that also works on the compiler's
+  /// vectors.
+  std::vector<std::string> vector_operators;
+  /// The paths, such as ".count", of the numbers that every item starts with alike.
+  std::vector<std::string> constant_fields;
+};
+
 /// The snippets are the map, the operator, the neutral element (may be empty), and one expression in
 /// `a` and `n` for each result.
 struct ReduceSpec {
@@ -15,16 +24,13 @@ struct ReduceSpec {
   bool map_returns = false;  ///< The map is statements that end in `return`, not an expression.
   bool has_neutral = true;
   bool any_order = false;  ///< Every order of combining gives the tree's bits, as with integer sums.
-  /// For each of the accumulator's numbers, its operator in `a` and `b`, if that also works on the compiler's
-  /// vectors.
-  std::vector<std::string> vector_operators;
-  bool starts_with_constants = false;  ///< So the lowest levels of the tree are cheaper in registers.
+  Shortcuts shortcuts{};
 };
 
 struct ReduceSkeleton {
   /// A GPU group has `threads` threads, and each takes `depth` runs. The first `kept` dimensions index the
-  /// results. If runs are `ragged`, many of them are cut short or span lines. The CPU combines a
-  /// `bunch` of items as it loads them.
+  /// results. If runs are `ragged`, many of them are cut short or span lines. Across rows, the CPU
+  /// combines a `bunch` of lines as it loads them.
   ISOKERN_CONSTANTS(threads, depth, kept, ragged, partial_run, bunch);
   ISOKERN_NUMBERS(rows, length, span, span_shift, spans, from_partials, mirrored);
   ISOKERN_BUFFERS(partials, next_partials);
@@ -38,7 +44,7 @@ std::string operators_text(std::span<const std::string> operators);
 std::string reordering_text(bool any_order, const codegen::Target& target);
 
 /// The device functions that combine `ik_value`s by the tree.
-std::string tree_text(const codegen::Target& target);
+std::string tree_text(const codegen::Target& target, const Shortcuts& shortcuts);
 /// What a source with those starts with.
 std::string tree_options(const codegen::Target& target);
 

@@ -23,7 +23,6 @@ void plan_for_cpu(RowsPlan& plan, const Iteration& iteration, const RowsSpec& sp
   const auto room = std::int64_t(tuning::cpu_rows_held_bytes / spec.kept.size());
   const std::int64_t wanted = across ? tuning::cpu_short_row * plan.run : length;
   plan.constants.held = wanted > room ? 0 : int(across ? wanted : room);
-  plan.constants.bunch = across ? 1 : bunch_for(iteration, cost);
   const std::int64_t parts = across ? rows / neighbours * divide_up(neighbours, plan.run) : rows;
   plan.numbers.group_rows = divide_up(tuning::cpu_piece_cost, length * (across ? plan.run : 1) * cost);
   plan.shape.groups[0] = divide_up(parts, plan.numbers.group_rows);

@@ -1,7 +1,6 @@
 #include "primitives/rows/skeleton.hpp"
 
 #include "core/text.hpp"
-#include "primitives/reduce/skeleton.hpp"
 
 namespace isokern::primitives {
 
@@ -10,10 +9,12 @@ using namespace codegen;
 namespace {
 
 // A scope in which `ik_value` is `dtype`. OpenCL C has no namespaces, so there macros number the names.
-std::string scope_for(std::string_view name, DType dtype, const Target& target, std::string_view text) {
+std::string scope_for(std::string_view name, DType dtype, const Target& target, std::string_view text,
+                      std::span<const std::string> constants = {}) {
   const std::string body = cat("typedef ", code_name(dtype), " ik_value;\n", text);
   if (!target.has_threads())
-    return cat("namespace ik_", name, " {\n", field_list(dtype, target), "\n", body, "#undef IK_FIELDS\n}\n");
+    return cat("namespace ik_", name, " {\n", field_list(dtype, target, constants), "\n", body,
+               "#undef IK_FIELDS\n}\n");
   std::string before, after;
   for (const char* own : {"ik_value", "ik_combine", "ik_combine_text", "ik_finish", "ik_finish_text",
                           "ik_join_after", "ik_join_slots", "ik_join_some", "ik_fold_stretch", "ik_fold"}) {
@@ -55,14 +56,14 @@ std::string rows_source(const Translation& translation, const Form& form, const 
     pass(k, code_name(fold.accumulator), snippets[RowsSpec::start]);
     const std::string own =
         cat("#undef ik_start\n#define ik_start ik_pass", k, "\n", reordering_text(fold.any_order, target),
-            operators_text({&fold.vector_operator, 1}), "#define ik_bunch_items ",
-            fold.starts_with_constants ? "IK_BUNCH\n" : "1\n",
+            define("ik_is_later_pass", k > 0),
             value_function(translation, "ik_value", "ik_combine", returning(snippets[RowsSpec::combine]),
                            operands),
             value_function(translation, "void", "ik_finish", snippets[RowsSpec::finish], total),
-            tree_text(target), device_text(target.has_threads() ? "rows/gpu_fold.h" : "rows/cpu_fold.h"),
-            "#undef ik_is_reordered\n#undef IK_OPERATORS\n#undef ik_bunch_items\n");
-    text += scope_for(cat("fold", k), fold.accumulator, target, own);
+            tree_text(target, fold.shortcuts),
+            device_text(target.has_threads() ? "rows/gpu_fold.h" : "rows/cpu_fold.h"),
+            "#undef ik_is_reordered\n#undef IK_OPERATORS\n#undef ik_is_later_pass\n");
+    text += scope_for(cat("fold", k), fold.accumulator, target, own, fold.shortcuts.constant_fields);
     list += cat(" X(fold", k, ")");
   }
   pass(spec.folds.size(), "void", translation.snippets.back());

@@ -1,7 +1,7 @@
 // What the host shares with device/rows, and the whole source text.
 #pragma once
 
-#include "primitives/operand.hpp"
+#include "primitives/reduce/skeleton.hpp"
 
 namespace isokern::primitives {
 
@@ -17,8 +17,7 @@ struct RowsSpec {
   struct Fold {
     DType accumulator;
     bool any_order;  ///< These are as in ReduceSpec.
-    std::string vector_operator;
-    bool starts_with_constants;
+    Shortcuts shortcuts;
   };
 
   std::vector<Fold> folds;
@@ -29,7 +28,7 @@ struct RowsSkeleton {
   /// The first `kept` dimensions index the rows. `held` items of them keep their values from one pass to
   /// the next. With none, each pass computes them anew. On a GPU, rows are `whole` runs or not, and
   /// `width` threads share one. If it `reduces`, only a row's first item is mapped.
-  ISOKERN_CONSTANTS(threads, depth, kept, held, whole, width, bunch, reduces);
+  ISOKERN_CONSTANTS(threads, depth, kept, held, whole, width, reduces);
   ISOKERN_NUMBERS(rows, length, group_rows);
   static constexpr bool allows_int_sizes = true;
 };
