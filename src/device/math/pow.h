@@ -21,7 +21,7 @@ IK_FN ik_real_fN ik_units_last_fN(ik_real_fN y) {
 IK_FN ik_mask_fN ik_is_whole_fN(ik_real_fN y) {
   return (ik_fabs_fN(y) >= ik_whole_fN) | (ik_units_last_fN(y) - ik_whole_fN == ik_fabs_fN(y));
 }
-IK_FN ik_mask_fN ik_is_odd_fN(ik_real_fN y) {
+IK_FN ik_mask_fN ik_is_odd_number_fN(ik_real_fN y) {
   return ik_is_whole_fN(y) & (ik_fabs_fN(y) < 2.0f * ik_whole_fN) &
          ((ik_to_bits_fN(ik_units_last_fN(y)) & 1) != 0);
 }
@@ -29,7 +29,7 @@ IK_FN ik_mask_fN ik_is_odd_fN(ik_real_fN y) {
 // C's rules for x^y, given what ik_positive_pow made of |x|.
 IK_FN ik_real_fN ik_pow_special_fN(ik_real_fN x, ik_real_fN y, ik_real_fN magnitude) {
   const ik_real_fN a = ik_fabs_fN(x), b = ik_fabs_fN(y), infinity = ik_infinity_fN();
-  const ik_mask_fN whole = ik_is_whole_fN(y), odd = ik_is_odd_fN(y);
+  const ik_mask_fN whole = ik_is_whole_fN(y), odd = ik_is_odd_number_fN(y);
   const ik_real_fN limit = (a > 1.0f) == (y > 0.0f) ? infinity : ik_splat_fN(0);
   ik_real_fN r = ((a == 0.0f) | (a == infinity) | (b == infinity)) ? limit : magnitude;
   r = a == 1.0f ? a : r;
@@ -44,7 +44,7 @@ IK_FN ik_real_fN ik_general_pow_fN(ik_real_fN x, ik_real_fN y) {
                    rare = ik_is_abnormal_fN(ik_fabs_fN(x)) | !finite;
   if (IK_SOME(rare | (x < 0.0f))) {
     const ik_real_fN magnitude = r;
-    r = ((x < 0.0f) & !ik_is_whole_fN(y)) ? ik_nan_fN() : ik_is_odd_fN(y) ? ik_copysign_fN(r, x) : r;
+    r = ((x < 0.0f) & !ik_is_whole_fN(y)) ? ik_nan_fN() : ik_is_odd_number_fN(y) ? ik_copysign_fN(r, x) : r;
     IK_RARELY(rare, r, ik_pow_special_fN(x, y, magnitude));
   }
   return y == 2.0f ? x * x : r;
