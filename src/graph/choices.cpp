@@ -24,16 +24,21 @@ void list_pieces(const FusedKernel& kernel, const Term& choice, Pieces& pieces) 
   }
 }
 
+bool are_alike(const FusedKernel& kernel, const Term& a, const Term& b) {
+  if (a.kind != b.kind || a.dtype != b.dtype || a.operation != b.operation || a.storage != b.storage ||
+      a.origin != b.origin)
+    return false;
+  if (!is_computed(a)) return true;
+  const auto have_one_dtype = [&](int x, int y) {
+    return x < 0 || kernel.terms[x].dtype == kernel.terms[y].dtype;
+  };
+  const bool is_users = a.operation && a.operation->preamble;
+  return !is_users && !divides_integers(a) && std::ranges::equal(a.inputs, b.inputs, have_one_dtype);
+}
+
 bool are_alike(const FusedKernel& kernel, const Pieces& pieces) {
-  const Term& first = kernel.terms[pieces[0]];
-  return std::ranges::all_of(pieces, [&](int piece) {
-    const Term& term = kernel.terms[piece];
-    return term.kind == first.kind && term.dtype == first.dtype && term.operation == first.operation &&
-           term.storage == first.storage && term.origin == first.origin &&
-           (!is_computed(term) ||
-            (kernel.terms[term.inputs[0]].dtype == kernel.terms[first.inputs[0]].dtype &&
-             !divides_integers(term) && !(term.operation && term.operation->preamble)));
-  });
+  return std::ranges::all_of(
+      pieces, [&](int piece) { return are_alike(kernel, kernel.terms[pieces[0]], kernel.terms[piece]); });
 }
 
 }  // namespace

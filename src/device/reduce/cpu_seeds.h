@@ -54,8 +54,12 @@ IK_FN void ik_reduce_along(const ik_args* a, void* const* ik_arg, long begin, lo
     const long count = ik_fewer(IK_BAND, end - first);
     ik_value sample;
     read(first, count, [&](long at, long piece, const auto& item, const auto& fetch) IK_INLINED {
-      ik_fill_band(
-          seeds, at, piece, [&](long j) IK_INLINED { return sample = item(j); }, fetch);
+      const auto sampled = [&](long j) IK_INLINED {
+        ik_value value = item(j);
+        sample = value;  // Only its constants are read, so the items stay independent.
+        return value;
+      };
+      ik_fill_band(seeds, at, piece, sampled, fetch);
     });
     ik_sprout(a, ik_arg, seeds, count, sample, trunk, gathered);
     ik_gather(a, ik_arg, trunk, gathered, first + count == end, tree);
