@@ -5,6 +5,8 @@
 // long tells it too, with what its last operations were for, which exposes a call that only some ranks made.
 #include <mpi.h>
 #include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -50,12 +52,28 @@ void check_running() {
   if (has_ended()) throw DeviceError("MPI has been finalized, so grids cannot be used any more");
 }
 
+bool has_unread_bytes(int descriptor) {
+  struct stat status {};
+  int bytes = 0;
+  return fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode) &&
+         ioctl(descriptor, FIONREAD, &bytes) == 0 && bytes > 0;
+}
+
+// MPICH's launcher drops what it has not read by then, which is often the reason. So it gets up to a second.
+void end_job(MPI_Comm communicator, int status) {
+  std::fflush(nullptr);
+  for (int turn = 0; turn < 1000 && (has_unread_bytes(STDOUT_FILENO) || has_unread_bytes(STDERR_FILENO));
+       ++turn)
+    usleep(1000);
+  MPI_Abort(communicator, status);
+}
+
 pid_t starting_process = 0;
 
 void end_mpi(int status, void*) {
   if (getpid() != starting_process || has_ended()) return;
   std::fflush(nullptr);
-  if (status != 0) MPI_Abort(MPI_COMM_WORLD, status);
+  if (status != 0) end_job(MPI_COMM_WORLD, status);
   MPI_Finalize();
 }
 
@@ -115,7 +133,7 @@ class MpiTransport final : public Transport {
   }
 
   void abort(int status) override {
-    if (!has_ended()) MPI_Abort(communicator_, status);
+    if (!has_ended()) end_job(communicator_, status);
   }
 
   void say_farewell() {

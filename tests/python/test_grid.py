@@ -268,6 +268,24 @@ Grid(8, device="cpu")"""
     assert "lost" in job(2, sys.executable, "-c", program, fails=True)
 
 
+def test_a_failing_ranks_last_words_are_read_before_the_job_ends(job, tmp_path):
+    program = """
+import os, sys, time, isokern as ik
+grid = ik.grid.Grid(8, device="cpu")
+if grid.rank == 1:
+    time.sleep(60)
+unread, written = os.pipe()
+if os.fork() == 0:  # a launcher that is slow to read
+    time.sleep(0.3)
+    os.splice(unread, os.open("heard", os.O_WRONLY | os.O_CREAT), 10)
+    os._exit(0)
+os.dup2(written, 2)
+os.write(2, b"last words")
+sys.exit(3)"""
+    job(2, sys.executable, "-c", program, fails=True)
+    assert (tmp_path / "heard").read_text() == "last words"
+
+
 def test_a_call_on_one_rank_alone_ends_the_job_and_a_slow_rank_does_not(job):
     program = """
 import time, isokern as ik
