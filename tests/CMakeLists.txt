@@ -13,9 +13,16 @@ target_link_libraries(test_support PUBLIC isokern GTest::gtest ${CMAKE_DL_LIBS})
 
 # PoCL takes nearly half a second for each kernel. Where tests have very many, their OpenCL cases are an entry of
 # their own, with the label that `make test-opencl` runs.
-set(many_kernel_folders array)
-set(many_kernel_files cases everyday float16 fusion jit joins known_indices numpy_arguments products
+set(many_kernel_folders array language scan)
+set(many_kernel_files cases compat_programs everyday float16 fusion jit joins known_indices numpy_arguments products
     python_kernels quantiles released sampling scatter segments shortcuts thin_shapes)
+
+# Two entries for a GoogleTest command.
+function(add_split_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} --gtest_brief=1 --gtest_filter=-*Huge*:*/opencl*)
+  add_test(NAME opencl/${name} COMMAND ${ARGN} --gtest_brief=1 --gtest_filter=*/opencl*-*Huge*)
+  set_tests_properties(opencl/${name} PROPERTIES LABELS opencl COST 20)
+endfunction()
 
 # Each folder with *_test.cpp files is one program, test_<folder>. Its extra.cmake, if any, adds
 # what the folder needs to ${target}, or sets `launcher` to register the tests itself.
@@ -31,9 +38,7 @@ foreach(folder IN LISTS folders)
   target_link_libraries(${target} PRIVATE test_support)
   include(${folder}/extra.cmake OPTIONAL)
   if(folder IN_LIST many_kernel_folders)
-    add_test(NAME ${folder} COMMAND ${target} --gtest_brief=1 --gtest_filter=-*Huge*:*/opencl*)
-    add_test(NAME opencl/${folder} COMMAND ${target} --gtest_brief=1 --gtest_filter=*/opencl*-*Huge*)
-    set_tests_properties(opencl/${folder} PROPERTIES LABELS opencl COST 20)
+    add_split_test(${folder} ${target})
   elseif(NOT launcher)
     add_test(NAME ${folder} COMMAND ${target} --gtest_brief=1 --gtest_filter=-*Huge*)
   endif()
@@ -43,8 +48,12 @@ endforeach()
 add_executable(released_program released/program.cpp)
 target_compile_options(released_program PRIVATE -O0)
 target_link_libraries(released_program PRIVATE isokern::grid isokern::fft isokern::math)
-add_test(NAME released COMMAND sh -c [[exec "$0" "$1" "${ISOKERN_TEST_DEVICES:-all}"]] $<TARGET_FILE:released_program>
-         ${CMAKE_CURRENT_SOURCE_DIR}/released/data)
+foreach(name_and_devices "released;cpu" "opencl/released_program;all")
+  list(POP_FRONT name_and_devices name devices)
+  add_test(NAME ${name} COMMAND sh -c [[exec "$0" "$1" "${ISOKERN_TEST_DEVICES:-$2}"]] $<TARGET_FILE:released_program>
+           ${CMAKE_CURRENT_SOURCE_DIR}/released/data ${devices})
+endforeach()
+set_tests_properties(opencl/released_program PROPERTIES LABELS opencl COST 20)
 
 # The tests above compile their kernels, but for the released program. These run again through the CPU's
 # built-in loops.
@@ -74,11 +83,10 @@ function(add_pytest name)
   if(name MATCHES "^opencl/")
     set_property(TEST ${name} PROPERTY LABELS opencl)
   endif()
-  if("-k" IN_LIST ARGN)  # ISOKERN_TEST_DEVICES may leave it no case.
+  if(ARGN MATCHES "opencl:")  # ISOKERN_TEST_DEVICES may leave it no case.
     set_property(TEST ${name} PROPERTY SKIP_RETURN_CODE 5)
   endif()
 endfunction()
-add_pytest(cli tests/cli)
 function(add_pytest_in_parts name)
   if(NOT name MATCHES "/(compat_programs|examples|fusion|loops|numpy_arguments|released)$")
     add_pytest(${name} ${ARGN})
@@ -90,14 +98,17 @@ function(add_pytest_in_parts name)
     set_property(TEST ${name}_${part} PROPERTY COST 10)
   endforeach()
 endfunction()
+set(verifying test_every_device_gives_the_recorded_bits)
+add_pytest(cli tests/cli -k "not ${verifying}")
+add_pytest(opencl/verify tests/cli -k ${verifying})
 # One test for each file, so that they run side by side.
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} python/test_*.py)
 foreach(file IN LISTS files)
   string(REGEX REPLACE "test_|\\.py$" "" name ${file})
   cmake_path(GET name FILENAME topic)
   if(topic IN_LIST many_kernel_files)
-    add_pytest_in_parts(${name} tests/${file} -k "not opencl")
-    add_pytest_in_parts(opencl/${topic} tests/${file} -k opencl)
+    add_pytest_in_parts(${name} tests/${file} -k "not opencl: and not pyopencl")
+    add_pytest_in_parts(opencl/${topic} tests/${file} -k "opencl: or pyopencl")
   else()
     add_pytest_in_parts(${name} tests/${file})
   endif()
