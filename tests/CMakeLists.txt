@@ -13,9 +13,9 @@ target_link_libraries(test_support PUBLIC isokern GTest::gtest ${CMAKE_DL_LIBS})
 
 # PoCL takes nearly half a second for each kernel. Where tests have very many, their OpenCL cases are an entry of
 # their own, with the label that `make test-opencl` runs.
-set(many_kernel_folders array language scan)
-set(many_kernel_files cases compat_programs everyday float16 fusion jit joins known_indices numpy_arguments products
-    python_kernels quantiles released sampling scatter segments shortcuts thin_shapes)
+set(many_kernel_folders array language math random scan)
+set(many_kernel_files cases compat_programs cuda_library everyday float16 fusion jit joins known_indices numpy_arguments
+    products python_kernels quantiles released sampling scatter segments shortcuts thin_shapes vectorize warps)
 
 # Two entries for a GoogleTest command.
 function(add_split_test name)
