@@ -28,7 +28,9 @@ class SmallVector {
   SmallVector(const std::vector<T>& values) { append(values.data(), values.size()); }
   SmallVector(const SmallVector& other) {
     if (sizeof room_ <= 32 && other.capacity_ == N) {  // All of it is less work than a loop.
-      std::memcpy(room_, other.room_, sizeof room_);
+      const unsigned char* from = other.room_;
+      asm("" : "+r"(from));  // Or g++ warns of the bytes that hold no item.
+      std::memcpy(room_, from, sizeof room_);
       size_ = other.size_;
     } else {
       append(other.data_, other.size_);
