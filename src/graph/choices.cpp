@@ -10,12 +10,6 @@ bool is_computed(const Term& term) {
   return term.kind == Term::Kind::operation || term.kind == Term::Kind::cast;
 }
 
-// No device divides integers fast, unless the divisor stays a number.
-bool divides_integers(const Term& term) {
-  static const Operation &quotient = operation("floor_divide"), &rest = operation("remainder");
-  return (term.operation == &quotient || term.operation == &rest) && term.dtype.is_integer();
-}
-
 void list_pieces(const FusedKernel& kernel, const Term& choice, Pieces& pieces) {
   for (const int input : {choice.inputs[0], choice.inputs[1]}) {
     const int term = kernel.uncopied(input);
@@ -33,7 +27,8 @@ bool are_alike(const FusedKernel& kernel, const Term& a, const Term& b) {
     return x < 0 || kernel.terms[x].dtype == kernel.terms[y].dtype;
   };
   const bool is_users = a.operation && a.operation->preamble;
-  return !is_users && !divides_integers(a) && std::ranges::equal(a.inputs, b.inputs, have_one_dtype);
+  // A chosen divisor would be no number, which the host could invert.
+  return !is_users && !a.divides_integers() && std::ranges::equal(a.inputs, b.inputs, have_one_dtype);
 }
 
 bool are_alike(const FusedKernel& kernel, const Pieces& pieces) {

@@ -64,9 +64,7 @@ Input input_of(const Array& array, DType converted_to) {
 Input input_of(const Argument& argument, DType converted_to) {
   if (argument.array()) return input_of(*argument.array(), converted_to);
   Input input{.dtype = converted_to, .converted_to = converted_to};
-  const Scalar& number = *argument.scalar();
-  input.number.append(static_cast<const char*>(
-                          number.dtype() == converted_to ? number.data() : number.to(converted_to).data()),
+  input.number.append(static_cast<const char*>(argument.scalar()->to(converted_to).data()),
                       converted_to.size());
   return input;
 }
@@ -86,7 +84,7 @@ Array lazy_operation(const Operation& operation, std::span<const Argument* const
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     if (const Array* array = arguments[k]->array()) {
       if (!context) context = &context_of(*array);
-      if (context != &context_of(*array)) check_device(operation.name, *context, *array);
+      check_device(operation.name, *context, *array);
       const Shape& own = handle_of(*array).layout.shape;
       try {
         if (own != shape) shape = shape.empty() ? own : broadcast_shapes(shape, own);

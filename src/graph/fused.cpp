@@ -1,5 +1,7 @@
 #include "graph/fused.hpp"
 
+#include "graph/operation.hpp"
+
 namespace isokern::detail {
 namespace {
 
@@ -14,6 +16,12 @@ thread_local bool Spares::is_gone = false;
 thread_local Spares spares;
 
 }  // namespace
+
+bool Term::divides_integers() const {
+  static const Operation &quotient = detail::operation("floor_divide"),
+                         &rest = detail::operation("remainder");
+  return (operation == &quotient || operation == &rest) && dtype.is_integer();
+}
 
 void FusedKernel::clear() {
   for (const StoragePtr& source : sources) source->holds -= holds_sources;

@@ -35,6 +35,8 @@ struct Term {
   const Operation* operation = nullptr;
   const codegen::DrawFunction* draw = nullptr;
   const void* origin = nullptr;  ///< Alike for numbers that are one operand of one recipe.
+
+  bool divides_integers() const;
 };
 
 struct Output {

@@ -103,11 +103,10 @@ Value Lowering::apply(const Operation& operation, Value first, Value second, Val
 
 // No device divides integers fast, so the host inverts a divisor that all items share.
 Value Lowering::divided_by_inverse(const Term& term) {
-  static const Operation &quotient = operation("floor_divide"), &rest = operation("remainder"),
-                         &by_inverse = operation("quotient_by_inverse"), &multiply = operation("multiply"),
-                         &subtract = operation("subtract"), &low_bits = operation("bitwise_and"),
-                         &shift = operation("bitwise_right_shift");
-  if ((term.operation != &quotient && term.operation != &rest) || !term.dtype.is_integer()) return no_value;
+  static const Operation &rest = operation("remainder"), &by_inverse = operation("quotient_by_inverse"),
+                         &multiply = operation("multiply"), &subtract = operation("subtract"),
+                         &low_bits = operation("bitwise_and"), &shift = operation("bitwise_right_shift");
+  if (!term.divides_integers()) return no_value;
   const Term& number = kernel_.terms[kernel_.uncopied(term.inputs[1])];
   if (number.kind != Term::Kind::number) return no_value;
   const Scalar scalar(number.dtype, &kernel_.bytes[number.bytes]);
@@ -122,7 +121,7 @@ Value Lowering::divided_by_inverse(const Term& term) {
                                    : apply(shift, dividend, argument(bits));
   const Value inverse = argument(std::uint64_t((excess << 8 * term.dtype.size()) / divisor) + 1);
   const Value whole = apply(by_inverse, dividend, inverse, argument(bits - 1));
-  if (term.operation == &quotient) return whole;
+  if (term.operation != &rest) return whole;
   return apply(subtract, dividend, apply(multiply, whole, add(term.inputs[1])));
 }
 
