@@ -33,8 +33,7 @@ Place place_of_site(const std::string& site) {
   if (!site.starts_with('@')) return place_in_source(site);
   std::istringstream frames(site);
   std::string fallback, file;
-  for (std::uint64_t offset = 0; frames.ignore() >> offset && std::getline(frames.ignore(), file);) {
-    const std::string address = (std::ostringstream() << "0x" << std::hex << offset).str();
+  for (std::string address; frames.ignore() >> address && std::getline(frames.ignore(), file);) {
     std::istringstream lines(output_of({"addr2line", "-Cfie", file, address}));
     std::string inside = file + "+" + address;
     bool is_unknown = lines.str().empty();

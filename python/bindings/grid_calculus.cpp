@@ -19,7 +19,7 @@ Array to_differentiated(nb::handle given) {
 
 // The binding of a difference.
 template <class... Others>
-auto of_field(Array (*function)(const Differentiated&, Others...)) {
+auto of_field(Array (*function)(const GridField&, Others...)) {
   return [function](nb::handle given, Others... others) {
     return computed([&, field = to_differentiated(given)] { return function(field, others...); });
   };

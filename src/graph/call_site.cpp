@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <filesystem>
+#include <sstream>
 #include <unordered_map>
 
 #include "core/text.hpp"
@@ -25,7 +26,9 @@ std::string describe_frame(void* address) {
   const auto path = std::filesystem::canonical(*module->l_name ? module->l_name : "/proc/self/exe", ignored);
   if (path.filename().string().starts_with("libisokern")) return "";
   // The address is that of the instruction after the call.
-  return cat("@", reinterpret_cast<std::uintptr_t>(address) - module->l_addr - 1, " ", path.string(), "\n");
+  std::ostringstream frame;
+  frame << "@0x" << std::hex << reinterpret_cast<std::uintptr_t>(address) - module->l_addr - 1;
+  return cat(frame.str(), " ", path.string(), "\n");
 }
 
 }  // namespace

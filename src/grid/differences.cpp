@@ -7,7 +7,6 @@
 #include "isokern/creation.hpp"
 #include "isokern/elementwise.hpp"
 #include "isokern/grid/stencil.hpp"
-#include "isokern/views.hpp"
 
 namespace isokern::grid {
 namespace {
@@ -26,22 +25,25 @@ void add_to(std::optional<Array>& total, const Array& term) { total = total ? *t
 class Differences {
  public:
   // Along one axis, or by default all.
-  Differences(const Differentiated& given, int order, std::optional<int> only = {})
-      : line_(given.file, given.line), grid_(grid_under(given.values)), weights_(first_weights(order)) {
+  Differences(const Field& given, int order, std::optional<int> only = {})
+      : grid_(given.grid()), weights_(first_weights(order)) {
     for (int axis = 0; axis < grid_.ndim(); ++axis) {
       if (only && axis != grid_axis(grid_, *only)) continue;
       axes.push_back(axis);
       halo_[axis] = grid_.shape()[axis] > 1 ? order / 2 : 0;
     }
-    const std::optional<Field> field = Site::field_of(given.values);
-    for (int axis = 0; field && axis < grid_.ndim(); ++axis) {
-      if (field->halo()[axis] >= halo_[axis]) continue;
+    if (Site::of(*detail::handle_of(given).storage) != &Site::of(given)) {
+      padded = extended(grid_, given, halo_);
+      return;
+    }
+    for (int axis = 0; axis < grid_.ndim(); ++axis) {
+      if (given.halo()[axis] >= halo_[axis]) continue;
       throw ValueError(cat("a difference of order ", order, " along ", "xyz"[axis],
-                           " reaches past the field's halo of ", text_of(grid_, field->halo()), ": it needs ",
+                           " reaches past the field's halo of ", text_of(grid_, given.halo()), ": it needs ",
                            order / 2));
     }
-    padded = field ? field->with_halos() : extended(grid_, given.values, halo_);
-    if (field) halo_ = field->halo();
+    padded = given.with_halos();
+    halo_ = given.halo();
   }
 
   Array first(int axis) const {
@@ -86,41 +88,32 @@ class Differences {
       add(weights_[distance - 1], distance);
   }
 
-  CallingLine line_;
   Grid grid_;
   std::span<const double> weights_;
   Triple halo_{};
 };
 
-Array stacked(const std::array<Array, 3>& gradient) {
-  return stack(
-      {gradient.begin(), std::ranges::find_if(gradient, [](const Array& a) { return !a.handle(); })});
-}
-
 }  // namespace
 
-Differentiated::Differentiated(const std::array<Array, 3>& gradient, const char* file, int line)
-    : Differentiated(stacked(gradient), file, line) {}
-
-Array derivative(const Differentiated& field, int axis, int order) {
+Array derivative(const Field& field, int axis, int order) {
   const Differences differences(field, order, axis);
   return differences.first(differences.axes[0]);
 }
 
-Array second_derivative(const Differentiated& field, int axis, int order) {
+Array second_derivative(const Field& field, int axis, int order) {
   return Differences(field, order, axis).sum_of_seconds();
 }
 
-std::array<Array, 3> gradient(const Differentiated& field, int order) {
+std::array<Array, 3> gradient(const Field& field, int order) {
   const Differences differences(field, order);
   std::array<Array, 3> slopes;
   for (const int axis : differences.axes) slopes[axis] = differences.first(axis);
   return slopes;
 }
 
-Array divergence(const Differentiated& field, int order) {
-  const int ndim = grid_under(field.values).ndim();
-  const Shape components = components_of(field.values.shape(), ndim);
+Array divergence(const Field& field, int order) {
+  const int ndim = field.grid().ndim();
+  const Shape components = components_of(field.shape(), ndim);
   if (components.empty() || components[0] != ndim)
     throw ValueError(cat("divergence: the field needs ", ndim, " components, not ", to_string(components)));
   Differences differences(field, order);
@@ -133,7 +126,7 @@ Array divergence(const Differentiated& field, int order) {
   return total.value_or(Array());
 }
 
-Array laplacian(const Differentiated& field, int order) { return Differences(field, order).sum_of_seconds(); }
+Array laplacian(const Field& field, int order) { return Differences(field, order).sum_of_seconds(); }
 
 double derivative_eigenvalue(double k, double spacing, int order) {
   double total = 0, distance = 0;

@@ -253,8 +253,15 @@ class Extension {
 Grid grid_under(const Array& values) {
   const auto* origin = dynamic_cast<const GridOrigin*>(detail::handle_of(values).storage->origin.get());
   if (!origin)
-    throw TypeError("a difference needs a Field, such as add_halos makes, or an expression over fields");
+    throw TypeError(
+        "the array lies on no grid: this needs a Field, such as add_halos makes, or an expression over "
+        "fields");
   return origin->grid;
+}
+
+Array stacked(const std::array<Array, 3>& gradient) {
+  return stack(
+      {gradient.begin(), std::ranges::find_if(gradient, [](const Array& a) { return !a.handle(); })});
 }
 
 Array extended(const Grid& grid, const Array& values, const Triple& halo) {

@@ -1,6 +1,7 @@
 #include "isokern/grid/field.hpp"
 
 #include "core/text.hpp"
+#include "grid/extension.hpp"
 #include "grid/halo.hpp"
 #include "grid/site.hpp"
 #include "grid/walls.hpp"
@@ -66,6 +67,17 @@ Field::Field(Array with_halos, std::shared_ptr<Site> site)
     options_ = std::make_shared<Options>(Options{options_->dtype, halo(), components, options_->edges});
   Array::operator=(shifted(0));
 }
+
+Field Field::over(const Array& values) {
+  if (std::optional<Field> whole = Site::field_of(values)) return *std::move(whole);
+  const Grid grid = grid_under(values);
+  const Shape shape = checked_shape("a field", values, local_points(grid));
+  const Options options{values.dtype(), {}, components_of(shape, grid.ndim())};
+  return {shape == values.shape() ? values : broadcast_to(values, shape),
+          std::make_shared<Site>(grid, options, Layout::contiguous(shape))};
+}
+
+Field Field::over(const std::array<Array, 3>& gradient) { return over(stacked(gradient)); }
 
 const Grid& Field::grid() const { return site_->grid; }
 const Field::Options& Field::options() const { return *options_; }

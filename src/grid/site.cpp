@@ -3,6 +3,8 @@
 #include <cstdio>
 
 #include "core/text.hpp"
+#include "graph/call_site.hpp"
+#include "isokern/grid/stencil.hpp"
 #include "runtime/strict.hpp"
 
 namespace isokern::grid {
@@ -11,7 +13,9 @@ namespace {
 thread_local std::pair<const char*, int> calling_line;
 
 std::string (*locate_user)() = [] {
-  return calling_line.first ? cat(calling_line.first, ":", calling_line.second, ": ") : "";
+  if (calling_line.first) return cat(calling_line.first, ":", calling_line.second, ": ");
+  const std::string frames = detail::call_site();
+  return frames.empty() ? frames : frames.substr(0, frames.find('\n')) + ": ";
 };
 void (*warn_user)(const std::string&) = [](const std::string& message) {
   std::fprintf(stderr, "isokern: warning: %s%s\n", locate_user().c_str(), message.c_str());
@@ -46,9 +50,6 @@ std::optional<Box> bounding_box(const Site& site, DType dtype, const Layout& vie
 }
 
 }  // namespace
-
-CallingLine::CallingLine(const char* file, int line) { calling_line = {file, line}; }
-CallingLine::~CallingLine() { calling_line = {}; }
 
 Array placed_on(const Grid& grid, Array made) {
   detail::handle_of(made).storage->origin = std::make_shared<GridOrigin>(grid);
@@ -86,6 +87,9 @@ std::optional<Window> window_in(const Layout& whole, int ndim, const Layout& vie
 }  // namespace isokern::grid
 
 namespace isokern::detail {
+
+DefaultOrder::DefaultOrder(const char* file, int line) { grid::calling_line = {file, line}; }
+DefaultOrder::~DefaultOrder() { grid::calling_line = {}; }
 
 void set_stale_halo_reporter(std::string (*locate)(), void (*warn)(const std::string&)) {
   grid::locate_user = locate;

@@ -29,14 +29,6 @@ std::optional<Window> window_in(const Layout& whole, int ndim, const Layout& vie
 /// Items from one component to the next.
 std::int64_t component_stride(const Layout& whole, int ndim);
 
-/// While it lives, a stale halo is blamed on this line.
-class CallingLine {
- public:
-  CallingLine(const char* file, int line);
-  CallingLine(const CallingLine&) = delete;
-  ~CallingLine();
-};
-
 }  // namespace isokern::grid
 
 ISOKERN_INTERNAL_BEGIN

@@ -41,8 +41,35 @@ TEST_F(Simulation, AStaleHaloIsReportedOnceWithItsLine) {
   const std::string said = testing::internal::GetCapturedStderr();
   EXPECT_CONTAINS(said, "simulation_test.cpp:" + std::to_string(line) + ": this reads a stale halo");
   EXPECT_EQ(std::ranges::count(said, '\n'), 1);
+  testing::internal::CaptureStderr();
+  laplacian(f, 2);
+  EXPECT_CONTAINS(testing::internal::GetCapturedStderr(), "warning: @0x");
   const ik::Strict strict;
   EXPECT_THROW(laplacian(f), ik::StrictError);
+}
+
+TEST_F(Simulation, TheDifferencesHaveTheirReleasedTypes) {
+  static_assert(std::same_as<decltype(grid::derivative), ik::Array(const Field&, int, int)>);
+  static_assert(std::same_as<decltype(grid::second_derivative), decltype(grid::derivative)>);
+  static_assert(std::same_as<decltype(grid::gradient), std::array<ik::Array, 3>(const Field&, int)>);
+  static_assert(std::same_as<decltype(grid::divergence), decltype(grid::laplacian)>);
+  ik::Array (*const curvature)(const Field&, int) = grid::laplacian;
+  const Grid line({16});
+  const Field wave = add_halos(line, ik::sinpi(line.coordinates(0) / 2), {1});
+  EXPECT_LT(largest(line, curvature(std::cref(wave), 2) + 2 * wave), 1e-14);
+}
+
+TEST_F(Simulation, AnExpressionStandsForAFieldWithNoHalo) {
+  static_assert(!std::is_assignable_v<Field&, ik::Array> && std::is_assignable_v<Field&, Field>);
+  const Grid plane({4, 6});
+  const Field f(plane, {.halo = {1, 1}, .components = {2}});
+  const Field sum = f + plane.coordinates(1), x = plane.coordinates(0), whole = f[1];
+  EXPECT_EQ(sum.halo(), grid::Triple{});
+  EXPECT_EQ(whole.halo(), f.halo());
+  sum.exchange_halos();
+  EXPECT_EQ(plane.sum(sum.component(1).shifted(0)).item<double>(), 4 * 15);
+  EXPECT_EQ(plane.sum(strip_halos(x)).item<double>(), 6 * 6);
+  EXPECT_THROW(grid::laplacian(ik::zeros({4, 6})), ik::TypeError);
 }
 
 TEST_F(Simulation, EdgesFollowTheStagesTimes) {

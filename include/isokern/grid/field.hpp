@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <functional>
 
 #include "isokern/grid/grid.hpp"
@@ -59,6 +60,14 @@ class Field : public Array {
   /// All zeros.
   Field(const Grid& grid, const Options& options);
   explicit Field(const Grid& grid) : Field(grid, Options{}) {}
+  /// An expression over fields, or a gradient, stands for a field that has its items and no halo.
+  template <class Values>
+  requires std::same_as<Values, Array> || std::same_as<Values, std::array<Array, 3>> Field(
+      const Values& values)
+      : Field(over(values)) {}
+  /// This would drop the halo. `assign` writes the items.
+  template <std::same_as<Array> Values>
+  Field& operator=(Values values) = delete;
 
   const Grid& grid() const;
   const Options& options() const;
@@ -80,6 +89,8 @@ class Field : public Array {
  private:
   friend class detail::FieldSite;
   Field(Array with_halos, std::shared_ptr<detail::FieldSite> site);
+  static Field over(const Array& values);
+  static Field over(const std::array<Array, 3>& gradient);
 
   Array with_halos_;
   std::shared_ptr<detail::FieldSite> site_;

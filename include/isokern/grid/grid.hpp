@@ -88,8 +88,11 @@ class Grid {
 
   /// Reduces over every rank's points, in one pass, to one item for each component. It follows the tree
   /// along z, then y, then x. `axes` are the grid's.
-  std::map<std::string, Array> reduce(ListOf<Reduction> reductions, const Axes& axes = {},
+  std::map<std::string, Array> reduce(ListOf<Reduction> reductions, const Axes& axes,
                                       bool keepdims = false) const;
+  std::map<std::string, Array> reduce(ListOf<Reduction> reductions) const {
+    return reduce(reductions, Axes{});
+  }
   Array reduce(Reduce kind, const Array& values, const Axes& axes = {}, bool keepdims = false) const {
     return reduce({{"", kind, values}}, axes, keepdims).at("");
   }

@@ -6,35 +6,37 @@
 #include "isokern/kernel.hpp"
 
 ISOKERN_API_BEGIN
-namespace isokern::grid {
+namespace isokern::detail {
 
-/// What a difference takes: a field, an expression over fields, or a gradient. It notes the caller's line.
-struct Differentiated {
-  Differentiated(Array values, const char* file = __builtin_FILE(), int line = __builtin_LINE())
-      : values(std::move(values)), file(file), line(line) {}
-  Differentiated(const std::array<Array, 3>& gradient, const char* file = __builtin_FILE(),
-                 int line = __builtin_LINE());
-
-  Array values;
-  const char* file;
-  int line;
+/// The order 2, as a default argument. While it lives, a stale halo is blamed on the caller's line.
+class DefaultOrder {
+ public:
+  DefaultOrder(const char* file, int line);
+  DefaultOrder(const DefaultOrder&) = delete;
+  ~DefaultOrder();
+  operator int() const { return 2; }
 };
 
+}  // namespace isokern::detail
+
+// A further parameter or overload would break programs that take these functions' addresses.
+#define ISOKERN_ORDER_2 detail::DefaultOrder(__builtin_FILE(), __builtin_LINE())
+
+namespace isokern::grid {
+
 /// Centred differences of order 2, 4, 6 or 8. They are lazy expressions. A field needs a halo of half the
-/// order, but none along an axis with a single point, which contributes nothing. For an expression, what
-/// lacks a wide enough halo is copied and exchanged, so that is collective.
-Array derivative(const Differentiated& field, int axis, int order = 2);
-Array second_derivative(const Differentiated& field, int axis, int order = 2);
+/// order, but none along an axis with a single point, which contributes nothing. They also take an expression
+/// over fields, or a gradient. What then lacks a wide enough halo is copied and exchanged, so that is
+/// collective.
+Array derivative(const Field& field, int axis, int order = ISOKERN_ORDER_2);
+Array second_derivative(const Field& field, int axis, int order = ISOKERN_ORDER_2);
 /// Entries for axes that the grid lacks hold no array.
-std::array<Array, 3> gradient(const Differentiated& field, int order = 2);
-/// Without this, an unqualified call would find NumPy's `gradient`, as it does for an expression.
-inline std::array<Array, 3> gradient(const Field& field, int order = 2, const char* file = __builtin_FILE(),
-                                     int line = __builtin_LINE()) {
-  return grid::gradient(Differentiated(field, file, line), order);
-}
+std::array<Array, 3> gradient(const Field& field, int order = ISOKERN_ORDER_2);
 /// Its first axis has a component for each of the grid's.
-Array divergence(const Differentiated& field, int order = 2);
-Array laplacian(const Differentiated& field, int order = 2);
+Array divergence(const Field& field, int order = ISOKERN_ORDER_2);
+Array laplacian(const Field& field, int order = ISOKERN_ORDER_2);
+
+#undef ISOKERN_ORDER_2
 
 /// Those differences multiply the wave `exp(ikx)` by `i` times the first of these, and by the second.
 double derivative_eigenvalue(double k, double spacing, int order = 2);
