@@ -25,6 +25,7 @@ void run_fused_scan(Lowering& lowering, const FusedScanText& text, primitives::O
                                 {.item = text.item,
                                  .node = text.item,
                                  .input_returns = true,
+                                 .selects = text.selects,
                                  .vector_operator = text.vector_operator}});
   });
   primitives::OperandList all = steps.operands;

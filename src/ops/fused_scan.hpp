@@ -13,6 +13,7 @@ struct FusedScanText {
   std::string arguments;  ///< Those that follow the lowering's own.
   std::string input, combine, output;
   std::string vector_operator;
+  bool selects = false;  ///< As in `ScanSpec`.
 };
 
 /// Scans with the lowering's statements before both the input and the output. `operands` are for

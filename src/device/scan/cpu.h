@@ -128,12 +128,57 @@ IK_FN void ik_descend_leaf(const ik_args* a, const ik_levels& nodes, ik_levels& 
   }
 }
 
+#if IK_SELECTS
+struct ik_flags {
+  uchar bytes[IK_BAND + 8];
+  __attribute__((always_inline)) void set(long j, ik_value flag) { bytes[j] = flag; }
+  // The product gathers a bit from each of eight bytes.
+  __attribute__((always_inline)) ulong bits(long first, long count) const {
+    ulong all = 0, eight;
+    for (long j = 0; j < count; j += 8) {
+      __builtin_memcpy(&eight, bytes + first + j, 8);
+      all |= eight * 0x0102040810204080 >> 56 << j;
+    }
+    return all;
+  }
+};
+
+// It goes from one set bit to the next, so it guesses wrong at most once in 64 items.
+IK_FN ik_value ik_select_line(const ik_args* a, ik_place p, long count, ik_value taken) {
+  ik_flags flags;
+  ik_read_line(a, p, count, flags, 0);
+  __builtin_memset(flags.bytes + count, 0, 8);
+  for (long first = 0; first < count; first += 64) {
+    for (ulong bits = flags.bits(first, ik_fewer(64, count - first)); bits; bits &= bits - 1, ++taken) {
+      const ik_place place = ik_step(a, p, IK_FAST, first + __builtin_ctzl(bits));
+      ik_items items = ik_load(a, place);
+      ik_output(a, &items, taken + 1, taken, false, taken);
+    }
+  }
+  return taken;
+}
+#endif
+
 IK_FN void ik_scan_group(const ik_args* a, void* const* ik_arg, long group) {
   const long row = IK_SPANS == 1 ? group : group / IK_SPANS;
   const long span = IK_PHASE == IK_WRITE_LAST ? IK_SPANS - 1 : group - row * IK_SPANS;
   const long span_end = (span + 1) * IK_SPAN, end = ik_fewer(span_end, IK_LENGTH);
   if (IK_PHASE == IK_WRITE_TOTALS && end < span_end) return;
   const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
+#if IK_SELECTS
+  if (IK_PHASE == IK_WRITE_OUTPUT) {
+    ik_value taken = span > 0 ? IK_ABOVE(row, span - 1) : 0;
+    for (long first = span * IK_SPAN; first < end; first += IK_BAND) {
+      ik_prefetch_leaf(a, start, first + IK_BAND, IK_BAND, false);
+      ik_each_line(
+          a, start, first,
+          ik_fewer(IK_BAND, end - first), [&](ik_place p, long piece, long) __attribute__((always_inline)) {
+            taken = ik_select_line(a, p, piece, taken);
+          });
+    }
+    return;
+  }
+#endif
   ik_levels nodes, prefixes;
   ik_prefixes leaves;
   leaves.starts = span == 0;

@@ -78,7 +78,8 @@ std::string scan_source(const Translation& translation, const Form& form, const 
   if (!target.has_threads()) {
     text += operators_text({&spec.vector_operator, 1});
     text += cat(
-        "#define IK_EACH_OUTPUT ", writes_freely(translation) ? "\n" : "IK_SIMD_LOOP\n",
+        define("IK_SELECTS", spec.selects), "#define IK_EACH_OUTPUT ",
+        writes_freely(translation) ? "\n" : "IK_SIMD_LOOP\n",
         prefetcher(translation, form, "ik_prefetch_output", ScanSpec::output), field_list(spec.node, target),
         device_text("prelude/cpu_fields.h") + device_text("reduce/cpu_tree.h"), device_text("scan/cpu.h"));
   } else {

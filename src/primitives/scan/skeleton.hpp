@@ -15,6 +15,7 @@ struct ScanSpec {
   DType node;
   bool input_returns = false;  ///< The input is statements that end in `return`, not an expression.
   bool has_neutral = false;
+  bool selects = false;  ///< The input is 0 or 1, and a CPU runs the output only where it is 1.
   /// The operator in `a` and `b`, if it also works on the compiler's vectors of `item`.
   std::string vector_operator;
 
