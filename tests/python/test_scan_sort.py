@@ -139,7 +139,8 @@ def test_rows_of_every_length_that_a_network_sorts(dtype):
 @pytest.mark.parametrize("dtype", ["u4", "f4", "f8"])
 def test_searches_at_the_edges(dtype, main_device):
     wanted = edge_values(dtype)
-    for items in (np.sort(np.repeat(wanted, 3))[:count] for count in (0, 1, 15, 16, None)):
+    ordered = np.sort(np.repeat(wanted, 3))
+    for items in [*(ordered[:count] for count in (0, 1, 12, 15, 16, None)), ordered[-12:], ordered[::5]]:
         for side in "left", "right":
             found = ik.searchsorted(*(ik.asarray(a, device=main_device) for a in (items, wanted)), side=side)
             assert_same(found, np.searchsorted(items, wanted, side))
