@@ -197,11 +197,13 @@ runtime::View readable(const Array& array) {
   return {handle.storage->buffer(), handle.dtype, handle.layout};
 }
 
-FusedInputs::FusedInputs(runtime::Context& context, const Shape& shape, std::span<const Input> inputs) {
+FusedInputs::FusedInputs(runtime::Context& context, const Shape& shape, std::span<const Input> inputs,
+                         primitives::AxisMask along) {
   SmallVector<Storage*, 4> roots;
   for (const Input& input : inputs) roots.push_back(input.storage.get());
   Kernels kernels = scheduled({roots.data(), roots.size()}, {}, [&](Schedule& schedule) {
     FusedKernel& kernel = schedule.last_kernel(context, shape, FusedKernel::Kind::inputs);
+    kernel.along = along;
     terms_.clear();
     for (const Input& input : inputs) terms_.push_back(schedule.want(kernel, input));
   });

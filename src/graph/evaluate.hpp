@@ -46,8 +46,9 @@ void wait_until(const Done& done) {
 /// made, and writers to what it reads wait until it is gone. So its thread must not write meanwhile.
 class FusedInputs {
  public:
-  /// They broadcast to `shape`.
-  FusedInputs(runtime::Context& context, const Shape& shape, std::span<const Input> inputs);
+  /// They broadcast to `shape`. The algorithm takes the items in C order `along` some axes.
+  FusedInputs(runtime::Context& context, const Shape& shape, std::span<const Input> inputs,
+              primitives::AxisMask along = 0);
   const FusedKernel& kernel() const { return *kernel_; }
   int term(std::size_t input) const { return terms_[input]; }
 

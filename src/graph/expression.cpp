@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/journal.hpp"
+#include "graph/survey.hpp"
 #include "isokern/detail/laziness.hpp"
 #include "runtime/strict.hpp"
 
@@ -99,6 +100,12 @@ Array lazy_operation(const Operation& operation, std::span<const Argument* const
 
 Array lazy_copy(const Array& array, DType dtype) {
   return make_lazy(context_of(array), dtype, array.shape(), recipe_of({}, input_of(array, dtype)));
+}
+
+Array to_be_walked(const Array& array, primitives::AxisMask along) {
+  const bool is_slow = context_of(array).is_cpu() && crosses_lines(array.shape(), along) &&
+                       has_short_lines(array.shape(), handle_of(array).layout);
+  return is_slow ? lazy_copy(array, array.dtype()) : array;
 }
 
 Array lazy_number(runtime::Context& context, const Scalar& number) {

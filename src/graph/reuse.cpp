@@ -34,6 +34,12 @@ bool loads_under_masks(const Use& use) {
   return use.kernel->kind != FusedKernel::Kind::map && use.kernel->context->is_cpu();
 }
 
+// Only with its factors in memory does a matrix product run in tiles. Those can convert the items.
+bool is_factor_on_cpu(const Recipe& recipe, const Use& use) {
+  return use.kernel->is_alone && use.kernel->context->is_cpu() && recipe.kind != Recipe::Kind::copy &&
+         repeats(use) > 1;
+}
+
 // It has no such vector loads for narrow items.
 bool takes_join(const Node& node, const Use& use) {
   return !loads_under_masks(use) || node.storage->dtype.size() >= 4;
@@ -52,9 +58,11 @@ bool can_take_rows(const FusedKernel& kernel) {
 }  // namespace
 
 // Masked loads reach far outside their arrays, and one from an unmapped page takes hundreds of cycles.
-bool takes_seams(const Node& node, const Use& use) {
-  return !loads_under_masks(use) || node.seams <= Node::most_seams ||
-         node.storage->size <= most_masked_items || !fits_in_memory(*node.storage);
+bool is_fast_in(const Node& node, const Use& use) {
+  const bool is_masked =
+      loads_under_masks(use) && node.seams > Node::most_seams && node.storage->size > most_masked_items;
+  const bool is_halting = node.has_short_lines && crosses_lines(use.kernel->shape, use.kernel->along);
+  return !(is_masked || is_halting) || !fits_in_memory(*node.storage);
 }
 
 bool spans_rows(const Storage& fold, const Use& use) {
@@ -91,7 +99,9 @@ bool is_cheaper_to_recompute(const Node& node, std::span<const Use> uses, double
   if (recipe.kind == Recipe::Kind::join && !all_uses([&](const Use& use) { return takes_join(node, use); }))
     return false;
   if (node.is_expanding()) return is_cheaper_to_expand_again(node, uses);
-  if (uses.size() > most_uses || !all_uses([&](const Use& use) { return takes_seams(node, use); }))
+  if (!all_uses([&](const Use& use) { return !is_factor_on_cpu(recipe, use); }) && fits_in_memory(storage))
+    return false;
+  if (uses.size() > most_uses || !all_uses([&](const Use& use) { return is_fast_in(node, use); }))
     return false;
   if (recipe.kind == Recipe::Kind::fold) {
     const std::int64_t length = fold_length(recipe);

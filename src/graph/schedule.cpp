@@ -110,7 +110,7 @@ void Schedule::place_in_kernel(const Node& node, Uses uses, bool lasts) {
   } else if (first && is_alone && !kernel->stores_folds && first->place == 0 && kind != Recipe::Kind::fold &&
              kind != Recipe::Kind::join && kernel->kind != FusedKernel::Kind::inputs &&
              kernel->shape == storage.shape() && kernel->outputs.size() < most_outputs &&
-             takes_seams(node, *first) && fuser_.can_write(storage, *first)) {
+             is_fast_in(node, *first) && fuser_.can_write(storage, *first)) {
     fuser_.write(storage, *first);
     output.term = first->term;
   } else {

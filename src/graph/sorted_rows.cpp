@@ -1,6 +1,7 @@
 #include "graph/sorted_rows.hpp"
 
 #include "core/text.hpp"
+#include "graph/bounds.hpp"
 #include "graph/evaluate.hpp"
 #include "isokern/views.hpp"
 #include "primitives/map/map.hpp"
@@ -35,7 +36,9 @@ Array SortedRows::restore(const Array& a) const {
 
 Array SortedRows::restore_indices(runtime::View view) const {
   const Array indices = array_of(std::move(view));
-  return restore(indices.dtype() == int64 ? indices : eval(indices.astype(int64)));
+  Array restored = restore(indices.dtype() == int64 ? indices : eval(indices.astype(int64)));
+  if (indices.size() > 0) note_bounds(restored, {0, double(indices.shape().back() - 1)});
+  return restored;
 }
 
 // One array of plain words travels with the keys. Others are gathered afterwards, by indices that did.

@@ -6,7 +6,10 @@ namespace isokern::detail {
 namespace {
 
 constexpr std::int64_t longest_unrolled = 32, most_cost = 1 << 20;
-constexpr std::int64_t longest_mapped_fold = 4, fewest_mapped_folds = 1 << 16;
+constexpr std::int64_t longest_short_line = 8, shortest_long_pass = 256,
+                       fewest_items_in_short_lines = 1 << 16;
+constexpr std::int64_t longest_mapped_fold = 4, longest_outer_fold = 16, fewest_mapped_folds = 1 << 16,
+                       fewest_thin_products = 1 << 15;
 
 // Not counting those that a broadcast repeats.
 std::int64_t distinct_items(const Input& input) {
@@ -38,6 +41,33 @@ bool is_product(const Storage& fold, int uses) {
          });
 }
 
+// Whether a lazy join makes its items along a folded axis, or they overlap as sliding windows do. A map reads
+// both kinds where they lie. It looks through one operation, such as a product with weights.
+bool has_loose_items(const Input& input, primitives::AxisMask along, bool looks_further) {
+  if (!input.storage) return false;
+  if (input.view) {
+    const auto [first, end] = input.view->bounds();
+    return distinct_items(input) >= 2 * (end - first);
+  }
+  const Recipe& recipe = input.storage->recipe();
+  if (recipe.kind == Recipe::Kind::join) return along >> recipe.axis & 1;
+  return looks_further && recipe.kind == Recipe::Kind::operation &&
+         std::ranges::any_of(recipe.inputs, [&](const Input& operand) {
+           return operand.storage && operand.layout().shape == input.storage->shape() &&
+                  has_loose_items(operand, along, false);
+         });
+}
+
+// Whether a few operations make it from operands of at most so many items.
+bool is_made_from_fewer(const Input& input, std::int64_t items, int operations) {
+  if (!input.storage || distinct_items(input) <= items) return true;
+  const Recipe& recipe = input.storage->recipe();
+  return operations > 0 && !input.view && recipe.kind == Recipe::Kind::operation &&
+         std::ranges::all_of(recipe.inputs, [&](const Input& operand) {
+           return is_made_from_fewer(operand, items, operations - 1);
+         });
+}
+
 void add_seams(Node& node, std::int64_t count) {
   node.seams = std::int32_t(std::min(node.seams + count, most_cost));
 }
@@ -61,13 +91,36 @@ bool can_unroll(const Storage& fold) {
          combining_operation(fold.recipe().fold.kind);
 }
 
-bool is_large_product(const Storage& fold) { return fold.size >= 256 && is_product(fold, 4); }
+bool has_short_lines(const Shape& result, const Layout& operand) {
+  if (result.size() < 2 || result.back() < 2 || result.back() > longest_short_line) return false;
+  const Layout all = operand.broadcast_to(result);
+  return all.size() >= fewest_items_in_short_lines &&
+         all.strides[all.rank() - 2] != all.strides.back() * result.back();
+}
+
+bool crosses_lines(const Shape& shape, primitives::AxisMask along) {
+  return shape.size() > 1 && (along >> (shape.size() - 2) & 3) == 3 &&
+         fold_length(shape, along) >= shortest_long_pass;
+}
+
+// A CPU's reductions are slow for thin products too, while a GPU's are not.
+bool is_large_product(const Storage& fold) {
+  if (fold.size >= 256 && is_product(fold, 4)) return true;
+  return fold.context.is_cpu() && fold.recipe().inputs[0].layout().size() >= fewest_thin_products &&
+         is_product(fold, 2);
+}
 
 // A CPU has a better way for small products.
 bool needs_reduction(const Storage& storage) {
-  if (storage.recipe().kind != Recipe::Kind::fold) return false;
-  return storage.size < fewest_mapped_folds || fold_length(storage.recipe()) > longest_mapped_fold ||
-         !can_unroll(storage) || (storage.context.is_cpu() && is_product(storage, 2));
+  const Recipe& recipe = storage.recipe();
+  if (recipe.kind != Recipe::Kind::fold) return false;
+  if (storage.size < fewest_mapped_folds || !can_unroll(storage) ||
+      (storage.context.is_cpu() && is_product(storage, 2)))
+    return true;
+  const std::int64_t length = fold_length(recipe);
+  if (length <= longest_mapped_fold || has_loose_items(recipe.inputs[0], recipe.along, true)) return false;
+  return length > longest_outer_fold || is_product(storage, 2) ||
+         !is_made_from_fewer(recipe.inputs[0], storage.size, 3);
 }
 
 void Survey::finish(Storage& storage) {
@@ -75,6 +128,7 @@ void Survey::finish(Storage& storage) {
   if (node.is_lazy) {
     const Recipe& recipe = storage.recipe();
     std::int64_t cost = own_cost(storage), loads = 0, basis = 0;
+    const bool is_elementwise = recipe.kind == Recipe::Kind::operation || recipe.kind == Recipe::Kind::copy;
     const Input* last = nullptr;
     for (const Input& input : recipe.inputs) {
       if (!input.storage) continue;
@@ -90,8 +144,13 @@ void Survey::finish(Storage& storage) {
       cost = add(cost, is_read ? 0 : below.cost);
       loads = add(loads, is_read ? 1 : below.loads);
       basis = std::max(basis, std::min(below.basis, distinct_items(input)));
-      // An input that is spread much wider is stored, with its seams.
-      if (!is_read && 4 * input.storage->size >= storage.size) add_seams(node, below.seams);
+      // An input that is spread wider is stored, with its seams.
+      const int spread = recipe.kind == Recipe::Kind::operation ? 2 : 5;
+      if (!is_read && spread * input.storage->size > storage.size) add_seams(node, below.seams);
+      if (is_elementwise && storage.size >= fewest_items_in_short_lines && storage.context.is_cpu()) {
+        node.has_short_lines |= (below.has_short_lines && input.storage->size == storage.size) ||
+                                has_short_lines(storage.shape(), input.layout());
+      }
       node.joins_columns |= below.joins_columns && !input.view && input.storage->shape() == storage.shape();
       if (!below.fold || below.fold->size != storage.size) continue;
       node.fold = below.fold;

@@ -21,8 +21,8 @@ bool scan_into(const char* name, Fold::Kind kind, const Array& a, primitives::Ax
   const std::optional<Layout> layout = target.layout.reshaped(a.shape());
   check_device(name, target.context(), a);
   if (!layout) return false;
-  const Input input = input_of(a, out.dtype());
-  const FusedInputs fused(target.context(), a.shape(), {&input, 1});
+  const Input input = input_of(to_be_walked(a, along), out.dtype());
+  const FusedInputs fused(target.context(), a.shape(), {&input, 1}, along);
   if (fused.kernel().reads_elsewhere(fused.term(0), *handle_of(out).storage, out.dtype(), *layout))
     return false;
   target.layout = *layout;

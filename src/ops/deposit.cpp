@@ -28,7 +28,7 @@ void launch_scatter(const Terms& terms, Scattering operation, const std::string&
   ExportGuard exports;
   exports.add(*handle_of(words).storage);
   const Input inputs[] = {input_of(terms.bins, int64), input_of(terms.values, terms.values.dtype())};
-  const FusedInputs fused(context, terms.bins.shape(), inputs);
+  const FusedInputs fused(context, terms.bins.shape(), inputs, ~primitives::AxisMask());
   Lowering lowering(fused.kernel());
   const Value bin = lowering.add(fused.term(0)), value = lowering.add(fused.term(1));
   lowering.prepare();

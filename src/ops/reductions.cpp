@@ -63,16 +63,17 @@ Array fold_turned(Fold how, const Array& a, const Reduced& reduced, DType item, 
       .reshape(reduced.shape);
 }
 
-// Which of a few items is the first least or greatest one. A NaN is both.
+// Which of a few items is the first least or greatest one. A NaN is both. A test of `best` for that would
+// keep g++ from vectorising.
 Array chosen_place(const Array& a, std::int64_t axis, bool least) {
   const Array items = moveaxis(a, axis, 0);
-  Array best = items[0];
+  Array best = items[0], has_nan = isnan(best);
   Argument place = Scalar(0).to(uint8);
   for (std::int64_t k = 1; k < items.shape()[0]; ++k) {
     const Array item = items[k], loses = least ? best <= item : best >= item;
-    const Array stays = a.dtype().is_real() ? loses | isnan(best) : loses;
+    const Array stays = a.dtype().is_real() ? loses | has_nan : loses;
     place = where(stays, place, Scalar(k).to(uint8));
-    if (k + 1 < items.shape()[0]) best = where(stays, best, item);
+    if (k + 1 < items.shape()[0]) best = where(stays, best, item), has_nan = has_nan | isnan(item);
   }
   return place.array()->astype(int64);
 }
@@ -89,7 +90,7 @@ Array fold(const char* name, Fold how, const Array& a, const Reduced& reduced, D
     if (const auto axis = axis_to_turn(a, reduced.along); axis && reduced.count >= shortest_turned_row)
       return fold_turned(how, a, reduced, item, result, *axis);
   }
-  return lazy_fold(how, a, reduced.along, item, result, reduced.shape);
+  return lazy_fold(how, to_be_walked(a, reduced.along), reduced.along, item, result, reduced.shape);
 }
 
 Array extreme(const char* name, Kind kind, const Array& a, const Axes& axes, bool keepdims) {

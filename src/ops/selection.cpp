@@ -28,57 +28,45 @@ Array as_mask(const char* name, const Array& a, const Array& condition) {
   }
 }
 
-// A CPU would guess wrong at a branch, so there every item is stored. Those that are not wanted go to spare
-// places past the result's end, which differ between threads most of the time.
-constexpr int spare_lines = 61, spare_line_items = 16;
-
+// A CPU would guess wrong at a branch.
 std::string store_text(const std::string& chosen, const std::string& value, bool keeps_rejected,
-                       bool branches) {
-  if (branches)
+                       bool is_cpu) {
+  if (!is_cpu)
     return cat("if (", chosen, ") selected[item - 1] = ", value,
                keeps_rejected ? cat("; else rejected[i - item] = ", value) : "");
-  const std::string other =
-      keeps_rejected ? "i - item" : cat("count + (uint)(i >> 16) % ", spare_lines, " * ", spare_line_items);
-  return cat("const long other = ", other, ", mask = -(long)(", chosen, ");\n",
-             keeps_rejected ? "(mask ? selected : rejected)" : "selected",
-             "[other + (((long)item - 1 - other) & mask)] = ", value);
+  if (!keeps_rejected) return cat("selected[item - 1] = ", value);
+  return cat("const long other = i - item, mask = -(long)(", chosen, ");\n",
+             "(mask ? selected : rejected)[other + (((long)item - 1 - other) & mask)] = ", value);
 }
 
 // Counting first costs a second reading of the condition, but no memory beyond the result. The result's
 // first `lead` items are left for the caller.
 Partition split(const char* name, const Array& a, const Array& condition, bool keeps_rejected,
                 std::int64_t lead = 0) {
-  const Array mask = as_mask(name, a, condition);
+  constexpr auto all_axes = ~primitives::AxisMask();
+  const Array mask = to_be_walked(as_mask(name, a, condition), all_axes);
   check_device(name, a.device().context(), mask);
   const auto count = count_nonzero(mask).item<std::int64_t>();
   runtime::Context& context = a.device().context();
-  const bool branches = !context.is_cpu() || a.dtype().size() > 16;
-  const std::int64_t spare =
-      branches || keeps_rejected
-          ? 0
-          : std::min<std::int64_t>(spare_lines, (a.size() >> 16) + 1) * spare_line_items;
-  runtime::View selected = runtime::View::allocate(context, a.dtype(), {lead + count + spare}), rejected;
-  selected.layout = Layout::contiguous({lead + count});
+  runtime::View selected = runtime::View::allocate(context, a.dtype(), {lead + count}), rejected;
   if (keeps_rejected) rejected = runtime::View::allocate(context, a.dtype(), {a.size() - count});
   if (count > 0 || keeps_rejected) {
-    const Input inputs[] = {input_of(mask, bool_), input_of(a, a.dtype())};
-    const FusedInputs fused(context, a.shape(), inputs);
+    const Input inputs[] = {input_of(mask, bool_), input_of(to_be_walked(a, all_axes), a.dtype())};
+    const FusedInputs fused(context, a.shape(), inputs, all_axes);
     Lowering lowering(fused.kernel());
     const std::string chosen = Steps::name_of(lowering.add(fused.term(0))) + " != 0",
                       type = type_text(a.dtype());
     const std::string store =
-        store_text(chosen, Steps::name_of(lowering.add(fused.term(1))), keeps_rejected, branches);
-    const Layout after_lead = Layout::contiguous({count + spare}, lead),
-                 index = Layout::contiguous(a.shape());
+        store_text(chosen, Steps::name_of(lowering.add(fused.term(1))), keeps_rejected, context.is_cpu());
+    const Layout after_lead = Layout::contiguous({count}, lead), index = Layout::contiguous(a.shape());
     const Operand operands[] = {{Operand::Source::pointer, selected.buffer.get(), &after_lead},
                                 keeps_rejected ? Operand::pointer(rejected) : Operand(),
-                                Operand::scalar(&count),
                                 Operand::index(index)};
     run_fused_scan(
         lowering,
-        {name, a.size() <= UINT32_MAX ? uint32 : int64,
-         cat(type, " *selected, ", type, " *rejected, long count"), chosen, "a + b", store, "a + b"},
-        operands, context, a.shape(), ~primitives::AxisMask());
+        {name, a.size() <= UINT32_MAX ? uint32 : int64, cat(type, " *selected, ", type, " *rejected"), chosen,
+         "a + b", store, "a + b", !keeps_rejected},
+        operands, context, a.shape(), all_axes);
   }
   return {array_of(std::move(selected)), keeps_rejected ? array_of(std::move(rejected)) : Array()};
 }

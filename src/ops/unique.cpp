@@ -7,6 +7,7 @@
 #include "isokern/sort.hpp"
 #include "isokern/views.hpp"
 #include "ops/axes.hpp"
+#include "ops/deposit.hpp"
 
 namespace isokern {
 namespace {
@@ -60,7 +61,7 @@ UniqueItems unique_all(const Array& a, const UniqueOptions& options) {
   if (options.indices) result.indices = order[firsts];
   if (options.inverse_indices) {
     const Array inverse = empty({count}, int64, a.device());
-    inverse.set_at({order}, cumsum(is_first) - 1);
+    detail::store_items(inverse, order, cumsum(is_first) - 1);  // Each place comes once.
     result.inverse_indices = options.axis ? inverse : inverse.reshape(a.shape());
   }
   if (options.counts) result.counts = diff(concatenate({firsts, full({1}, count, int64, a.device())}));

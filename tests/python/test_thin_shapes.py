@@ -229,3 +229,66 @@ def test_many_wide_sums_in_one_kernel(device):
     host, x = host.view("c16"), x.view("c16")
     for k, total in enumerate(ik.eval(*[(x + k).sum() for k in range(12)])):
         assert_same(total, tree(host + k))
+
+
+@pytest.mark.parametrize("count", [5, 16])
+def test_a_fold_across_a_stack_stores_no_layer(count, main_device):
+    host, x = both(main_device, 260 + count, 257)
+    for axis in 0, -1:
+        layers, wanted = ([a[k : k + 260] * 3 for k in range(count)] for a in (x, host))
+        got, cost = spent(lambda: ik.stack(layers, axis).mean(axis))  # noqa: B023
+        assert_same(got, tree(np.stack(wanted)) / np.float32(count))
+        assert cost["launches"] == 1 and cost["allocations"] <= 1
+    weighted = (ik.stack(layers) * x[:count, :1, None]).sum(0)
+    assert_same(weighted, tree(np.stack(wanted) * host[:count, :1, None]))
+
+
+@pytest.mark.parametrize("window", [(3, 3), (4, 8), (6, 6)])
+def test_folds_of_windows_follow_the_tree(window, main_device):
+    host, x = both(main_device, 270, 271)
+    host[5, 7] = x[5, 7] = np.nan
+    wanted, windows = (
+        np.lib.stride_tricks.sliding_window_view(host, window),
+        ik.sliding_window_view(x, window),
+    )
+    weights = np.s_[9 : 9 + window[0], : window[1]]
+    total, cost = spent(lambda: (windows * x[weights]).sum((2, 3)))
+    assert_same(total, tree(np.moveaxis((wanted * host[weights]).reshape(*total.shape, -1), 2, 0)))
+    assert cost["allocated_bytes"] < 2 * x.nbytes
+    assert_same(windows.max((2, 3)), wanted.max((2, 3)))
+
+
+def test_each_item_against_a_few(main_device):
+    host, x = both(main_device, 70_001)
+    assert_same(abs(x[:, None] - x[:11]).sum(1), tree(abs(host - host[:11, None])))
+    edges = np.sort(host[:11])
+    assert_same(ik.digitize(x, ik.asarray(edges, device=main_device)), np.digitize(host, edges))
+
+
+@pytest.mark.parametrize("line", [2, 3, 8])
+def test_passes_over_many_short_lines(line, main_device):
+    host, x = both(main_device, 40_001, line + 1)
+    for got, wanted in (x[:, 1:], host[:, 1:]), (x[:, 1:] - x[0, 1:], host[:, 1:] - host[0, 1:]):
+        assert_same(got.sum(), tree(wanted.ravel()))
+        assert got.argmax() == wanted.argmax()
+        assert_same(got[got > 9], wanted[wanted > 9])
+        assert_same(got.astype(int).cumsum(), wanted.astype(int).cumsum())
+
+
+@pytest.mark.parametrize("columns", [2, 4])
+def test_a_thin_product_stores_at_most_its_factor(columns, main_device):
+    host, x = both(main_device, 40_001, 8)
+    weights = np.s_[:9, :columns]
+    got, cost = spent(lambda: ik.concatenate([ik.maximum(x, 0), x[:, :1]], 1) @ x[weights])
+    factor = np.concatenate([np.maximum(host, 0), host[:, :1]], 1)
+    assert_same(got, tree(factor.T[..., None] * host[weights][:, None]))
+    assert cost["allocated_bytes"] < 1.3 * (factor.nbytes + got.nbytes)
+
+
+@pytest.mark.parametrize("share", [0, 0.002, 0.5, 1])
+def test_selections_of_any_density(share, device):
+    host, x = both(device, 3, 100_003, dtype="f8")
+    chances = np.random.default_rng(0).random(host.shape)
+    mask = ik.asarray(chances, device=device) < share
+    assert_same(x[mask], host[chances < share])
+    assert_same(ik.flatnonzero(mask[:, 5:70]), np.flatnonzero(chances[:, 5:70] < share))
