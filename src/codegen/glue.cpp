@@ -116,14 +116,17 @@ class GlueWriter {
       std::string known = user->step == Binding::Step::one    ? "d == IK_FAST ? 1 : "
                           : user->step == Binding::Step::zero ? "d == IK_FAST ? 0 : "
                                                               : "";
-      for (std::size_t back = 0; back < 2 && !form_.known_strides.empty(); ++back) {
-        if (const std::int8_t stride = form_.known_strides[2 * set + back]; stride != Form::unknown)
-          known += cat("d == IK_FAST - ", back, " ? ", int(stride), " : ");
+      for (int back = 0; back < Form::stated_dimensions && !form_.known_strides.empty(); ++back) {
+        const std::int8_t* const own = &form_.known_strides[std::size_t(Form::stated_dimensions) * set];
+        if (own[back] == Form::unknown) continue;
+        const std::string suits = back ? "" : cat(" && IK_STATES(", int(own[0]), ", ", int(own[1]), ")");
+        known += cat("d == IK_FAST - ", back, suits, " ? ", int(own[back]), " : ");
       }
       fields += cat("ik_size at", set, "; ");
       steps += cat("  p.at", set, " += count * (", known, "(ik_size)a->v.stride[", set, "][d]);\n");
     }
-    return cat("typedef struct { ", fields.empty() ? "long none; " : fields, "} ik_place;\n",
+    return cat(form_.known_strides.empty() ? "" : device_text("map/cpu_strides.h"), "typedef struct { ",
+               fields.empty() ? "long none; " : fields, "} ik_place;\n",
                "IK_FN ik_place ik_origin(void) { ik_place p = {0}; return p; }\n",
                "IK_FN ik_place ik_step(const ik_args* a, ik_place p, int d, ik_size count) {\n", steps,
                "  return p;\n}\n");

@@ -56,9 +56,10 @@ struct Form {
   int buffers = 0, stride_sets = 0;
   Names names;
   std::span<const int> constants;
-  /// Strides that the text states, for each set: along IK_FAST, then along the dimension before. Others are
+  /// Strides that the text states, for each set: along IK_FAST, then along the dimensions before. Others are
   /// `unknown`.
   std::span<const std::int8_t> known_strides;
+  static constexpr int stated_dimensions = 3;
   static constexpr std::int8_t unknown = INT8_MIN;
   bool has_int_sizes = false;     ///< `ik_size` is an int, and the values have each extent's inverse.
   bool values_in_memory = false;  ///< They are too many to pass as an argument.

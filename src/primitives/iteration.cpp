@@ -67,10 +67,10 @@ Iteration::Iteration(runtime::Context& context, const codegen::Translation& tran
   }
 }
 
-void Iteration::turn() {
-  const std::size_t last = extents_.size() - 1, count = operands_.size();
-  std::swap(extents_[last], extents_[last - 1]);
-  std::swap_ranges(&strides_[(last - 1) * count], &strides_[last * count], &strides_[last * count]);
+void Iteration::turn(int past) {
+  const std::size_t count = operands_.size();
+  std::rotate(extents_.end() - past - 1, extents_.end() - past, extents_.end());
+  std::rotate(strides_.end() - (past + 1) * count, strides_.end() - past * count, strides_.end());
 }
 
 std::size_t Iteration::item_bytes(std::size_t operand) const {
@@ -281,9 +281,10 @@ void Iteration::bind(std::size_t k, bool share_buffers) {
   if (binding.strides != form_.stride_sets) return;
   ++form_.stride_sets;
   for (int d = 0; d < rank(); ++d) values_.push_back(stride(k, d));
-  for (int back = 0; back < 2 && stated_; ++back) {
+  for (int back = 0; back < codegen::Form::stated_dimensions && stated_; ++back) {
     const std::int64_t own = back < stated_ ? stride(k, form_.fast - back) : INT8_MAX;
-    known_strides_.push_back(std::abs(own) <= 8 ? std::int8_t(own) : codegen::Form::unknown);
+    known_strides_.push_back(std::abs(own) <= (stated_ > 2 ? 16 : 8) ? std::int8_t(own)
+                                                                     : codegen::Form::unknown);
   }
 }
 

@@ -58,9 +58,10 @@ class Iteration {
   /// Whether every operand that is consecutive along the last dimension can move `run` items at once.
   bool runs_are_aligned(int run) const;
 
-  /// For the CPU, whose vectors run along the last dimension: swaps the last two.
-  void turn();
-  /// For the CPU: small strides along the last `dimensions`, 1 or 2, become constants, so that vectors are
+  /// For the CPU, whose vectors run along the last dimension: moves the one before the last `past` to the
+  /// end.
+  void turn(int past);
+  /// For the CPU: small strides along the last `dimensions`, 1 to 3, become constants, so that vectors are
   /// loaded whole and shuffled. No operand is then copied a tile at a time.
   void state_strides(int dimensions) { stated_ = dimensions; }
 

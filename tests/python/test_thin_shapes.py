@@ -292,3 +292,31 @@ def test_selections_of_any_density(share, device):
     mask = ik.asarray(chances, device=device) < share
     assert_same(x[mask], host[chances < share])
     assert_same(ik.flatnonzero(mask[:, 5:70]), np.flatnonzero(chances[:, 5:70] < share))
+
+
+@pytest.mark.parametrize("block", [(2, 3), (3, 3), (8, 2)])
+def test_maps_over_many_small_matrices(block, main_device):
+    host, x = both(main_device, 2, 12_001, *block)
+    assert_same(
+        x[::-1, 1:] * x[0, 1:, :1] - x[0, 0, :, ::-1], host[::-1, 1:] * host[0, 1:, :1] - host[0, 0, :, ::-1]
+    )
+    assert_same(
+        x[..., 0, :].astype("i1").repeat(block[0], 1),
+        host[..., 0, :].astype(int).clip(-128, 127).astype("i1").repeat(block[0], 1),
+    )
+    x -= x[:, :, ::-1].copy()[:, :, :1]
+    assert_same(x, host - host[:, :, -1:])
+
+
+@pytest.mark.parametrize("line", [2, 4, 8, 10])
+def test_math_calls_on_items_that_lie_apart(line, main_device):
+    host, x = both(main_device, 140_001, line)
+    for view in (lambda a: a[:, 0]), (lambda a: a[::-1, ::-1]), (lambda a: a - a[:, :1]):
+        assert_same(ik.exp(view(x) / 9), ik.exp(ik.asarray(view(host), device=main_device) / 9).get())
+
+
+@pytest.mark.parametrize("columns", [2, 7])
+def test_folds_down_a_few_long_columns(columns, main_device):
+    host, x = both(main_device, 3, 20_011, columns, dtype="f8")
+    assert_same(x.sum(1), tree(host.transpose(1, 0, 2)))
+    assert_same(x.argmin(1), host.argmin(1))

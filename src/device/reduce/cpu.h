@@ -75,7 +75,11 @@ IK_FN void ik_reduce_group(const ik_args* a, void* const* ik_arg, long group) {
 #else
 
 IK_FN void ik_reduce_group(const ik_args* a, void* const* ik_arg, long group) {
-  const long row = IK_SPANS == 1 ? group : group / IK_SPANS, span = group - row * IK_SPANS;
+  long row = group, span = 0;
+  if (IK_SPANS > 1) {
+    const long turn = group / a->v.neighbours;
+    span = turn % IK_SPANS, row = turn / IK_SPANS * a->v.neighbours + group % a->v.neighbours;
+  }
   const long end = ik_fewer((span + 1) * IK_SPAN, IK_LENGTH);
   const ik_place start = ik_locate(a, ik_origin(), 0, IK_KEPT, row);
   ik_tree tree;

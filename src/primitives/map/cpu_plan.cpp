@@ -14,17 +14,26 @@ bool has_small_strides(const Iteration& iteration, Operands operands) {
   return false;
 }
 
-}  // namespace
+// The last two dimensions are both short, as in many small matrices. Vectors run along the one before them.
+MapPlan plan_blocks(Iteration& iteration, std::int64_t piece) {
+  const int last = iteration.rank() - 1, rows = int(iteration.items(last - 1, last + 1));
+  iteration.turn(2);
+  iteration.state_strides(3);
+  const std::int64_t width = std::max<std::int64_t>(64, piece / power_above(rows)),
+                     across = divide_up(iteration.extent(last), width);
+  MapPlan plan{.tiling = {.threads = 1, .depth = rows, .inner_rows = int(iteration.extent(last - 1))},
+               .numbers = {.tile_width = width, .tile_height = rows, .tiles_x = across, .tiles_y = 1}};
+  plan.shape.groups[0] = across * iteration.items(0, last - 2);
+  return plan;
+}
 
-MapPlan plan_map_for_cpu(Iteration& iteration, Operands operands, std::int64_t item_cost) {
+MapPlan plan_tiles(Iteration& iteration, Operands operands, std::int64_t piece, bool is_large,
+                   bool is_heavy) {
   const int last = iteration.rank() - 1;
-  // Only a large map earns a kernel for its own strides.
-  const bool is_large = iteration.items(0, last + 1) >= tuning::cpu_map_shaped_items,
-             is_heavy = item_cost >= tuning::cpu_map_heavy_cost;
   const bool turns =
       is_large && last > 0 && iteration.extent(last - 1) >= 8 * iteration.extent(last) &&
       iteration.extent(last) <= (is_heavy ? tuning::cpu_map_heavy_narrow : tuning::cpu_map_narrow);
-  if (turns) iteration.turn();
+  if (turns) iteration.turn(1);
   const std::int64_t rows = last ? iteration.extent(last - 1) : 0;
   const bool is_narrow = is_large && last > 0 && rows <= (is_heavy ? 4 : tuning::cpu_map_narrow) &&
                          (turns || iteration.transposes());
@@ -32,7 +41,6 @@ MapPlan plan_map_for_cpu(Iteration& iteration, Operands operands, std::int64_t i
   if (turns || is_narrow || (is_large && !transposes && has_small_strides(iteration, operands)))
     iteration.state_strides(is_narrow ? 2 : 1);
 
-  const std::int64_t piece = std::max<std::int64_t>(64, power_below(tuning::cpu_piece_cost / item_cost));
   std::int64_t width = piece, height = divide_up(piece, iteration.extent(last));
   if (transposes) {
     width = height = power_below(
@@ -46,7 +54,25 @@ MapPlan plan_map_for_cpu(Iteration& iteration, Operands operands, std::int64_t i
                .tiling = {.threads = 1, .depth = is_narrow ? int(rows) : 1},
                .numbers = {.tile_width = width, .tile_height = height, .tiles_x = across, .tiles_y = down}};
   plan.shape.groups[0] = across * down * iteration.items(0, last - 1);
-  plan.shape.cost = saturating_product(iteration.items(0, last + 1), item_cost);
+  return plan;
+}
+
+}  // namespace
+
+MapPlan plan_map_for_cpu(Iteration& iteration, Operands operands, std::int64_t item_cost) {
+  const int rank = iteration.rank();
+  const std::int64_t items = iteration.items(0, rank),
+                     block = rank > 2 ? iteration.items(rank - 2, rank) : INT32_MAX,
+                     piece = std::max<std::int64_t>(64, power_below(tuning::cpu_piece_cost / item_cost));
+  // Only a large map earns a kernel for its own strides.
+  const bool is_large = items >= tuning::cpu_map_shaped_items,
+             is_heavy = item_cost >= tuning::cpu_map_heavy_cost;
+  const bool has_blocks = is_large &&
+                          block <= (is_heavy ? tuning::cpu_map_heavy_block : tuning::cpu_map_block) &&
+                          iteration.extent(rank - 3) >= 4 * block;
+  MapPlan plan =
+      has_blocks ? plan_blocks(iteration, piece) : plan_tiles(iteration, operands, piece, is_large, is_heavy);
+  plan.shape.cost = saturating_product(items, item_cost);
   return plan;
 }
 

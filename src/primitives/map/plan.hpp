@@ -6,8 +6,9 @@
 namespace isokern::primitives {
 
 struct MapSkeleton {
-  // A GPU thread has `depth` runs. On the CPU, that many rows share one loop. See device/map for the others.
-  ISOKERN_CONSTANTS(threads, depth, flat, columns);
+  // A GPU thread has `depth` runs. On the CPU, that many rows share one loop. They may span two dimensions,
+  // with `inner_rows` in the second. See device/map for the others.
+  ISOKERN_CONSTANTS(threads, depth, flat, columns, inner_rows);
   ISOKERN_NUMBERS(tile_width, tile_height, width_shift, tiles_x, tiles_y, tiles_z, inverse_x, inverse_y,
                   inverse_z);
   static constexpr bool allows_int_sizes = true;

@@ -24,5 +24,7 @@ inline constexpr std::int64_t cpu_map_shaped_items = 1 << 17;
 inline constexpr std::int64_t cpu_map_heavy_cost = 24;
 /// Up to these lengths of the last dimension, the vectors run along the one before.
 inline constexpr std::int64_t cpu_map_narrow = 8, cpu_map_heavy_narrow = 15;
+/// Up to so many items in the last two dimensions, they run along the one before those.
+inline constexpr std::int64_t cpu_map_block = 16, cpu_map_heavy_block = 9;
 
 }  // namespace isokern::primitives::tuning

@@ -52,6 +52,10 @@ class Reduction {
     const std::int64_t neighbours = iteration_.extent(kept_ - 1);
     if (neighbours < (context_.is_cpu() ? 8 : 2)) return false;
     if (context_.is_cpu() && length_ < tuning::cpu_short_row) return true;
+    return has_close_rows();
+  }
+
+  bool has_close_rows() const {
     return iteration_.step_bytes(kept_ - 1) < iteration_.step_bytes(iteration_.rank() - 1);
   }
 
@@ -154,6 +158,9 @@ class Reduction {
     } else if (length_ > span) {
       span = std::max(span, power_below(length_ / spans_for(tuning::cpu_pieces_per_thread)));
     }
+    // The few columns of an array share their lines of memory, which should be fetched once.
+    const bool takes_turns = !across_ && width > 1 && has_close_rows();
+    if (takes_turns) span = std::min(span, tuning::cpu_shared_span);
     const std::int64_t spans = std::max<std::int64_t>(1, divide_up(length_, span));
 
     std::optional<runtime::Buffer> partials;
@@ -161,7 +168,8 @@ class Reduction {
         spans > 1 ? &partials.emplace(context_, rows_ * spans * value_bytes_) : nullptr;
     const std::size_t cost = saturating_product(rows_ * length_, item_cost_);
     launch({.groups = {std::size_t(bands * spans), 1, 1}, .cost = cost},
-           {.length = length_, .span = span, .spans = spans}, {.next_partials = both});
+           {.length = length_, .span = span, .spans = spans, .neighbours = takes_turns ? width : 1},
+           {.next_partials = both});
     if (spans > 1) {
       launch({.groups = {std::size_t(rows_), 1, 1}, .cost = std::size_t(rows_ * spans * 8)},
              {.length = length_, .span = span, .spans = spans, .from_partials = 1}, {.partials = both});

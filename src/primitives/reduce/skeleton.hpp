@@ -30,9 +30,9 @@ struct ReduceSpec {
 struct ReduceSkeleton {
   /// A GPU group has `threads` threads, and each takes `depth` runs. The first `kept` dimensions index the
   /// results. If runs are `ragged`, many of them are cut short or span lines. Across rows, the CPU
-  /// combines a `bunch` of lines as it loads them.
+  /// combines a `bunch` of lines as it loads them. Along rows, so many `neighbours` take turns at each span.
   ISOKERN_CONSTANTS(threads, depth, kept, ragged, partial_run, bunch);
-  ISOKERN_NUMBERS(rows, length, span, span_shift, spans, from_partials, mirrored);
+  ISOKERN_NUMBERS(rows, length, span, span_shift, spans, from_partials, mirrored, neighbours);
   ISOKERN_BUFFERS(partials, next_partials);
   static constexpr bool allows_int_sizes = true;
 };

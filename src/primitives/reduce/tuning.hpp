@@ -19,6 +19,7 @@ inline constexpr std::size_t gpu_reduce_shared_bytes = 32 << 10;
 
 inline constexpr std::int64_t cpu_shortest_band_span = 128;
 inline constexpr int cpu_bands_per_thread = 4;
+inline constexpr std::int64_t cpu_shared_span = 4096;
 inline constexpr int cpu_bunch = 8;
 /// Across rows, a bunch is of lines. Only large and cheap reductions earn the longer compile.
 inline constexpr std::int64_t cpu_bunched_items = 1 << 17, cpu_bunched_lines_cost = 100;
