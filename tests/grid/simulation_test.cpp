@@ -67,9 +67,9 @@ TEST_F(Simulation, AnExpressionStandsForAFieldWithNoHalo) {
   EXPECT_EQ(sum.halo(), grid::Triple{});
   EXPECT_EQ(whole.halo(), f.halo());
   sum.exchange_halos();
-  EXPECT_EQ(plane.sum(sum.component(1).shifted(0)).item<double>(), 4 * 15);
-  EXPECT_EQ(plane.sum(strip_halos(x)).item<double>(), 6 * 6);
-  EXPECT_THROW(grid::laplacian(ik::zeros({4, 6})), ik::TypeError);
+  EXPECT_EQ(plane.reduce(Reduce::sum, sum.component(1).shifted(0)).item<double>(), 4 * 15);
+  EXPECT_EQ(plane.reduce(Reduce::sum, strip_halos(x)).item<double>(), 6 * 6);
+  EXPECT_THROW(grid::laplacian(ik::zeros({4, 6}, ik::float64)), ik::TypeError);
 }
 
 TEST_F(Simulation, EdgesFollowTheStagesTimes) {
