@@ -20,9 +20,9 @@ _OPTIONS = {
 
 def _pairs(name: str, given: Any, axes: int) -> Any:
     """An isokern array's items stay on the device."""
-    module: Any = _core if isinstance(given, Array) else np
+    shape = max(axes, 1), 2
     try:
-        return module.broadcast_to(given, (max(axes, 1), 2))
+        return _core.broadcast_to(given, shape) if isinstance(given, Array) else np.full(shape, given)
     except ValueError:
         raise ValueError(f"pad: {name} must be a number, a pair, or a pair for each of {axes} axes") from None
 

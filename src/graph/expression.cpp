@@ -103,9 +103,8 @@ Array lazy_copy(const Array& array, DType dtype) {
 }
 
 Array to_be_walked(const Array& array, primitives::AxisMask along) {
-  const bool is_slow = context_of(array).is_cpu() && crosses_lines(array.shape(), along) &&
-                       has_short_lines(array.shape(), handle_of(array).layout);
-  return is_slow ? lazy_copy(array, array.dtype()) : array;
+  const primitives::AxisMask slow = slow_axes(context_of(array), array.shape(), handle_of(array).layout);
+  return meets_slow_axes(array.shape(), along, slow) ? lazy_copy(array, array.dtype()) : array;
 }
 
 Array lazy_number(runtime::Context& context, const Scalar& number) {

@@ -19,7 +19,7 @@ Array make_lazy(runtime::Context& context, DType dtype, const Shape& shape, Reci
 Array lazy_operation(const Operation& operation, std::span<const Argument* const> arguments,
                      std::span<const DType> dtypes, DType result);
 Array lazy_copy(const Array& array, DType dtype);
-/// The same items, for a pass in C order `along` some axes. A view whose short lines would slow that pass
+/// The same items, for a pass in C order `along` some axes. A view that would slow that pass
 /// becomes a lazy copy, which can be stored first.
 Array to_be_walked(const Array& array, primitives::AxisMask along);
 Array lazy_number(runtime::Context& context, const Scalar& number);

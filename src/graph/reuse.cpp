@@ -9,7 +9,8 @@ namespace {
 constexpr double launch_cost = 1 << 15;  // in all: less than this is not worth a launch to save
 constexpr int cost_of_storing = 100, cost_of_storing_draws = 400, small_cost = 16, cost_beside_rows = 64;
 constexpr int most_stencil_loads = 24, most_uses = 16, most_expanding_uses = 40;
-constexpr std::int64_t usual_unrolled = 16, tiny_unrolled = 4, most_masked_items = 1 << 13;
+constexpr std::int64_t usual_unrolled = 16, tiny_unrolled = 4, most_masked_items = 1 << 13,
+                       fewest_tiled_products = 1 << 22, shortest_long_row = 16;
 
 // How often the use wants each item.
 double repeats(const Use& use) {
@@ -40,6 +41,18 @@ bool is_factor_on_cpu(const Recipe& recipe, const Use& use) {
          repeats(use) > 1;
 }
 
+// Written out, a product loads two factors for each term. On a CPU, only a map along long rows makes up for
+// that.
+bool is_faster_in_tiles(const Storage& fold, std::span<const Use> uses) {
+  const std::int64_t length = fold_length(fold.recipe());
+  const auto has_long_rows = [](const Use& use) {
+    return use.kernel->kind == FusedKernel::Kind::map && !use.kernel->shape.empty() &&
+           use.kernel->shape.back() >= shortest_long_row;
+  };
+  return fold.context.is_cpu() && length > tiny_unrolled && fold.size * length >= fewest_tiled_products &&
+         is_large_product(fold) && !std::ranges::all_of(uses, has_long_rows) && fits_in_memory(fold);
+}
+
 // It has no such vector loads for narrow items.
 bool takes_join(const Node& node, const Use& use) {
   return !loads_under_masks(use) || node.storage->dtype.size() >= 4;
@@ -61,7 +74,8 @@ bool can_take_rows(const FusedKernel& kernel) {
 bool is_fast_in(const Node& node, const Use& use) {
   const bool is_masked =
       loads_under_masks(use) && node.seams > Node::most_seams && node.storage->size > most_masked_items;
-  const bool is_halting = node.has_short_lines && crosses_lines(use.kernel->shape, use.kernel->along);
+  const bool is_halting =
+      use.place == 0 && meets_slow_axes(use.kernel->shape, use.kernel->along, node.slow_along);
   return !(is_masked || is_halting) || !fits_in_memory(*node.storage);
 }
 
@@ -105,6 +119,7 @@ bool is_cheaper_to_recompute(const Node& node, std::span<const Use> uses, double
     return false;
   if (recipe.kind == Recipe::Kind::fold) {
     const std::int64_t length = fold_length(recipe);
+    if (is_faster_in_tiles(storage, uses)) return false;
     if (is_once) return length <= usual_unrolled && node.cost <= 8 * cost_beside_rows;
     return length <= tiny_unrolled && extra < double(length) && node.cost <= cost_beside_rows / 2 &&
            storage.size * length > launch_cost;

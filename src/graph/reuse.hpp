@@ -19,7 +19,7 @@ inline bool is_free_to_make(const Node& node) { return node.loads == 0 && node.c
 
 bool fits_in_memory(const Storage& storage);
 
-/// Whether the use's kernel would be fast with the lazy joins and the short lines that the node is made from.
+/// Whether the use's kernel would be fast with the lazy joins and the views that the node is made from.
 bool is_fast_in(const Node& node, const Use& use);
 
 }  // namespace isokern::detail

@@ -15,7 +15,7 @@ namespace {
 using Buffers = std::span<runtime::Buffer* const>;
 
 constexpr std::size_t most_boxes = 128;
-constexpr std::int64_t small_join_items = 1 << 21, few_choices = 8, choices_worth_a_launch = 1 << 27;
+constexpr double cost_of_many_choices = 32, choices_worth_a_launch = 1 << 27;
 
 primitives::Operands closed(Steps& steps) {
   steps.operands.push_back({});  // Expressions do not use `i`.
@@ -52,23 +52,21 @@ void run_around_arrivals(const FusedKernel& kernel, Lowering& lowering, const Bo
       [&](bool last_axis_only) { lowering.finish_arrivals(last_axis_only); });
 }
 
-// Without boxes each item goes through all choices, and may compute all that they choose from.
+// Without boxes each item goes through all choices, and may compute all that they choose from. A mere join
+// also loses its wide moves.
 double cost_of_choosing(const FusedKernel& kernel) {
-  double cost = 0;
+  double cost = kernel.stores_join ? cost_of_many_choices : 0;
   for (const Term& term : kernel.terms) {
-    if (term.kind == Term::Kind::choice) cost += computes_apart(kernel, term) ? 32 : 1;
+    if (term.kind == Term::Kind::choice) cost += computes_apart(kernel, term) ? cost_of_many_choices : 1;
   }
   return cost * double(checked_size(kernel.shape, 1));
 }
 
-// Within a box every load is a plain one. That is what a CPU needs for its vectors, and is no more work on a
-// GPU if each piece has its own part of the result. There a small join of few pieces is one launch even so.
+// Within a box every load is a plain one. A CPU needs that for its vectors. On a GPU it must be worth the
+// launches.
 std::vector<Box> boxes_to_run(const FusedKernel& kernel) {
   if (!kernel.has_choices || kernel.kind != FusedKernel::Kind::map) return {};
-  if (kernel.context->is_cpu() || (kernel.stores_join && (checked_size(kernel.shape, 1) > small_join_items ||
-                                                          std::ranges::count(kernel.terms, Term::Kind::choice,
-                                                                             &Term::kind) > few_choices)))
-    return boxes_of(kernel);
+  if (kernel.context->is_cpu()) return boxes_of(kernel);
   const double launches_saved = cost_of_choosing(kernel) / choices_worth_a_launch;
   if (launches_saved < 2) return {};
   std::vector<Box> boxes = boxes_of(kernel);

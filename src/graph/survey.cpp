@@ -6,6 +6,7 @@ namespace isokern::detail {
 namespace {
 
 constexpr std::int64_t longest_unrolled = 32, most_cost = 1 << 20;
+constexpr std::int64_t shortest_transposed_side = 16, fewest_transposed_items = 1 << 21;
 constexpr std::int64_t longest_short_line = 8, shortest_long_pass = 256,
                        fewest_items_in_short_lines = 1 << 16;
 constexpr std::int64_t longest_mapped_fold = 4, longest_outer_fold = 16, fewest_mapped_folds = 1 << 16,
@@ -91,16 +92,26 @@ bool can_unroll(const Storage& fold) {
          combining_operation(fold.recipe().fold.kind);
 }
 
-bool has_short_lines(const Shape& result, const Layout& operand) {
-  if (result.size() < 2 || result.back() < 2 || result.back() > longest_short_line) return false;
+primitives::AxisMask slow_axes(const runtime::Context& context, const Shape& result, const Layout& operand) {
+  const std::size_t rank = result.size();
+  if (rank < 2 || result.back() < 2 ||
+      fold_length(result, ~primitives::AxisMask()) < fewest_items_in_short_lines)
+    return 0;
   const Layout all = operand.broadcast_to(result);
-  return all.size() >= fewest_items_in_short_lines &&
-         all.strides[all.rank() - 2] != all.strides.back() * result.back();
+  const primitives::AxisMask last_two = primitives::AxisMask(3) << (rank - 2);
+  if (result.back() <= longest_short_line)
+    return context.is_cpu() && all.strides[rank - 2] != all.strides.back() * result.back() ? last_two : 0;
+  if (std::abs(all.strides.back()) < shortest_transposed_side || operand.size() < fewest_transposed_items)
+    return 0;
+  for (std::size_t d = 0; d + 1 < rank; ++d) {
+    if (all.strides[d] == 1 && result[d] >= shortest_transposed_side)
+      return (primitives::AxisMask(1) << rank) - 1;
+  }
+  return 0;
 }
 
-bool crosses_lines(const Shape& shape, primitives::AxisMask along) {
-  return shape.size() > 1 && (along >> (shape.size() - 2) & 3) == 3 &&
-         fold_length(shape, along) >= shortest_long_pass;
+bool meets_slow_axes(const Shape& shape, primitives::AxisMask along, primitives::AxisMask slow) {
+  return slow && (along & slow) == slow && fold_length(shape, along) >= shortest_long_pass;
 }
 
 // A CPU's reductions are slow for thin products too, while a GPU's are not.
@@ -147,9 +158,10 @@ void Survey::finish(Storage& storage) {
       // An input that is spread wider is stored, with its seams.
       const int spread = recipe.kind == Recipe::Kind::operation ? 2 : 5;
       if (!is_read && spread * input.storage->size > storage.size) add_seams(node, below.seams);
-      if (is_elementwise && storage.size >= fewest_items_in_short_lines && storage.context.is_cpu()) {
-        node.has_short_lines |= (below.has_short_lines && input.storage->size == storage.size) ||
-                                has_short_lines(storage.shape(), input.layout());
+      if (is_elementwise && storage.size >= fewest_items_in_short_lines && !node.slow_along) {
+        node.slow_along = !input.view && input.storage->shape() == storage.shape()
+                              ? below.slow_along
+                              : slow_axes(storage.context, storage.shape(), input.layout());
       }
       node.joins_columns |= below.joins_columns && !input.view && input.storage->shape() == storage.shape();
       if (!below.fold || below.fold->size != storage.size) continue;

@@ -18,8 +18,9 @@ struct Node {
   /// The seams of the lazy joins that it is made from. A join along its last axis counts as too many.
   std::int32_t seams = 0;
   static constexpr int most_seams = 2;  ///< A compiler lifts so many tests out of a line's loop.
-  bool joins_columns = false;    ///< It is a lazy join along its last axis, or is made from one item by item.
-  bool has_short_lines = false;  ///< It is made item by item from an operand that has them.
+  bool joins_columns = false;  ///< It is a lazy join along its last axis, or is made from one item by item.
+  primitives::AxisMask slow_along =
+      0;  ///< From `slow_axes`, for an operand that it is made from item by item.
 
   /// Whether storing it would take far more memory than what it is made from, as with all pairs of points.
   bool is_expanding() const { return storage->size >= 1 << 16 && storage->size / 16 >= basis; }
@@ -31,12 +32,12 @@ std::int64_t fold_length(const Recipe& recipe);
 /// Whether a fold can be written out as a few operations on each result's items.
 bool can_unroll(const Storage& fold);
 
-/// Whether an operand of a large result must be walked a few items at a time, such as one row that is
-/// repeated.
-bool has_short_lines(const Shape& result, const Layout& operand);
-/// Whether a pass along these axes goes from line to line for long. On a CPU, short lines then slow all but a
-/// map.
-bool crosses_lines(const Shape& shape, primitives::AxisMask along);
+/// The axes of a large result along which an operand is slow to take in C order, or none. It is so if it is
+/// transposed, and on a CPU if it comes a few items at a time, as one repeated row does. Maps have ways
+/// around both.
+primitives::AxisMask slow_axes(const runtime::Context& context, const Shape& result, const Layout& operand);
+/// Whether a pass `along` some axes is a long one that covers those.
+bool meets_slow_axes(const Shape& shape, primitives::AxisMask along, primitives::AxisMask slow);
 
 /// A matrix product is faster by itself, in tiles, than in a pass with others.
 bool is_large_product(const Storage& fold);

@@ -320,3 +320,26 @@ def test_folds_down_a_few_long_columns(columns, main_device):
     host, x = both(main_device, 3, 20_011, columns, dtype="f8")
     assert_same(x.sum(1), tree(host.transpose(1, 0, 2)))
     assert_same(x.argmin(1), host.argmin(1))
+
+
+def test_passes_over_a_large_transpose(main_device):
+    host, x = both(main_device, 1500, 1401)
+    assert_same(x.T.sum(), tree(host.T.ravel()))
+    assert_same((x.T * 2).var(), ik.asarray(host.T.ravel() * 2, device=main_device).var().get())
+    assert x.T.argmax() == host.T.argmax()
+    assert_same(x.T[x.T > 99], host.T[host.T > 99])
+
+
+@pytest.mark.parametrize("dtype", ["f4", "c16"])
+def test_products_with_a_short_inner_axis(dtype, device):
+    host, _ = both(device, 301, 140)
+    host = host if dtype == "f4" else host.round().astype("f8").view(dtype)  # Whole parts multiply exactly.
+    x = ik.asarray(host, device=device)
+    for length in 5, 12:
+        assert_same(x[:, :length] @ x[:length], tree(host.T[:length, :, None] * host[:length, None]))
+
+
+def test_a_layer_between_two_reductions(main_device):
+    host, x = both(main_device, 40_001, 12)
+    scores = tree(host.T[..., None] * host[:12, None, :10])
+    assert_same((x @ x[:12, :10]).argmax(1), scores.argmax(1))

@@ -63,8 +63,9 @@ MapPlan plan_map_for_gpu(const Iteration& iteration, const runtime::Context& con
       int(power_below(std::min<std::size_t>(tuning::gpu_threads, context.limits().group_threads)));
   // Each further stream keeps more loads in flight, and takes registers that more threads could use.
   const std::size_t in_flight = std::max(2, iteration.streams()) * iteration.largest_item_bytes();
-  const int narrow_depth = int(std::clamp<std::int64_t>(power_below(tuning::gpu_map_narrow_bytes / in_flight),
-                                                        1, tuning::gpu_map_depth_narrow));
+  const int narrow_depth =
+      int(std::clamp<std::int64_t>(power_below(tuning::gpu_map_narrow_bytes / in_flight), 1,
+                                   inputs > tuning::gpu_map_many_inputs ? 2 : tuning::gpu_map_depth_narrow));
   const auto with_runs_of = [&](int run) {
     const int depth = heavy || !context.info().is_gpu ? 1
                       : run < widest                  ? narrow_depth

@@ -10,6 +10,7 @@ inline constexpr int gpu_map_depth_one_input = 2;  ///< One load a thread does n
 inline constexpr int gpu_map_depth_draws = 8;  ///< Spreads the cost of the round keys, for cheap draws alone.
 inline constexpr int gpu_map_depth_narrow = 4;           ///< At most, where runs are single items.
 inline constexpr std::size_t gpu_map_narrow_bytes = 64;  ///< For each thread, over all its streams.
+inline constexpr int gpu_map_many_inputs = 40;           ///< With more, deep threads run out of registers.
 
 inline constexpr std::int64_t gpu_map_tiled_items = 1 << 12;  ///< Fewer are taken in C order.
 inline constexpr std::int64_t gpu_map_channels = 8;

@@ -79,7 +79,10 @@ std::optional<ProductPlan> plan_product_for_gpu(runtime::Context& context, Matri
   const std::int64_t thinner = std::min(matrices.rows, matrices.columns);
   if (thinner == 1 && !in_order) return {};
   const bool is_short = matrices.length <= tuning::product_short_length;
-  if (is_short && thinner <= tuning::gpu_product_small_side) return direct_on_gpu(matrices, is_chain);
+  const bool is_shallow = !is_chain && matrices.length <= tuning::gpu_product_shallow_length &&
+                          matrices.right.is_dense && !matrices.right.runs_inward;
+  if (is_shallow || (is_short && thinner <= tuning::gpu_product_small_side))
+    return direct_on_gpu(matrices, is_chain);
   const bool is_wide = product_value(matrices.dtype, false).size() == 8;
   const bool on_tensor_cores = in_order && is_wide && tensor_cores_chain(context);
 

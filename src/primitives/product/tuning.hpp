@@ -39,6 +39,8 @@ inline constexpr double gpu_product_thin_time =
     4;  ///< Without tiles, for thin matrices, whose loads scatter.
 inline constexpr std::int64_t gpu_product_shortest_span = 256;
 inline constexpr std::int64_t gpu_product_small_side = 20;  ///< Up to this, short products need no tiles.
+/// Trees up to this length would leave most of a tile's chunk empty.
+inline constexpr std::int64_t gpu_product_shallow_length = 12;
 
 inline constexpr std::int64_t product_short_length = 64;  ///< The skeletons unroll no longer tree.
 
