@@ -1,7 +1,9 @@
 // Radix selection, from the highest digit down. A pass counts the next digit of the keys that start as a
-// wanted item does, and the counts tell that item's digit. Nothing is read by the host.
+// wanted item does, and the counts tell that item's digit. Nothing is read by the host. Short rows are sorted
+// instead, and many very short ones by an expression over their columns.
 #include "ops/ranked_rows.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "core/dtype_traits.hpp"
@@ -19,6 +21,8 @@ namespace {
 
 // These decide the speed, and no result.
 constexpr std::int64_t shortest_selected_row = 1 << 13, most_selected_ranks = 16, items_for_each_count = 4;
+constexpr std::int64_t longest_exchanged_row = 16, fewest_exchanged_rows = 1 << 16,
+                       fewest_exchanged_on_gpus = 1 << 20;
 constexpr int wide_digit = 11, narrow_digit = 8;
 
 int key_bits(DType dtype) { return 8 * int(dtype.size()); }
@@ -51,12 +55,34 @@ Array row_starts(const Array& rows, std::int64_t step) {
   return lazy_positions(rows.device().context(), {{rows.shape()[0], 1}, {step, 0}});
 }
 
+// Batcher's merge exchange, on whole columns.
+void sort_across(std::vector<Array>& columns) {
+  const std::size_t count = columns.size(), top = std::bit_ceil(count) / 2;
+  for (std::size_t bit = top; bit > 0; bit /= 2) {
+    for (std::size_t reach = top, side = 0, gap = bit; gap > 0; gap = reach - bit, reach /= 2, side = bit) {
+      for (std::size_t k = 0; k + gap < count; ++k) {
+        if ((k & bit) != side) continue;
+        const Array least = minimum(columns[k], columns[k + gap]);
+        columns[k + gap] = maximum(columns[k], columns[k + gap]), columns[k] = least;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 RankedRows::RankedRows(const Array& rows, std::int64_t ranks) : rows_(rows) {
   const std::int64_t count = rows.shape()[0], length = rows.shape()[1];
   const bool may_have_nan = rows.dtype().is_real();
   numbers_ = broadcast_to(lazy_number(rows.device().context(), Scalar(length).to(int64)), {count, 1});
+  if (length <= longest_exchanged_row &&
+      count >= (rows.device().context().is_cpu() ? fewest_exchanged_rows : fewest_exchanged_on_gpus)) {
+    const Array keys = keys_of(rows);
+    for (std::int64_t k = 0; k < length; ++k) columns_.push_back(slice_axis(keys, 1, {k, k + 1}));
+    sort_across(columns_);
+    if (may_have_nan) numbers_ = count_nonzero(rows == rows, 1, true);
+    return;
+  }
   if (length < shortest_selected_row || ranks > most_selected_ranks ||
       (ranks << narrow_digit) * items_for_each_count > length) {
     rows_ = sort(rows);
@@ -117,6 +143,13 @@ Array RankedRows::selected(const Array& ranks) const {
 
 Array RankedRows::at(const Array& ranks) const {
   if (digit_bits_) return selected(ranks);
+  if (!columns_.empty()) {
+    const Array narrow = ranks.astype(int32);
+    Array keys = columns_[0];
+    for (std::size_t k = columns_.size() > 1; k < columns_.size(); ++k)
+      keys = where(narrow == int(k), columns_[k], keys);
+    return items_of(keys, rows_.dtype());
+  }
   const Array items = lazy_gather(rows_, ranks + row_starts(rows_, rows_.shape()[1]));
   return items.dtype().is_real() ? where(items == 0, 0, items) : items;
 }

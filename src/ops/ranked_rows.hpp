@@ -20,8 +20,9 @@ class RankedRows {
   Array selected(const Array& ranks) const;
 
   Array rows_, numbers_;
-  int digit_bits_ = 0;  ///< 0 if the rows are sorted.
-  Array top_counts_;    ///< Of each row's highest digits, and then of its NaNs.
+  std::vector<Array> columns_;  ///< For very short rows: the keys of each rank.
+  int digit_bits_ = 0;          ///< 0 if the rows are sorted.
+  Array top_counts_;            ///< Of each row's highest digits, and then of its NaNs.
 };
 
 }  // namespace isokern::detail

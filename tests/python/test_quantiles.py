@@ -139,3 +139,18 @@ def test_weights(name, axis, shape):
     options = {"axis": axis, "method": "inverted_cdf", "weights": weights, "keepdims": axis == 1}
     q = [0, 0.3, 0.5, 1]
     assert_same(getattr(ik, name)(ik.asarray(a), q, **options), getattr(np, name)(a, q, **options))
+
+
+@pytest.mark.parametrize(("length", "dtype"), [(1, "f4"), (3, "f2"), (4, "f8"), (9, "i1"), (16, "f4")])
+def test_very_many_very_short_rows(length, dtype, main_device):
+    count = 1 << (20 if main_device.is_gpu else 17)
+    host = np.random.default_rng(length).integers(-3, 4, (count, length)).astype(dtype)
+    host[: 1 << 16] = (
+        np.arange(1 << 16)[:, None] >> np.arange(length) & 1
+    )  # A network that sorts these sorts all.
+    if dtype != "i1":
+        host[1 << 16 :: 5, 0], host[1 << 16 :: 7, -1], host[1 << 16 :: 3, length // 2] = np.nan, -0.0, np.inf
+    x, ordered = ik.asarray(host, device=main_device), np.sort(host)
+    assert_same(ik.median(x, 1), np.median(host, 1) + 0)
+    ranks = ik.quantile(x[:, ::-1], np.linspace(0, 1, length), 1, method="nearest")
+    assert_same(ranks, np.where(np.isnan(ordered[:, -1]), np.nan, ordered.T + 0).astype(dtype))
