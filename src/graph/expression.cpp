@@ -4,7 +4,7 @@
 #include "core/text.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/journal.hpp"
-#include "graph/survey.hpp"
+#include "graph/slow_axes.hpp"
 #include "isokern/detail/laziness.hpp"
 #include "runtime/strict.hpp"
 
@@ -104,7 +104,9 @@ Array lazy_copy(const Array& array, DType dtype) {
 
 Array to_be_walked(const Array& array, primitives::AxisMask along) {
   const primitives::AxisMask slow = slow_axes(context_of(array), array.shape(), handle_of(array).layout);
-  return meets_slow_axes(array.shape(), along, slow) ? lazy_copy(array, array.dtype()) : array;
+  // The journal's calls must be alike on all devices.
+  return meets_slow_axes(array.shape(), along, slow) && !journal::is_on ? lazy_copy(array, array.dtype())
+                                                                        : array;
 }
 
 Array lazy_number(runtime::Context& context, const Scalar& number) {

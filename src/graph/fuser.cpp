@@ -4,6 +4,7 @@
 
 #include "graph/operation.hpp"
 #include "graph/positions.hpp"
+#include "graph/unrolling.hpp"
 
 namespace isokern::detail {
 namespace {

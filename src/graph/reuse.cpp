@@ -1,6 +1,8 @@
 #include "graph/reuse.hpp"
 
 #include "graph/launch.hpp"
+#include "graph/slow_axes.hpp"
+#include "graph/unrolling.hpp"
 
 namespace isokern::detail {
 namespace {

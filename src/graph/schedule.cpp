@@ -5,6 +5,7 @@
 #include "graph/operation.hpp"
 #include "graph/positions.hpp"
 #include "graph/reuse.hpp"
+#include "graph/unrolling.hpp"
 
 namespace isokern::detail {
 namespace {

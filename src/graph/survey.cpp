@@ -1,25 +1,13 @@
 #include "graph/survey.hpp"
 
 #include "graph/operation.hpp"
+#include "graph/slow_axes.hpp"
+#include "graph/unrolling.hpp"
 
 namespace isokern::detail {
 namespace {
 
-constexpr std::int64_t longest_unrolled = 32, most_cost = 1 << 20;
-constexpr std::int64_t shortest_transposed_side = 16, fewest_transposed_items = 1 << 21;
-constexpr std::int64_t longest_short_line = 8, shortest_long_pass = 256,
-                       fewest_items_in_short_lines = 1 << 16;
-constexpr std::int64_t longest_mapped_fold = 4, longest_outer_fold = 16, fewest_mapped_folds = 1 << 16,
-                       fewest_thin_products = 1 << 15;
-
-// Not counting those that a broadcast repeats.
-std::int64_t distinct_items(const Input& input) {
-  if (!input.view) return input.storage->size;
-  std::int64_t items = 1;
-  for (std::size_t d = 0; d < input.view->rank(); ++d)
-    items *= input.view->strides[d] ? input.view->shape[d] : 1;
-  return items;
-}
+constexpr std::int64_t most_cost = 1 << 20;
 
 std::int64_t own_cost(const Storage& storage) {
   const Recipe& recipe = storage.recipe();
@@ -30,43 +18,6 @@ std::int64_t own_cost(const Storage& storage) {
     case Recipe::Kind::gather: return 8;
     default: return 1;
   }
-}
-
-// Whether it folds products in which each factor's items take part at least so many times.
-bool is_product(const Storage& fold, int uses) {
-  static const Operation& multiply = operation("multiply");
-  const Input& input = fold.recipe().inputs[0];
-  return input.layout().rank() > 2 && input.storage->recipe().operation == &multiply &&
-         std::ranges::all_of(input.storage->recipe().inputs, [&](const Input& factor) {
-           return factor.storage && factor.layout().size() * uses <= input.storage->size;
-         });
-}
-
-// Whether a lazy join makes its items along a folded axis, or they overlap as sliding windows do. A map reads
-// both kinds where they lie. It looks through one operation, such as a product with weights.
-bool has_loose_items(const Input& input, primitives::AxisMask along, bool looks_further) {
-  if (!input.storage) return false;
-  if (input.view) {
-    const auto [first, end] = input.view->bounds();
-    return distinct_items(input) >= 2 * (end - first);
-  }
-  const Recipe& recipe = input.storage->recipe();
-  if (recipe.kind == Recipe::Kind::join) return along >> recipe.axis & 1;
-  return looks_further && recipe.kind == Recipe::Kind::operation &&
-         std::ranges::any_of(recipe.inputs, [&](const Input& operand) {
-           return operand.storage && operand.layout().shape == input.storage->shape() &&
-                  has_loose_items(operand, along, false);
-         });
-}
-
-// Whether a few operations make it from operands of at most so many items.
-bool is_made_from_fewer(const Input& input, std::int64_t items, int operations) {
-  if (!input.storage || distinct_items(input) <= items) return true;
-  const Recipe& recipe = input.storage->recipe();
-  return operations > 0 && !input.view && recipe.kind == Recipe::Kind::operation &&
-         std::ranges::all_of(recipe.inputs, [&](const Input& operand) {
-           return is_made_from_fewer(operand, items, operations - 1);
-         });
 }
 
 void add_seams(Node& node, std::int64_t count) {
@@ -85,53 +36,12 @@ std::int64_t fold_length(const Recipe& recipe) {
   return fold_length(recipe.inputs[0].layout().shape, recipe.along);
 }
 
-bool can_unroll(const Storage& fold) {
-  const std::int64_t length = fold_length(fold.recipe());
-  const bool divides_parts = fold.recipe().fold.kind == Fold::Kind::mean && !fold.dtype.is_real();
-  return length > 0 && length <= longest_unrolled && fold.dtype.is_number() && !divides_parts &&
-         combining_operation(fold.recipe().fold.kind);
-}
-
-primitives::AxisMask slow_axes(const runtime::Context& context, const Shape& result, const Layout& operand) {
-  const std::size_t rank = result.size();
-  if (rank < 2 || result.back() < 2 ||
-      fold_length(result, ~primitives::AxisMask()) < fewest_items_in_short_lines)
-    return 0;
-  const Layout all = operand.broadcast_to(result);
-  const primitives::AxisMask last_two = primitives::AxisMask(3) << (rank - 2);
-  if (result.back() <= longest_short_line)
-    return context.is_cpu() && all.strides[rank - 2] != all.strides.back() * result.back() ? last_two : 0;
-  if (std::abs(all.strides.back()) < shortest_transposed_side || operand.size() < fewest_transposed_items)
-    return 0;
-  for (std::size_t d = 0; d + 1 < rank; ++d) {
-    if (all.strides[d] == 1 && result[d] >= shortest_transposed_side)
-      return (primitives::AxisMask(1) << rank) - 1;
-  }
-  return 0;
-}
-
-bool meets_slow_axes(const Shape& shape, primitives::AxisMask along, primitives::AxisMask slow) {
-  return slow && (along & slow) == slow && fold_length(shape, along) >= shortest_long_pass;
-}
-
-// A CPU's reductions are slow for thin products too, while a GPU's are not.
-bool is_large_product(const Storage& fold) {
-  if (fold.size >= 256 && is_product(fold, 4)) return true;
-  return fold.context.is_cpu() && fold.recipe().inputs[0].layout().size() >= fewest_thin_products &&
-         is_product(fold, 2);
-}
-
-// A CPU has a better way for small products.
-bool needs_reduction(const Storage& storage) {
-  const Recipe& recipe = storage.recipe();
-  if (recipe.kind != Recipe::Kind::fold) return false;
-  if (storage.size < fewest_mapped_folds || !can_unroll(storage) ||
-      (storage.context.is_cpu() && is_product(storage, 2)))
-    return true;
-  const std::int64_t length = fold_length(recipe);
-  if (length <= longest_mapped_fold || has_loose_items(recipe.inputs[0], recipe.along, true)) return false;
-  return length > longest_outer_fold || is_product(storage, 2) ||
-         !is_made_from_fewer(recipe.inputs[0], storage.size, 3);
+std::int64_t distinct_items(const Input& input) {
+  if (!input.view) return input.storage->size;
+  std::int64_t items = 1;
+  for (std::size_t d = 0; d < input.view->rank(); ++d)
+    items *= input.view->strides[d] ? input.view->shape[d] : 1;
+  return items;
 }
 
 void Survey::finish(Storage& storage) {
@@ -158,7 +68,7 @@ void Survey::finish(Storage& storage) {
       // An input that is spread wider is stored, with its seams.
       const int spread = recipe.kind == Recipe::Kind::operation ? 2 : 5;
       if (!is_read && spread * input.storage->size > storage.size) add_seams(node, below.seams);
-      if (is_elementwise && storage.size >= fewest_items_in_short_lines && !node.slow_along) {
+      if (is_elementwise && storage.size >= fewest_slow_items && !node.slow_along) {
         node.slow_along = !input.view && input.storage->shape() == storage.shape()
                               ? below.slow_along
                               : slow_axes(storage.context, storage.shape(), input.layout());

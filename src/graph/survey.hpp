@@ -19,8 +19,8 @@ struct Node {
   std::int32_t seams = 0;
   static constexpr int most_seams = 2;  ///< A compiler lifts so many tests out of a line's loop.
   bool joins_columns = false;  ///< It is a lazy join along its last axis, or is made from one item by item.
-  primitives::AxisMask slow_along =
-      0;  ///< From `slow_axes`, for an operand that it is made from item by item.
+  /// The `slow_axes` of an operand that it is made from item by item.
+  primitives::AxisMask slow_along = 0;
 
   /// Whether storing it would take far more memory than what it is made from, as with all pairs of points.
   bool is_expanding() const { return storage->size >= 1 << 16 && storage->size / 16 >= basis; }
@@ -29,20 +29,8 @@ struct Node {
 /// The items that a fold combines for each result.
 std::int64_t fold_length(const Shape& shape, primitives::AxisMask along);
 std::int64_t fold_length(const Recipe& recipe);
-/// Whether a fold can be written out as a few operations on each result's items.
-bool can_unroll(const Storage& fold);
-
-/// The axes of a large result along which an operand is slow to take in C order, or none. It is so if it is
-/// transposed, and on a CPU if it comes a few items at a time, as one repeated row does. Maps have ways
-/// around both.
-primitives::AxisMask slow_axes(const runtime::Context& context, const Shape& result, const Layout& operand);
-/// Whether a pass `along` some axes is a long one that covers those.
-bool meets_slow_axes(const Shape& shape, primitives::AxisMask along, primitives::AxisMask slow);
-
-/// A matrix product is faster by itself, in tiles, than in a pass with others.
-bool is_large_product(const Storage& fold);
-/// Whether a fold is stored by a kernel that reduces, and not by a map that has it written out.
-bool needs_reduction(const Storage& storage);
+/// Not counting those that a broadcast repeats.
+std::int64_t distinct_items(const Input& input);
 
 /// Needs the graph's lock for as long as it is used.
 class Survey {

@@ -81,8 +81,9 @@ Array searchsorted(const Array& sorted, const Array& values, Side side) {
   static auto* const kernels = new LruCache<detail::OwnKernel>(32);
   if (sorted.size() == 0) return zeros(values.shape(), int64, sorted.device());
   const auto typed = [&](const Array& a) { return a.dtype() == dtype ? a : a.astype(dtype); };
+  const Array items = typed(sorted), wanted = typed(values);
   if (sorted.size() <= most_compared_items && values.ndim() < max_dimensions)
-    return items_before(typed(sorted), typed(values), side);
+    return items_before(items, wanted, side);
   const bool is_cpu = sorted.device().context().is_cpu();
   const int steps = is_cpu ? 0 : (int(std::bit_width(std::uint64_t(sorted.size()))) + 3) / 4 * 4;
   const auto kernel = kernels->get(cat(dtype.id(), ' ', int(side), ' ', steps), [&] {
@@ -91,10 +92,11 @@ Array searchsorted(const Array& sorted, const Array& values, Side side) {
   });
   Array found = empty(values.shape(), int64, sorted.device());
   if (is_cpu) {
-    kernel->run({found, ascontiguousarray(typed(values)), typed(sorted), sorted.size(), values.size() - 1},
+    const detail::journal::Quiet quiet;
+    kernel->run({found, ascontiguousarray(wanted), items, sorted.size(), values.size() - 1},
                 {.range = Range{0, (values.size() + cpu_lanes - 1) / cpu_lanes}});
   } else {
-    (*kernel)(found, typed(values), typed(sorted), sorted.size());
+    (*kernel)(found, wanted, items, sorted.size());
   }
   return found;
 }

@@ -122,6 +122,13 @@ def test_a_program_that_keeps_the_promise(compare):
     assert all(name in output for name in compare.names)
 
 
+def test_what_only_a_cpu_copies_is_no_call_of_the_program(compare):
+    compare.agrees("""
+        points = ik.arange(120_000, dtype="f4").reshape(-1, 3)[1:, 1:]
+        print(points.sum(), ik.searchsorted(x, points[:9]).max(), x[7:] + 2)
+    """)
+
+
 def test_native_math_is_found_at_its_call(compare):
     compare.write("""
         exact(x, out)

@@ -143,7 +143,7 @@ def test_weights(name, axis, shape):
 
 @pytest.mark.parametrize(("length", "dtype"), [(1, "f4"), (3, "f2"), (4, "f8"), (9, "i1"), (16, "f4")])
 def test_very_many_very_short_rows(length, dtype, main_device):
-    count = 1 << (20 if main_device.is_gpu else 17)
+    count = 1 << 18
     host = np.random.default_rng(length).integers(-3, 4, (count, length)).astype(dtype)
     host[: 1 << 16] = (
         np.arange(1 << 16)[:, None] >> np.arange(length) & 1

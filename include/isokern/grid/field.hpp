@@ -61,10 +61,10 @@ class Field : public Array {
   Field(const Grid& grid, const Options& options);
   explicit Field(const Grid& grid) : Field(grid, Options{}) {}
   /// An expression over fields, or a gradient, stands for a field that has its items and no halo.
-  template <class Values>
-  requires std::same_as<Values, Array> || std::same_as<Values, std::array<Array, 3>> Field(
-      const Values& values)
-      : Field(over(values)) {}
+  template <std::same_as<Array> Values>
+  Field(const Values& values) : Field(over(values)) {}
+  template <std::same_as<std::array<Array, 3>> Gradient>
+  Field(const Gradient& gradient) : Field(over(gradient)) {}
   /// This would drop the halo. `assign` writes the items.
   template <std::same_as<Array> Values>
   Field& operator=(Values values) = delete;
