@@ -1,5 +1,6 @@
 """`pad`, with NumPy's ways to give a pair for each axis."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -21,10 +22,12 @@ _OPTIONS = {
 def _pairs(name: str, given: Any, axes: int) -> Any:
     """An isokern array's items stay on the device."""
     shape = max(axes, 1), 2
-    try:
-        return _core.broadcast_to(given, shape) if isinstance(given, Array) else np.full(shape, given)
-    except ValueError:
-        raise ValueError(f"pad: {name} must be a number, a pair, or a pair for each of {axes} axes") from None
+    with contextlib.suppress(ValueError):
+        if isinstance(given, Array):
+            return _core.broadcast_to(given, shape)
+        if (host := np.asarray(given)).ndim <= 2:
+            return np.full(shape, host)
+    raise ValueError(f"pad: {name} must be a number, a pair, or a pair for each of {axes} axes")
 
 
 def pad(array: ArrayLike, pad_width: Any, mode: str = "constant", **kwargs: Any) -> Array:

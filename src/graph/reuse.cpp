@@ -37,6 +37,11 @@ bool loads_under_masks(const Use& use) {
   return use.kernel->kind != FusedKernel::Kind::map && use.kernel->context->is_cpu();
 }
 
+// Storing it only for the speed of its reader must not take much more memory than its inputs do.
+bool is_modest(const Node& node) {
+  return node.storage->size / 2 <= node.basis && fits_in_memory(*node.storage);
+}
+
 // Only with its factors in memory does a matrix product run in tiles. Those can convert the items.
 bool is_factor_on_cpu(const Recipe& recipe, const Use& use) {
   return use.kernel->is_alone && use.kernel->context->is_cpu() && recipe.kind != Recipe::Kind::copy &&
@@ -45,14 +50,15 @@ bool is_factor_on_cpu(const Recipe& recipe, const Use& use) {
 
 // Written out, a product loads two factors for each term. On a CPU, only a map along long rows makes up for
 // that.
-bool is_faster_in_tiles(const Storage& fold, std::span<const Use> uses) {
+bool is_faster_in_tiles(const Node& node, std::span<const Use> uses) {
+  const Storage& fold = *node.storage;
   const std::int64_t length = fold_length(fold.recipe());
   const auto has_long_rows = [](const Use& use) {
     return use.kernel->kind == FusedKernel::Kind::map && !use.kernel->shape.empty() &&
            use.kernel->shape.back() >= shortest_long_row;
   };
   return fold.context.is_cpu() && length > tiny_unrolled && fold.size * length >= fewest_tiled_products &&
-         is_large_product(fold) && !std::ranges::all_of(uses, has_long_rows) && fits_in_memory(fold);
+         is_large_product(fold) && !std::ranges::all_of(uses, has_long_rows) && is_modest(node);
 }
 
 // It has no such vector loads for narrow items.
@@ -76,8 +82,9 @@ bool can_take_rows(const FusedKernel& kernel) {
 bool is_fast_in(const Node& node, const Use& use) {
   const bool is_masked =
       loads_under_masks(use) && node.seams > Node::most_seams && node.storage->size > most_masked_items;
-  const bool is_halting =
-      use.place == 0 && meets_slow_axes(use.kernel->shape, use.kernel->along, node.slow_along);
+  const bool is_halting = use.place == 0 &&
+                          meets_slow_axes(use.kernel->shape, use.kernel->along, node.slow_along) &&
+                          is_modest(node);
   return !(is_masked || is_halting) || !fits_in_memory(*node.storage);
 }
 
@@ -115,13 +122,13 @@ bool is_cheaper_to_recompute(const Node& node, std::span<const Use> uses, double
   if (recipe.kind == Recipe::Kind::join && !all_uses([&](const Use& use) { return takes_join(node, use); }))
     return false;
   if (node.is_expanding()) return is_cheaper_to_expand_again(node, uses);
-  if (!all_uses([&](const Use& use) { return !is_factor_on_cpu(recipe, use); }) && fits_in_memory(storage))
+  if (!all_uses([&](const Use& use) { return !is_factor_on_cpu(recipe, use); }) && is_modest(node))
     return false;
   if (uses.size() > most_uses || !all_uses([&](const Use& use) { return is_fast_in(node, use); }))
     return false;
   if (recipe.kind == Recipe::Kind::fold) {
     const std::int64_t length = fold_length(recipe);
-    if (is_faster_in_tiles(storage, uses)) return false;
+    if (is_faster_in_tiles(node, uses)) return false;
     if (is_once) return length <= usual_unrolled && node.cost <= 8 * cost_beside_rows;
     return length <= tiny_unrolled && extra < double(length) && node.cost <= cost_beside_rows / 2 &&
            storage.size * length > launch_cost;

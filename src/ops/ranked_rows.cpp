@@ -21,7 +21,7 @@ namespace {
 
 // These decide the speed, and no result.
 constexpr std::int64_t shortest_selected_row = 1 << 13, most_selected_ranks = 16, items_for_each_count = 4;
-constexpr std::int64_t longest_exchanged_row = 16, fewest_exchanged_rows = 1 << 18;
+constexpr std::int64_t longest_exchanged_row = 16, most_exchanged_ranks = 6, fewest_exchanged_rows = 1 << 18;
 constexpr int wide_digit = 11, narrow_digit = 8;
 
 int key_bits(DType dtype) { return 8 * int(dtype.size()); }
@@ -74,7 +74,7 @@ RankedRows::RankedRows(const Array& rows, std::int64_t ranks) : rows_(rows) {
   const std::int64_t count = rows.shape()[0], length = rows.shape()[1];
   const bool may_have_nan = rows.dtype().is_real();
   numbers_ = broadcast_to(lazy_number(rows.device().context(), Scalar(length).to(int64)), {count, 1});
-  if (length <= longest_exchanged_row && count >= fewest_exchanged_rows) {
+  if (length <= longest_exchanged_row && count >= fewest_exchanged_rows && ranks <= most_exchanged_ranks) {
     const Array keys = keys_of(rows);
     for (std::int64_t k = 0; k < length; ++k) columns_.push_back(slice_axis(keys, 1, {k, k + 1}));
     sort_across(columns_);

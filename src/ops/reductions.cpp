@@ -153,7 +153,8 @@ Array all(const Array& a, const Axes& axes, bool keepdims) {
   return in_dtype("all", Kind::min, a, axes, keepdims, bool_);
 }
 Array count_nonzero(const Array& a, const Axes& axes, bool keepdims) {
-  return sum(a.astype(bool_), axes, keepdims);
+  // A view as bools may hold any byte.
+  return sum(a.dtype() == bool_ ? a != false : a.astype(bool_), axes, keepdims);
 }
 
 Array var(const Array& a, const Axes& axes, bool keepdims, double ddof) {

@@ -152,5 +152,7 @@ def test_very_many_very_short_rows(length, dtype, main_device):
         host[1 << 16 :: 5, 0], host[1 << 16 :: 7, -1], host[1 << 16 :: 3, length // 2] = np.nan, -0.0, np.inf
     x, ordered = ik.asarray(host, device=main_device), np.sort(host)
     assert_same(ik.median(x, 1), np.median(host, 1) + 0)
-    ranks = ik.quantile(x[:, ::-1], np.linspace(0, 1, length), 1, method="nearest")
-    assert_same(ranks, np.where(np.isnan(ordered[:, -1]), np.nan, ordered.T + 0).astype(dtype))
+    ordered = np.where(np.isnan(ordered[:, -1]), np.nan, ordered.T + 0).astype(dtype)
+    for first in range(0, length, 6):
+        places = np.linspace(0, 1, length)[first : first + 6]
+        assert_same(ik.quantile(x[:, ::-1], places, 1, method="nearest"), ordered[first : first + 6])

@@ -188,3 +188,9 @@ def test_uneven_keys_on_the_cpu(dtype, threads):
             assert_same(ik.argsort(x, descending=True), np.argsort(-keys, stable=True), (kind, shape))
     finally:
         ik.set_cpu_threads(before)
+
+
+def test_a_mask_may_hold_any_byte(device):
+    mask = ik.asarray(np.array([0, 2, 0, 255, 1], "u1"), device=device).view(bool)
+    assert ik.count_nonzero(mask) == 3
+    assert ik.arange(5, device=device)[mask].tolist() == [1, 3, 4]

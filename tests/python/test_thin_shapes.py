@@ -343,3 +343,18 @@ def test_a_layer_between_two_reductions(main_device):
     host, x = both(main_device, 40_001, 12)
     scores = tree(host.T[..., None] * host[:12, None, :10])
     assert_same((x @ x[:12, :10]).argmax(1), scores.argmax(1))
+
+
+def test_what_is_spread_wide_is_not_stored_for_speed(main_device):
+    host, x = both(main_device, 100_001, 3)
+    for work, wanted in [
+        (lambda: ik.sliding_window_view(x.ravel(), 8).max(), host.max()),
+        (lambda: abs(x[:, None] - x[:9]).max(), abs(host[:, None] - host[:9]).max()),
+        (
+            lambda: (x[:, :1] - x[:15, 0]) @ x[:15, :2],
+            tree((host[:, :1] - host[:15, 0]).T[..., None] * host[:15, None, :2]),
+        ),
+    ]:
+        got, cost = spent(work)
+        assert_same(got, wanted)
+        assert cost["allocated_bytes"] < x.nbytes
