@@ -14,8 +14,9 @@ target_link_libraries(test_support PUBLIC isokern GTest::gtest ${CMAKE_DL_LIBS})
 # PoCL takes nearly half a second for each kernel. Where tests have very many, their OpenCL cases are an entry of
 # their own, with the label that `make test-opencl` runs.
 set(many_kernel_folders array language math random scan)
-set(many_kernel_files cases compat_programs cuda_library everyday float16 fusion jit joins known_indices numpy_arguments
-    products python_kernels quantiles released sampling scatter segments shortcuts thin_shapes vectorize warps)
+set(many_kernel_files cases compat_programs cuda_library everyday fft float16 functions fusion jit joins known_indices
+    numpy_arguments products python_kernels quantiles released sampling scan_sort scatter segments shortcuts thin_shapes
+    vectorize warps)
 
 # Two entries for a GoogleTest command.
 function(add_split_test name)
@@ -88,7 +89,7 @@ function(add_pytest name)
   endif()
 endfunction()
 function(add_pytest_in_parts name)
-  if(NOT name MATCHES "/(compat_programs|examples|fusion|loops|numpy_arguments|released)$")
+  if(NOT name MATCHES "/(compat_programs|examples|fusion|loops|numpy_arguments|released|simulations)$")
     add_pytest(${name} ${ARGN})
     return()
   endif()
