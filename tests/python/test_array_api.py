@@ -80,6 +80,16 @@ def converted(value, make):
     return make(value) if isinstance(value, np.ndarray) else value
 
 
+def make_defined(name, positional, named):
+    """Mends the calls that the reference answers although the standard does not."""
+    if name == "searchsorted" and positional[0].ndim:
+        positional[0] = np.sort(positional[0])
+    if name == "diff" and not isinstance(named.get("axis", 0), int):
+        del named["axis"]
+    if name in ("unique_inverse", "unique_all") or named.get("descending"):
+        positional[0][positional[0] != positional[0]] = 0  # The order of NaNs is open.
+
+
 def assert_agrees(got, want, name):
     if isinstance(want, tuple | list):
         for pair in zip(got, want, strict=True):
@@ -119,6 +129,7 @@ def test_function(theirs, ours, data):
                 positional.append(draw(parameter))
             else:
                 named[parameter.name] = draw(parameter)
+    make_defined(theirs.__name__, positional, named)
 
     def call(function, make):
         return function(*converted(positional, make), **{key: converted(x, make) for key, x in named.items()})

@@ -69,7 +69,12 @@ TEST_P(Soak, ManyOperations) { soak(40'000, 0, 1 << 20); }
 TEST_P(Soak, HugeWithManyKernels) {
   if (!device().info().is_gpu && device().kind() == ik::DeviceKind::opencl)
     GTEST_SKIP() << "PoCL keeps what it compiles";
-  soak(1'000'000, 2000, 8 << 20);
+  constexpr int operations = 1'000'000, kernels = 2000;
+  // NVIDIA's OpenCL compiler loses 10 KB for each kernel, so there they come from the disk cache.
+  if (device().kind() == ik::DeviceKind::opencl) {
+    for (const int first : {0, kernels / 2}) after(operations / 2, first, kernels / 2);
+  }
+  soak(operations, kernels, 8 << 20);
 }
 
 }  // namespace

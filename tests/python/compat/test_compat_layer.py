@@ -160,6 +160,13 @@ def test_a_probe_for_images_fails_as_on_a_device_without_them(queue):
         )
 
 
+def test_a_buffer_larger_than_the_device_is_refused(queue):
+    """Some versions of PoCL accept it."""
+    with pytest.raises(cl.LogicError, match="INVALID_BUFFER_SIZE") as refusal:
+        cl.Buffer(queue.context, 0, 2**50)
+    assert refusal.value.code == -61
+
+
 def test_a_user_event_that_nobody_can_set_is_an_error_and_no_hang(python):
     program = "import pyopencl as cl; cl.UserEvent(cl.create_some_context()).wait()"
     output = python("-c", f"import isokern.compat as c; c.install(); {program}", status=1)

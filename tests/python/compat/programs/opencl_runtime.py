@@ -102,7 +102,7 @@ record(
 
 one, fields = np.float32(1), np.dtype([("t", "u1"), ("v", "f4", 3), ("w", cl.cltypes.float2)])
 record_table(
-    """cl.Buffer(ctx, mf.READ_WRITE, 0) ; cl.Buffer(ctx, mf.COPY_HOST_PTR, 4) ; cl.Buffer(ctx, 0, 2**50)
+    """cl.Buffer(ctx, mf.READ_WRITE, 0) ; cl.Buffer(ctx, mf.COPY_HOST_PTR, 4)
     cl.Buffer(ctx, mf.COPY_HOST_PTR, 999, host) ; cl.Buffer(ctx, mf.COPY_HOST_PTR, hostbuf=host[::2])
     cl.enqueue_copy(q, np.ones(99), x) ; cl.enqueue_copy(q, host, host)
     cl.enqueue_marker(q).profile.start ; add(q, (1,), None, x, two, 1.0, None)
