@@ -80,12 +80,12 @@ bool can_take_rows(const FusedKernel& kernel) {
 
 // Masked loads reach far outside their arrays, and one from an unmapped page takes hundreds of cycles.
 bool is_fast_in(const Node& node, const Use& use) {
-  const bool is_masked =
-      loads_under_masks(use) && node.seams > Node::most_seams && node.storage->size > most_masked_items;
+  const bool is_masked = loads_under_masks(use) && node.seams > Node::most_seams &&
+                         node.storage->size > most_masked_items && fits_in_memory(*node.storage);
   const bool is_halting = use.place == 0 &&
                           meets_slow_axes(use.kernel->shape, use.kernel->along, node.slow_along) &&
                           is_modest(node);
-  return !(is_masked || is_halting) || !fits_in_memory(*node.storage);
+  return !is_masked && !is_halting;
 }
 
 bool spans_rows(const Storage& fold, const Use& use) {
@@ -122,7 +122,8 @@ bool is_cheaper_to_recompute(const Node& node, std::span<const Use> uses, double
   if (recipe.kind == Recipe::Kind::join && !all_uses([&](const Use& use) { return takes_join(node, use); }))
     return false;
   if (node.is_expanding()) return is_cheaper_to_expand_again(node, uses);
-  if (!all_uses([&](const Use& use) { return !is_factor_on_cpu(recipe, use); }) && is_modest(node))
+  if (std::ranges::any_of(uses, [&](const Use& use) { return is_factor_on_cpu(recipe, use); }) &&
+      is_modest(node))
     return false;
   if (uses.size() > most_uses || !all_uses([&](const Use& use) { return is_fast_in(node, use); }))
     return false;

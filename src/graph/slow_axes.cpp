@@ -12,8 +12,7 @@ constexpr std::int64_t longest_short_line = 8, shortest_long_pass = 256;
 
 primitives::AxisMask slow_axes(const runtime::Context& context, const Shape& result, const Layout& operand) {
   const std::size_t rank = result.size();
-  if (rank < 2 || result.back() < 2 || fold_length(result, ~primitives::AxisMask()) < fewest_slow_items)
-    return 0;
+  if (rank < 2 || result.back() < 2 || checked_size(result, 1) < fewest_slow_items) return 0;
   const Layout all = operand.broadcast_to(result);
   const primitives::AxisMask last_two = primitives::AxisMask(3) << (rank - 2);
   if (result.back() <= longest_short_line)

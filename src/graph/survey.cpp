@@ -68,12 +68,12 @@ void Survey::finish(Storage& storage) {
       // An input that is spread wider is stored, with its seams.
       const int spread = recipe.kind == Recipe::Kind::operation ? 2 : 5;
       if (!is_read && spread * input.storage->size > storage.size) add_seams(node, below.seams);
+      const auto lines_up = [&] { return !input.view && input.storage->shape() == storage.shape(); };
       if (is_elementwise && storage.size >= fewest_slow_items && !node.slow_along) {
-        node.slow_along = !input.view && input.storage->shape() == storage.shape()
-                              ? below.slow_along
-                              : slow_axes(storage.context, storage.shape(), input.layout());
+        node.slow_along =
+            lines_up() ? below.slow_along : slow_axes(storage.context, storage.shape(), input.layout());
       }
-      node.joins_columns |= below.joins_columns && !input.view && input.storage->shape() == storage.shape();
+      node.joins_columns |= below.joins_columns && lines_up();
       if (!below.fold || below.fold->size != storage.size) continue;
       node.fold = below.fold;
       node.fold_cost = std::int32_t(std::min<std::int64_t>(node.fold_cost + below.fold_cost, most_cost));

@@ -144,7 +144,8 @@ Array RankedRows::at(const Array& ranks) const {
   if (!columns_.empty()) {
     const Array narrow = ranks.astype(int32);
     Array keys = columns_[0];
-    for (std::size_t k = columns_.size() > 1; k < columns_.size(); ++k)
+    // Even a single column takes one `where`, which gives it the shape of the ranks.
+    for (std::size_t k = columns_.size() > 1 ? 1 : 0; k < columns_.size(); ++k)
       keys = where(narrow == int(k), columns_[k], keys);
     return items_of(keys, rows_.dtype());
   }

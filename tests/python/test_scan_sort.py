@@ -194,3 +194,13 @@ def test_a_mask_may_hold_any_byte(device):
     mask = ik.asarray(np.array([0, 2, 0, 255, 1], "u1"), device=device).view(bool)
     assert ik.count_nonzero(mask) == 3
     assert ik.arange(5, device=device)[mask].tolist() == [1, 3, 4]
+
+
+def test_the_order_of_nans_which_the_array_api_leaves_open(main_device):
+    x = ik.asarray([np.nan, 2, np.nan, 1, 2], device=main_device)
+    assert_same(ik.sort(x, descending=True), np.array([2, 2, 1, np.nan, np.nan]))
+    assert ik.argsort(x, descending=True).tolist() == [1, 4, 3, 0, 2]
+    values, *places = ik.unique_all(x)
+    assert_same(values, np.array([1, 2, np.nan, np.nan]))
+    assert [part.tolist() for part in places] == [[3, 1, 0, 2], [2, 1, 3, 0, 1], [1, 2, 1, 1]]
+    assert ik.unique_inverse(x).inverse_indices.tolist() == [2, 1, 3, 0, 1]
